@@ -1,0 +1,117 @@
+//! Posed photos, and the stereo pairs among them.
+
+mod pairs;
+mod photos;
+mod rectify;
+mod up;
+
+use std::path::PathBuf;
+
+use glam::{DMat3, DQuat, DVec3};
+pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
+pub(crate) use photos::{PhotoLoader, measure_photo};
+pub use rectify::Viewpoint;
+
+use crate::formats::{Point, View};
+use crate::geometry::{Camera, centroid, median, quantile};
+
+/// A filmed scene.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Capture {
+    /// In order of name.
+    pub views: Vec<View>,
+    /// Sparse points; there may be none.
+    pub points: Vec<Point>,
+    /// The unit vector against gravity.
+    pub up: DVec3,
+    /// The folder that the views' names are relative to.
+    pub photo_folder: PathBuf,
+}
+
+/// How far away the things in a picture are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Depths {
+    /// A tenth of them are nearer.
+    pub near: f64,
+    /// Half of them are nearer.
+    pub subject: f64,
+}
+
+impl Capture {
+    /// Takes the up axis from the way the cameras were held.
+    pub(crate) fn new(views: Vec<View>, points: Vec<Point>, photo_folder: PathBuf) -> Self {
+        let up = up::estimate(views.iter().map(|view| &view.camera));
+        Self { views, points, up, photo_folder }
+    }
+
+    /// The index of the view with this name, which may lack its extension.
+    pub fn find_view(&self, name: &str) -> Option<usize> {
+        let stem_is = |view: &View| view.name.rsplit_once('.').is_some_and(|(stem, _)| stem == name);
+        self.views.iter().position(|view| view.name == name).or_else(|| self.views.iter().position(stem_is))
+    }
+
+    pub(crate) fn cameras(&self) -> impl Iterator<Item = &Camera> + Clone {
+        self.views.iter().map(|view| &view.camera)
+    }
+
+    /// The mean of the camera centres.
+    pub(crate) fn centre(&self) -> DVec3 {
+        centroid(self.cameras().map(Camera::centre)).unwrap_or_default()
+    }
+
+    /// An even sample of at most `most` sparse points.
+    pub(crate) fn some_points(&self, most: usize) -> impl Iterator<Item = DVec3> {
+        self.points.iter().step_by(self.points.len().div_ceil(most).max(1)).map(|point| point.position)
+    }
+
+    /// The depths of the points that a view shows, or a guess where it shows none.
+    pub fn depths(&self, view: usize) -> Depths {
+        let View { camera, observations, .. } = &self.views[view];
+        let positions: Vec<DVec3> = if observations.is_empty() {
+            self.some_points(2000).filter(|&point| camera.sees(point).is_some()).collect()
+        } else {
+            observations.iter().map(|seen| self.points[seen.point as usize].position).collect()
+        };
+        let depths = positions.iter().map(|&point| camera.depth(point)).filter(|&depth| depth > 0.0);
+        match quantile(depths.clone(), 0.1).zip(median(depths)) {
+            Some((near, subject)) => Depths { near, subject },
+            None => {
+                let subject = self.guess_subject_depth(camera);
+                Depths { near: 0.7 * subject, subject }
+            }
+        }
+    }
+
+    /// Cameras that circle a subject aim at it; failing that, it is likely a few path lengths away.
+    fn guess_subject_depth(&self, camera: &Camera) -> f64 {
+        let crossing = |other: &Camera| {
+            let normal = other.forward().cross(camera.forward().cross(other.forward()));
+            let depth = (other.centre() - camera.centre()).dot(normal) / camera.forward().dot(normal);
+            (normal.length() > 0.1 && depth > 0.0).then_some(depth)
+        };
+        let path = self.cameras().map(|other| other.centre().distance(camera.centre())).fold(0.0, f64::max);
+        median(self.cameras().filter_map(crossing)).unwrap_or(if path > 0.0 { 3.0 * path } else { 1.0 })
+    }
+
+    /// The point that the cameras look at, and their typical distance from it.
+    pub fn subject(&self) -> (DVec3, f64) {
+        let targets = self.cameras().enumerate().map(|(i, c)| c.centre() + c.forward() * self.depths(i).subject);
+        let subject = centroid(targets).unwrap_or_default();
+        (subject, median(self.cameras().map(|camera| camera.centre().distance(subject))).unwrap_or(1.0))
+    }
+
+    /// The unit vector at an azimuth and elevation about the up axis. Azimuth 0 is the side of the subject on
+    /// which the middle photo was taken, and it grows anticlockwise seen from above.
+    pub fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
+        let behind = self.views.get(self.views.len() / 2).map_or(DVec3::Z, |view| -view.camera.forward());
+        let front = behind.reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
+        let level_axes = DMat3::from_cols(front, self.up.cross(front), self.up);
+        level_axes * (DQuat::from_rotation_z(azimuth) * DQuat::from_rotation_y(-elevation) * DVec3::X)
+    }
+
+    pub(crate) fn scale(&mut self, factor: f64) {
+        self.views.iter_mut().for_each(|view| view.camera.scene_from_camera.translation *= factor);
+        self.points.iter_mut().for_each(|point| point.position *= factor);
+    }
+}

@@ -1,0 +1,47 @@
+//! Reading whole files, and replacing them atomically.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use serde::de::DeserializeOwned;
+
+use super::{Error, Malformed, text};
+
+/// The largest file that is read into memory.
+const LARGEST: u64 = 4 << 30;
+
+/// Runs a parser over a file, naming the file in any error.
+pub(crate) fn parse<T>(path: &Path, parser: impl FnOnce(&[u8]) -> Result<T, Malformed>) -> Result<T, Error> {
+    let file = File::open(path).map_err(Error::reading(path))?;
+    if file.metadata().map_err(Error::reading(path))?.len() > LARGEST {
+        return Err(Error::content(path, "it is larger than the limit of 4 GiB"));
+    }
+    let mut bytes = Vec::new();
+    file.take(LARGEST).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    parser(&bytes).map_err(|cause| Error::content(path, cause))
+}
+
+pub(crate) fn parse_text<T>(path: &Path, parser: impl FnOnce(&str) -> Result<T, Malformed>) -> Result<T, Error> {
+    parse(path, |bytes| parser(&text::decode(bytes)))
+}
+
+pub(crate) fn parse_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    parse_text(path, text::from_toml)
+}
+
+/// Replaces a file with what `fill` writes. A failure or a kill leaves the old file.
+pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let write = || {
+        let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
+        fill(&mut out)?;
+        out.into_inner()?.commit()
+    };
+    write().map_err(Error::writing(path))
+}
+
+/// The file's extension in lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,16 @@
+//! Other tools' files, to and from [`geometry`](crate::geometry) types.
+
+pub(crate) mod bytes;
+pub(crate) mod colmap;
+mod error;
+pub(crate) mod file;
+mod mesh;
+pub(crate) mod obj;
+mod ply;
+mod reconstruction;
+pub(crate) mod text;
+
+pub use error::Error;
+pub(crate) use error::Malformed;
+pub use mesh::{read_mesh, write_mesh};
+pub use reconstruction::{Observation, Point, Reconstruction, View};

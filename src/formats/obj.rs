@@ -1,0 +1,64 @@
+//! Wavefront OBJ. Read here because the usual crates renumber vertices and drop those with no face.
+
+use std::io::{self, Write};
+
+use glam::DVec3;
+
+use super::Malformed;
+use super::text::{excerpt, records};
+use crate::geometry::Mesh;
+
+pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
+    let mut mesh = Mesh::default();
+    let mut polygons = Vec::new();
+    let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
+    for mut fields in records(&text) {
+        fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
+        match fields.word("a keyword")? {
+            "v" | "V" => mesh.vertices.push(fields.vector("a coordinate")?),
+            "f" | "F" => polygons.push((fields, mesh.vertices.len() as i64)),
+            _ => {}
+        }
+    }
+    let count = mesh.vertices.len();
+    for (fields, vertices_before) in polygons {
+        let corner = |word: &str| {
+            let number = word.split('/').next().and_then(|number| number.parse::<i64>().ok());
+            let index = number.map(|number| if number < 0 { vertices_before + number } else { number - 1 });
+            index.and_then(|index| u32::try_from(index).ok()).filter(|&index| (index as usize) < count).ok_or_else(|| {
+                fields.error(format_args!("`{}` is not one of the file's {count} vertices", excerpt(word)))
+            })
+        };
+        let corners = fields.rest.split_whitespace().map(corner).collect::<Result<Vec<_>, _>>()?;
+        if corners.len() < 3 {
+            return Err(fields.error("a face needs three corners; the file may be cut off"));
+        }
+        mesh.add_polygon(&corners);
+    }
+    Ok(mesh)
+}
+
+pub(crate) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
+    mesh.vertices.iter().try_for_each(|DVec3 { x, y, z }| writeln!(out, "v {x} {y} {z}"))?;
+    mesh.faces.iter().try_for_each(|[a, b, c]| writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_modelers_export() {
+        let text = "mtllib gone.mtl\r\no wall\r\nv 0 0 0\r\nv 1 0 0 1 0 0\r\nv 1 1 0\r\nv\t0 1,5 0\r\nvt 0 0\r\n\
+                    f -4/1/1 -3//1 \\\r\n 3/1 4 # quad\r\nv 9 9 9\r\n";
+        let mesh = parse(text).unwrap();
+        assert_eq!(mesh.faces, [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!(mesh.vertices[3..], [DVec3::new(0.0, 1.5, 0.0), DVec3::splat(9.0)]);
+    }
+
+    #[test]
+    fn names_the_line_of_a_bad_index() {
+        let error = parse("v 0 0 0\n\nf 1 2 3").unwrap_err();
+        assert_eq!(error.0, "line 3: `2` is not one of the file's 1 vertices");
+    }
+}

@@ -1,0 +1,151 @@
+use glam::{DMat2, DVec2, UVec2, dvec2};
+
+/// How a lens bends rays, in OpenCV's terms.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Distortion {
+    /// Straight lines stay straight.
+    #[default]
+    None,
+    /// Brown and Conrady's model, with a rational radial term.
+    Brown {
+        /// k1 to k3 in the numerator, k4 to k6 in the denominator.
+        radial: [f64; 6],
+        /// p1 and p2.
+        tangential: [f64; 2],
+    },
+    /// A polynomial in the angle off the axis.
+    Fisheye {
+        /// k1 to k4.
+        radial: [f64; 4],
+    },
+}
+
+impl Distortion {
+    /// Bends a point of the plane z = 1. `shaders/camera.wgsl` does the same on the GPU.
+    fn apply(&self, ideal: DVec2) -> DVec2 {
+        let series = |k: &[f64], x: f64| 1.0 + k.iter().rev().fold(0.0, |sum, k| (sum + k) * x);
+        let r2 = ideal.length_squared();
+        match self {
+            Self::None => ideal,
+            Self::Brown { radial, tangential: [p1, p2] } => {
+                let p = dvec2(*p2, *p1);
+                ideal * (series(&radial[..3], r2) / series(&radial[3..], r2) + 2.0 * p.dot(ideal)) + p * r2
+            }
+            Self::Fisheye { radial } => {
+                let r = r2.sqrt().max(1e-12);
+                let angle = r.atan();
+                ideal * (angle / r * series(radial, angle * angle))
+            }
+        }
+    }
+
+    /// Inverts [`Self::apply`] by Newton's method, as far as it converges.
+    fn remove(&self, bent: DVec2) -> DVec2 {
+        const STEP: f64 = 1e-7;
+        let mut ideal = bent;
+        for _ in 0..30 {
+            let here = self.apply(ideal);
+            if here.distance_squared(bent) < 1e-24 {
+                break;
+            }
+            let slope = |axis: DVec2| (self.apply(ideal + axis * STEP) - here) / STEP;
+            let jacobian = DMat2::from_cols(slope(DVec2::X), slope(DVec2::Y));
+            let determinant = jacobian.determinant();
+            if !determinant.is_finite() || determinant < 1e-6 {
+                break;
+            }
+            ideal += (jacobian.inverse() * (bent - here)).clamp_length_max(1.0);
+        }
+        ideal
+    }
+}
+
+/// What a camera does to rays, and the size of its picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// Focal lengths in pixels.
+    pub focal: DVec2,
+    /// Where the axis meets the picture, measured from its top-left corner.
+    pub principal: DVec2,
+    /// The departure from a pinhole.
+    pub distortion: Distortion,
+}
+
+impl Lens {
+    /// A centred pinhole with square pixels.
+    pub fn pinhole(size: UVec2, focal: f64) -> Self {
+        Self { size, focal: DVec2::splat(focal), principal: size.as_dvec2() / 2.0, distortion: Distortion::None }
+    }
+
+    /// The pixel that shows a point of the plane z = 1.
+    pub fn project(&self, ideal: DVec2) -> DVec2 {
+        self.distortion.apply(ideal) * self.focal + self.principal
+    }
+
+    /// The point of the plane z = 1 that a pixel shows.
+    pub fn unproject(&self, pixel: DVec2) -> DVec2 {
+        self.distortion.remove((pixel - self.principal) / self.focal)
+    }
+
+    /// The same lens, for photos that were resampled to another size.
+    pub fn resized(&self, size: UVec2) -> Self {
+        let factor = size.as_dvec2() / self.size.as_dvec2();
+        Self { size, focal: self.focal * factor, principal: self.principal * factor, ..*self }
+    }
+
+    /// The lens that shows this one's whole picture, centred and unstretched, in a picture of another size.
+    pub fn fitted(&self, size: UVec2) -> Self {
+        let (old, new) = (self.size.as_dvec2(), size.as_dvec2());
+        let factor = (new / old).min_element();
+        let principal = (self.principal - old / 2.0) * factor + new / 2.0;
+        Self { size, focal: self.focal * factor, principal, ..*self }
+    }
+
+    /// The picture's left, right, top and bottom edges on the plane z = 1.
+    pub(crate) fn edges(&self) -> [[DVec2; 9]; 4] {
+        let sides = [(DVec2::ZERO, DVec2::Y), (DVec2::X, DVec2::Y), (DVec2::ZERO, DVec2::X), (DVec2::Y, DVec2::X)];
+        sides.map(|(start, along)| {
+            std::array::from_fn(|i| self.unproject((start + along * i as f64 / 8.0) * self.size.as_dvec2()))
+        })
+    }
+
+    /// The greatest distance from the axis, on the plane z = 1, that the picture shows. Past it a polynomial
+    /// may fold back, and put a point that was never seen inside the photo.
+    pub(crate) fn reach(&self) -> f64 {
+        self.edges().as_flattened().iter().map(|p| p.length()).fold(0.0, f64::max)
+    }
+
+    /// A pinhole that sees all that this lens sees, with at most `longest` pixels a side.
+    pub(crate) fn covering_pinhole(&self, longest: u32) -> Self {
+        /// About 80° off the axis, where a flat picture stops being useful.
+        const WIDEST: DVec2 = DVec2::splat(6.0);
+        let edges = self.edges();
+        let border = || edges.as_flattened().iter().map(|p| p.clamp(-WIDEST, WIDEST));
+        let low = border().fold(DVec2::INFINITY, DVec2::min);
+        let extent = (border().fold(DVec2::NEG_INFINITY, DVec2::max) - low).max(DVec2::splat(1e-9));
+        let wanted = extent * self.focal;
+        let shrink = (f64::from(longest) / wanted.max_element()).min(1.0);
+        let size = (wanted * shrink).round().as_uvec2().max(UVec2::ONE);
+        let focal = size.as_dvec2() / extent;
+        Self { size, focal, principal: -low * focal, distortion: Distortion::None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unproject_inverts_project_out_to_the_corners() {
+        let barrel = Distortion::Brown { radial: [-0.28, 0.07, 0.0, 0.0, 0.0, 0.0], tangential: [0.002, -0.001] };
+        for distortion in [barrel, Distortion::Fisheye { radial: [-0.03, 0.01, 0.0, 0.0] }] {
+            let lens = Lens { distortion, ..Lens::pinhole(UVec2::new(640, 480), 450.0) };
+            for pixel in [dvec2(0.0, 0.0), dvec2(640.0, 480.0), dvec2(320.0, 240.0), dvec2(17.0, 400.0)] {
+                assert!(lens.project(lens.unproject(pixel)).distance(pixel) < 1e-6, "{distortion:?} at {pixel}");
+            }
+        }
+    }
+}

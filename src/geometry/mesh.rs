@@ -1,0 +1,131 @@
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use super::Ray;
+
+/// Triangles over shared vertices. A vertex may belong to no face.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// Positions.
+    pub vertices: Vec<DVec3>,
+    /// Indices into `vertices`, anticlockwise seen from the front.
+    pub faces: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    /// The positions of a face's corners.
+    pub fn corners(&self, face: [u32; 3]) -> [DVec3; 3] {
+        face.map(|vertex| self.vertices[vertex as usize])
+    }
+
+    /// Every edge once, lower index first.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let mut edges: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        edges
+    }
+
+    /// How far along a ray the nearest face lies.
+    pub fn hit(&self, ray: &Ray) -> Option<f64> {
+        self.faces.iter().filter_map(|&face| ray.hit_triangle(self.corners(face))).min_by(f64::total_cmp)
+    }
+
+    /// The same surface with every face cut in four.
+    pub fn subdivided(&self) -> Self {
+        self.with_edges_split(|_, _| true)
+    }
+
+    /// The same surface with the chosen edges halved. Both faces of an edge are cut, so no crack opens.
+    pub(crate) fn with_edges_split(&self, should_split: impl Fn(DVec3, DVec3) -> bool) -> Self {
+        let mut vertices = self.vertices.clone();
+        let mut midpoints = HashMap::new();
+        let mut faces = Vec::with_capacity(self.faces.len());
+        for &face in &self.faces {
+            let mut mids: [Option<u32>; 3] = std::array::from_fn(|side| {
+                let (a, b) = (face[side], face[(side + 1) % 3]);
+                *midpoints.entry((a.min(b), a.max(b))).or_insert_with(|| {
+                    let (p, q) = (vertices[a as usize], vertices[b as usize]);
+                    should_split(p, q).then(|| {
+                        vertices.push(p.midpoint(q));
+                        vertices.len() as u32 - 1
+                    })
+                })
+            });
+            let first = (0..3).find(|&side| mids[side].is_some() && mids[(side + 2) % 3].is_none()).unwrap_or(0);
+            let mut corners = face;
+            corners.rotate_left(first);
+            mids.rotate_left(first);
+            let [a, b, c] = corners;
+            match mids {
+                [Some(ab), Some(bc), Some(ca)] => faces.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]),
+                [Some(ab), Some(bc), None] => faces.extend([[a, ab, c], [ab, b, bc], [ab, bc, c]]),
+                [Some(ab), None, _] => faces.extend([[a, ab, c], [ab, b, c]]),
+                [None, ..] => faces.push(face),
+            }
+        }
+        Self { vertices, faces }
+    }
+
+    /// Adds a polygon as triangles, clipping ears so that a concave one keeps its outline.
+    pub(crate) fn add_polygon(&mut self, corners: &[u32]) {
+        /// Ear clipping is cubic at worst; larger polygons become fans.
+        const MOST_CLIPPED: usize = 256;
+        let mut ring = corners.to_vec();
+        ring.dedup();
+        let at = |vertex: u32| self.vertices[vertex as usize];
+        let mut triangles = Vec::new();
+        while (4..=MOST_CLIPPED).contains(&ring.len()) {
+            let origin = at(ring[0]);
+            let normal: DVec3 = ring.windows(2).map(|e| (at(e[0]) - origin).cross(at(e[1]) - origin)).sum();
+            let turn = |a: u32, b: u32, c: u32| (at(b) - at(a)).cross(at(c) - at(a)).dot(normal);
+            let ear_at = |i: usize| [ring[i], ring[(i + 1) % ring.len()], ring[(i + 2) % ring.len()]];
+            let is_ear = |[a, b, c]: [u32; 3]| {
+                let covers = |p| turn(a, b, p) >= 0.0 && turn(b, c, p) >= 0.0 && turn(c, a, p) >= 0.0;
+                turn(a, b, c) > 0.0 && !ring.iter().any(|&p| ![a, b, c].contains(&p) && covers(p))
+            };
+            let Some(i) = (0..ring.len()).find(|&i| is_ear(ear_at(i))) else { break };
+            triangles.push(ear_at(i));
+            ring.remove((i + 1) % ring.len());
+        }
+        triangles.extend((2..ring.len()).map(|i| [ring[0], ring[i - 1], ring[i]]));
+        self.faces.extend(triangles.into_iter().filter(|[a, b, c]| a != b && b != c && c != a));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An L of area 3, listed so that a fan from the first corner would spill outside.
+    fn ell() -> Mesh {
+        let outline = [(2, 1), (1, 1), (1, 2), (0, 2), (0, 0), (2, 0)];
+        let vertices = outline.map(|(x, y)| DVec3::new(x.into(), y.into(), 0.0)).to_vec();
+        let mut mesh = Mesh { vertices, faces: vec![] };
+        mesh.add_polygon(&[0, 1, 2, 3, 4, 5]);
+        mesh
+    }
+
+    fn assert_covers_the_ell(mesh: &Mesh) {
+        let areas: Vec<f64> =
+            mesh.faces.iter().map(|&f| mesh.corners(f)).map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect();
+        assert!(areas.iter().all(|&area| area > 0.0), "{areas:?}");
+        assert_eq!(areas.iter().sum::<f64>(), 3.0);
+        assert_eq!(mesh.vertices.len() + mesh.faces.len() - mesh.edges().len(), 1, "a disc has no cracks");
+    }
+
+    #[test]
+    fn concave_polygons_keep_their_outline() {
+        assert_covers_the_ell(&ell());
+    }
+
+    #[test]
+    fn splitting_keeps_the_surface() {
+        assert_eq!(ell().subdivided().faces.len(), 16);
+        for longest in [0.0, 1.1, 1.5, 2.1] {
+            assert_covers_the_ell(&ell().with_edges_split(|a, b| a.distance(b) > longest));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Transforms, lenses, cameras, rays and triangle meshes.
+//!
+//! A transform is named `a_from_b`. A camera looks down +z with x right and y down, and the centre of its
+//! top-left pixel is (0.5, 0.5). Units are metres, seconds and radians.
+
+mod camera;
+mod lens;
+mod mesh;
+mod ray;
+mod rigid;
+mod statistics;
+
+pub use camera::Camera;
+pub use lens::{Distortion, Lens};
+pub use mesh::Mesh;
+pub use ray::Ray;
+pub use rigid::Rigid;
+pub(crate) use statistics::{centroid, median, quantile};

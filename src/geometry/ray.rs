@@ -1,0 +1,25 @@
+use glam::DVec3;
+
+/// A half-line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: DVec3,
+    /// Not always of unit length: a camera's rays advance one unit of depth per step.
+    pub direction: DVec3,
+}
+
+impl Ray {
+    /// The point `t` steps along.
+    pub fn at(&self, t: f64) -> DVec3 {
+        self.origin + self.direction * t
+    }
+
+    /// How many steps along it meets either side of a triangle (Möller and Trumbore).
+    pub fn hit_triangle(&self, [a, b, c]: [DVec3; 3]) -> Option<f64> {
+        let (ab, ac, offset) = (b - a, c - a, self.origin - a);
+        let (p, q) = (self.direction.cross(ac), offset.cross(ab));
+        let [u, v, t] = (DVec3::new(offset.dot(p), self.direction.dot(q), ac.dot(q)) / ab.dot(p)).to_array();
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some(t)
+    }
+}

@@ -1,0 +1,9 @@
+//! A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
+//!
+//! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
+
+pub mod capture;
+pub mod formats;
+pub mod geometry;
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,41 @@
+//! What the unit tests share.
+
+use glam::{DVec3, UVec2};
+use proptest::test_runner::{Config, RngSeed};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use crate::capture::Capture;
+use crate::formats::{Point, View};
+use crate::geometry::{Camera, Lens, Rigid};
+
+/// Property tests that run the same cases every time.
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(2009), failure_persistence: None, ..Config::default() }
+}
+
+/// A copy with a few bytes changed, and sometimes cut short.
+pub fn damaged(bytes: &[u8], seed: u64) -> Vec<u8> {
+    let mut random = SmallRng::seed_from_u64(seed);
+    let mut bytes = bytes.to_vec();
+    for _ in 0..random.random_range(1..4) {
+        let at = random.random_range(0..bytes.len());
+        bytes[at] = [0, 0xff, b'9', b'-', random.random()][random.random_range(0..5)];
+    }
+    if random.random_bool(0.3) {
+        bytes.truncate(random.random_range(0..bytes.len()));
+    }
+    bytes
+}
+
+/// Pinholes of 640×480 that face +z from the given centres, and one point 4 m ahead of the origin.
+pub fn capture_from(centres: impl IntoIterator<Item = DVec3>) -> Capture {
+    let lens = Lens::pinhole(UVec2::new(640, 480), 500.0);
+    let view = |(i, translation)| View {
+        name: format!("{i:03}.png"),
+        camera: Camera { lens, scene_from_camera: Rigid { translation, ..Rigid::IDENTITY } },
+        observations: vec![],
+    };
+    let point = Point { position: DVec3::Z * 4.0, colour: [0; 3] };
+    Capture::new(centres.into_iter().enumerate().map(view).collect(), vec![point], "photos".into())
+}
