@@ -3,7 +3,14 @@
 //! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
 
 pub mod capture;
+pub mod editor;
 pub mod formats;
 pub mod geometry;
+mod lumigraph;
+mod progress;
+pub mod project;
+pub mod proxy;
 #[cfg(test)]
 mod testing;
+
+pub use progress::Progress;

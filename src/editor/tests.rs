@@ -1,0 +1,166 @@
+use glam::dvec3;
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{capture_from, seeded};
+
+const NONE: Buttons = Buttons { left: false, middle: false, right: false };
+const LEFT: Buttons = Buttons { left: true, ..NONE };
+const MIDDLE: Buttons = Buttons { middle: true, ..NONE };
+const RIGHT: Buttons = Buttons { right: true, ..NONE };
+
+const A: DVec3 = dvec3(0.0, 0.0, 4.0);
+const B: DVec3 = dvec3(0.0, 1.0, 4.0);
+const C: DVec3 = dvec3(1.0, 0.0, 4.0);
+const EMPTY: DVec3 = dvec3(-1.0, -1.0, 3.0);
+const OUTSIDE: DVec3 = dvec3(20.0, 0.0, 4.0);
+
+fn triangle() -> Mesh {
+    Mesh { vertices: vec![A, B, C], faces: vec![[0, 1, 2]] }
+}
+
+fn editor() -> Editor {
+    let capture = capture_from((0..9).map(|i| DVec3::X * 0.1 * f64::from(i)));
+    Editor::new(triangle(), (0..9).map(|view| Viewpoint::of_photo(&capture, view, 0.064)).collect())
+}
+
+impl Editor {
+    fn hold(&mut self, cursor: impl Into<Option<DVec3>>, pinch: bool, buttons: Buttons) {
+        self.update(&Hands { cursor: cursor.into(), pinch, buttons, ..Hands::default() });
+    }
+
+    fn pull(&mut self, from: DVec3, to: DVec3, buttons: Buttons) {
+        for (cursor, pinch) in [(from, false), (from, true), (from.midpoint(to), true), (to, true), (to, false)] {
+            self.hold(cursor, pinch, buttons);
+        }
+    }
+
+    fn tap(&mut self, at: DVec3, buttons: Buttons) {
+        self.pull(at, at + DVec3::splat(0.002), buttons);
+    }
+
+    fn mesh(&self) -> &Mesh {
+        self.proxy.mesh()
+    }
+}
+
+#[test]
+fn pinches_select_add_and_remove_without_editing() {
+    let mut editor = editor();
+    editor.tap(C, NONE);
+    editor.tap(A, LEFT);
+    editor.tap(B, LEFT);
+    editor.tap(A, MIDDLE);
+    assert_eq!(editor.selection(), [2, 1]);
+    editor.pull(dvec3(-0.5, -0.5, 3.0), dvec3(0.5, 1.5, 5.0), NONE);
+    assert_eq!(editor.selection(), [0, 1]);
+    editor.tap(EMPTY, NONE);
+    assert!(editor.selection().is_empty());
+    assert_eq!((editor.take_unsaved(), editor.mesh()), (None, &triangle()));
+}
+
+#[test]
+fn a_drag_moves_the_selection_and_gestures_undo_and_redo_it() {
+    let mut editor = editor();
+    editor.tap(A, NONE);
+    editor.tap(B, LEFT);
+    editor.pull(A, A - DVec3::Z, NONE);
+    let moved = editor.take_unsaved().unwrap();
+    assert_eq!(moved.vertices, [A - DVec3::Z, B - DVec3::Z, C]);
+    editor.pull(EMPTY, OUTSIDE, NONE);
+    assert_eq!(editor.take_unsaved(), Some(triangle()));
+    editor.pull(OUTSIDE, EMPTY, NONE);
+    assert_eq!(editor.take_unsaved(), Some(moved));
+}
+
+#[test]
+fn the_left_button_drags_a_copy_with_its_faces() {
+    let mut editor = editor();
+    editor.run(Command::SelectAll);
+    editor.pull(A, A + DVec3::Z, LEFT);
+    assert_eq!(editor.mesh().vertices, [A, B, C, A + DVec3::Z, B + DVec3::Z, C + DVec3::Z]);
+    assert_eq!(editor.mesh().faces, [[0, 1, 2], [3, 4, 5]]);
+    editor.pull(A + DVec3::Z, OUTSIDE, LEFT);
+    assert_eq!(editor.mesh().vertices.len(), 6);
+}
+
+#[test]
+fn releasing_outside_deletes_in_one_step() {
+    let mut editor = editor();
+    editor.pull(B, OUTSIDE, NONE);
+    assert_eq!(editor.mesh(), &Mesh { vertices: vec![A, C], faces: vec![] });
+    editor.run(Command::Undo);
+    assert_eq!(editor.mesh(), &triangle());
+}
+
+#[test]
+fn added_vertices_join_into_a_strip_that_faces_the_viewer() {
+    let mut editor = editor();
+    for (x, y) in [(-1.0, -1.0), (-0.5, -1.0), (-1.0, -0.5), (-0.5, -0.5)] {
+        editor.tap(dvec3(x, y, 3.0), LEFT);
+    }
+    for buttons in [Buttons { middle: true, ..RIGHT }, NONE, Buttons { middle: true, ..RIGHT }] {
+        editor.hold(EMPTY, false, buttons);
+    }
+    assert_eq!(editor.mesh().faces[1..], [[3, 5, 4], [5, 6, 4]]);
+}
+
+#[test]
+fn lost_tracking_holds_a_drag_and_never_deletes() {
+    let mut editor = editor();
+    editor.hold(A, true, NONE);
+    editor.hold(EMPTY, true, NONE);
+    editor.hold(None, false, NONE);
+    assert_eq!(editor.take_unsaved(), None);
+    editor.hold(A - DVec3::Z, true, NONE);
+    editor.hold(None, false, NONE);
+    editor.hold(OUTSIDE, false, NONE);
+    assert_eq!(editor.take_unsaved().unwrap().vertices, [A - DVec3::Z, B, C]);
+}
+
+#[test]
+fn the_head_browses_only_while_the_right_button_is_down() {
+    let mut editor = editor();
+    let mut turn = |degrees: f64, buttons| {
+        editor.update(&Hands { head_yaw: degrees.to_radians(), buttons, ..Hands::default() });
+        editor.position().0
+    };
+    let visited = [turn(170.0, NONE), turn(175.0, RIGHT), turn(-175.0, RIGHT), turn(0.0, NONE), turn(0.0, RIGHT), turn(-40.0, RIGHT)];
+    assert_eq!(visited, [0, 0, 3, 3, 3, 0]);
+}
+
+fn any_hands() -> impl Strategy<Value = Hands> {
+    use Command::*;
+    let places = prop::sample::select(vec![A, B, C, EMPTY, OUTSIDE, A - DVec3::Z, dvec3(1.5, 1.5, 5.0)]);
+    let commands = prop::sample::select(vec![AddVertex, CreateFaces, Delete, SelectAll, Cancel, Undo, Redo, Browse(1)]);
+    (prop::option::weighted(0.95, places), any::<[bool; 4]>(), prop::option::weighted(0.2, commands)).prop_map(
+        |(cursor, [pinch, left, middle, right], command)| Hands {
+            cursor,
+            pinch,
+            buttons: Buttons { left, middle: middle && right, right: right && left },
+            commands: command.into_iter().collect(),
+            ..Hands::default()
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn random_gestures_keep_the_mesh_sound_and_undo_to_the_start(script in prop::collection::vec(any_hands(), 0..120)) {
+        let mut editor = editor();
+        for hands in &script {
+            editor.update(hands);
+            let count = editor.mesh().vertices.len() as u32;
+            prop_assert!(editor.mesh().faces.iter().all(|&[a, b, c]| a != b && b != c && c != a && a.max(b).max(c) < count));
+            prop_assert!(editor.selection().iter().all(|&vertex| vertex < count));
+        }
+        editor.run(Command::Cancel);
+        let last = editor.mesh().clone();
+        let steps = std::iter::from_fn(|| editor.proxy.undo().then_some(())).count();
+        prop_assert_eq!(editor.mesh(), &triangle());
+        (0..steps).for_each(|_| editor.run(Command::Redo));
+        prop_assert_eq!(editor.mesh(), &last);
+    }
+}

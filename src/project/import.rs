@@ -1,0 +1,161 @@
+//! Making a project from a pose file and its photos.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use super::writer::write_whole;
+use super::{Error, Folder, PHOTOS, Project};
+use crate::capture::{Capture, choose_pairs, measure_photo};
+use crate::formats::{self, Point, View, colmap};
+use crate::geometry::Mesh;
+use crate::progress::{Progress, steps};
+
+/// What [`import`] made.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// The new project.
+    pub project: Project,
+    /// The posed photos that were left out.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A photo that was left out of a project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skipped {
+    /// As the pose file has it.
+    pub name: String,
+    /// Why.
+    pub reason: String,
+}
+
+/// Makes the project `destination` from a COLMAP model, keeping its coordinates and copying its photos.
+///
+/// The photos are sought in `photo_folder`, or else near the model. If this fails, nothing is left behind.
+pub fn import(
+    source: &Path,
+    photo_folder: Option<&Path>,
+    destination: &Path,
+    progress: Progress,
+) -> Result<ImportReport, Error> {
+    let model_folder = colmap::locate(source)?;
+    let model = colmap::read(&model_folder)?;
+    let photo_folder = find_photos(photo_folder.map_or_else(|| folders_near(&model_folder), |f| vec![f.into()]), &model.views)?;
+    let draft = Draft::begin(destination)?;
+
+    let step = steps(progress, "Copying photos", model.views.len());
+    let adopt = |view: View| {
+        let name = view.name.clone();
+        let adopted = match matched_to_photo(view, &photo_folder) {
+            Ok(view) => draft.copy_photo(&photo_folder, &name).map(|()| Ok(view)),
+            Err(reason) => Ok(Err(Skipped { name, reason })),
+        };
+        step();
+        adopted
+    };
+    let (mut views, mut skipped) = (Vec::new(), Vec::new());
+    for outcome in model.views.into_par_iter().map(adopt).collect::<Result<Vec<_>, _>>()? {
+        outcome.map_or_else(|left_out| skipped.push(left_out), |view| views.push(view));
+    }
+    if let (true, Some(Skipped { name, reason })) = (views.is_empty(), skipped.first()) {
+        return Err(formats::Error::content(&photo_folder, format!("no photo is usable; {name}: {reason}")).into());
+    }
+    Ok(ImportReport { project: draft.finish(views, model.points, |_| {})?, skipped })
+}
+
+fn folders_near(model_folder: &Path) -> Vec<PathBuf> {
+    let absolute = model_folder.canonicalize().unwrap_or_else(|_| model_folder.into());
+    let above = || absolute.ancestors().take(4);
+    above().map(|folder| folder.join(PHOTOS)).chain(above().map(Path::to_path_buf)).collect()
+}
+
+fn find_photos(candidates: Vec<PathBuf>, views: &[View]) -> Result<PathBuf, Error> {
+    let holds_some = |folder: &&PathBuf| views.iter().any(|view| folder.join(&view.name).is_file());
+    candidates.iter().find(holds_some).cloned().ok_or_else(|| Error::NoPhotos {
+        example: views[0].name.clone(),
+        searched: match &candidates[..] {
+            [only] => only.display().to_string(),
+            _ => "an `images` folder beside or above it".into(),
+        },
+    })
+}
+
+/// The view with its lens and observations at the size of the photo that is really there.
+fn matched_to_photo(mut view: View, photo_folder: &Path) -> Result<View, String> {
+    let stays_inside = Path::new(&view.name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    if !stays_inside || view.name.contains(char::is_control) || view.name.trim() != view.name {
+        return Err("its name leads out of the photo folder, or cannot be stored".into());
+    }
+    let size = measure_photo(&photo_folder.join(&view.name)).map_err(|error| match error {
+        formats::Error::Content { cause, .. } => cause,
+        formats::Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => "the photo is missing".into(),
+        other => other.to_string(),
+    })?;
+    let posed = view.camera.lens.size;
+    let factor = size.as_dvec2() / posed.as_dvec2();
+    // Each side of a resized photo was rounded to a whole pixel.
+    if (factor.x - factor.y).abs() > posed.as_dvec2().recip().element_sum() {
+        return Err(format!("the photo is {}×{}, but was posed at {}×{}", size.x, size.y, posed.x, posed.y));
+    }
+    view.camera.lens = view.camera.lens.resized(size);
+    view.observations.iter_mut().for_each(|seen| seen.pixel *= factor);
+    Ok(view)
+}
+
+/// A project in the making. It grows in a hidden folder beside its destination, and vanishes unless finished.
+pub(crate) struct Draft {
+    folder: TempDir,
+    destination: PathBuf,
+}
+
+impl Draft {
+    pub fn begin(destination: &Path) -> Result<Self, Error> {
+        if destination.exists() && !fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none()) {
+            return Err(Error::Exists(destination.into()));
+        }
+        let prepare = || {
+            let destination = std::path::absolute(destination)?;
+            let parent = destination.parent().unwrap_or(&destination);
+            fs::create_dir_all(parent)?;
+            let folder = tempfile::Builder::new().prefix(".vergence-").tempdir_in(parent)?;
+            fs::create_dir(folder.path().join(PHOTOS))?;
+            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\n")?;
+            Ok(Self { folder, destination })
+        };
+        Ok(prepare().map_err(formats::Error::writing(destination))?)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn photo_path(&self, name: &str) -> PathBuf {
+        self.path().join(PHOTOS).join(name)
+    }
+
+    fn copy_photo(&self, from: &Path, name: &str) -> Result<(), formats::Error> {
+        let target = self.photo_path(name);
+        // Not `fs::copy`, which would carry over the read-only mark of a photo on a card or a shared drive.
+        let copy = || {
+            fs::create_dir_all(target.parent().unwrap_or(&target))?;
+            std::io::copy(&mut fs::File::open(from.join(name))?, &mut fs::File::create(&target)?).map(drop)
+        };
+        copy().map_err(formats::Error::writing(&target))
+    }
+
+    /// Lets `adjust` set what it knows, chooses the pairs, and moves the project into place.
+    pub fn finish(self, views: Vec<View>, points: Vec<Point>, adjust: impl FnOnce(&mut Project)) -> Result<Project, Error> {
+        let capture = Capture::new(views, points, self.destination.join(PHOTOS));
+        let mut project = Project { capture, pairs: vec![], proxy: Mesh::default(), is_metric: false };
+        adjust(&mut project);
+        project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
+        write_whole(&Folder::new(self.path()), &project)?;
+        // Windows does not rename onto a folder, even an empty one.
+        let _ = fs::remove_dir(&self.destination);
+        fs::rename(self.path(), &self.destination).map_err(formats::Error::writing(&self.destination))?;
+        Ok(project)
+    }
+}

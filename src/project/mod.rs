@@ -1,0 +1,73 @@
+//! The project folder: `project.toml`, a COLMAP text model, the photos and the proxy.
+
+mod autosave;
+mod error;
+mod folder;
+mod import;
+mod manifest;
+mod writer;
+
+use std::path::Path;
+
+pub(crate) use autosave::Autosave;
+pub use error::Error;
+use folder::Folder;
+pub(crate) use import::Draft;
+pub use import::{ImportReport, Skipped, import};
+use manifest::Manifest;
+pub use writer::ProjectWriter;
+
+use crate::capture::{Capture, EYE_DISTANCE, Pair, Viewpoint, comfortable_baseline};
+use crate::formats::{colmap, file, obj};
+use crate::geometry::Mesh;
+
+const MANIFEST: &str = "project.toml";
+const PHOTOS: &str = "images";
+const MODEL: &str = "sparse";
+const PROXY: &str = "proxy.obj";
+
+/// A project as it was read. [`ProjectWriter`] changes one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Project {
+    /// The posed photos.
+    pub capture: Capture,
+    /// The stereo pairs, from left to right.
+    pub pairs: Vec<Pair>,
+    /// The proxy, which is empty at first.
+    pub proxy: Mesh,
+    /// Whether lengths are known to be metres.
+    pub is_metric: bool,
+}
+
+impl Project {
+    /// Reads a project. Any number of programs may, even while one writes it.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::read(&Folder::existing(path)?)
+    }
+
+    fn read(folder: &Folder) -> Result<Self, Error> {
+        let manifest = Manifest::read(&folder.locate(MANIFEST))?;
+        let model = colmap::read_from(|name| folder.locate(&format!("{MODEL}/{name}")))?;
+        let capture =
+            Capture { views: model.views, points: model.points, up: manifest.up, photo_folder: folder.path().join(PHOTOS) };
+        let pairs = manifest.pairs(&capture).map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
+        let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
+        Ok(Self { capture, pairs, proxy, is_metric: manifest.metric })
+    }
+
+    /// The eye distance to aim for: a person's where the scale is known, else one that suits the scene's depth.
+    pub fn default_baseline(&self) -> f64 {
+        if self.is_metric { EYE_DISTANCE } else { comfortable_baseline(&self.capture) }
+    }
+
+    /// What the modeler browses: the stereo pairs or, in a capture with none, the single photos.
+    pub fn viewpoints(&self) -> Vec<Viewpoint> {
+        let (capture, baseline) = (&self.capture, self.default_baseline());
+        let single = |view| Viewpoint::of_photo(capture, view, baseline);
+        if self.pairs.is_empty() {
+            return (0..capture.views.len()).map(single).collect();
+        }
+        self.pairs.iter().map(|pair| Viewpoint::of_pair(capture, pair).unwrap_or_else(|| single(pair.left))).collect()
+    }
+}
