@@ -3,13 +3,16 @@
 //! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
 
 pub mod capture;
+pub mod display;
 pub mod editor;
 pub mod formats;
 pub mod geometry;
+mod gpu;
 mod lumigraph;
 mod progress;
 pub mod project;
 pub mod proxy;
+pub mod render;
 #[cfg(test)]
 mod testing;
 

@@ -1,0 +1,22 @@
+// The proxy with one photo projected onto it.
+// use camera
+// use photo
+// use surface
+
+struct Settings {
+    eye: Camera,
+    photo: Photo,
+    layer: u32,
+}
+
+@group(0) @binding(0) var<uniform> settings: Settings;
+@group(0) @binding(2) var photos: texture_2d_array<f32>;
+@group(0) @binding(3) var bilinear: sampler;
+
+@fragment
+fn fragment(surface: Surface) -> @location(0) vec4f {
+    let camera = settings.photo.camera;
+    let local = seen_from(camera, surface.point);
+    let place = local.xy / local.z * camera.pinhole.xy + camera.pinhole.zw;
+    return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place), 1.0);
+}

@@ -1,0 +1,50 @@
+use glam::UVec2;
+use image::{DynamicImage, RgbImage, RgbaImage};
+
+use crate::capture::Capture;
+use crate::gpu::{Commands, Gpu, Image};
+use crate::progress::Progress;
+use crate::render::{COLOUR, Error, Frame, Pace, Renderer};
+
+/// Draws frames with no window.
+pub struct Offscreen<'a> {
+    commands: Commands,
+    renderer: Renderer<'a>,
+    target: Option<Image>,
+    progress: Progress<'a>,
+}
+
+impl<'a> Offscreen<'a> {
+    /// Uses the best Vulkan device. Photos are loaded when a frame first needs them, with word to `progress`.
+    pub fn new(capture: &'a Capture, progress: Progress<'a>) -> Result<Self, Error> {
+        let gpu = Gpu::new()?;
+        Ok(Self { commands: Commands::new(&gpu)?, renderer: Renderer::new(&gpu, capture)?, target: None, progress })
+    }
+
+    /// The name of the device that draws.
+    pub fn device_name(&self) -> &str {
+        &self.commands.gpu().adapter.name
+    }
+
+    /// The picture of a frame, in sRGB, with each eye at the given size.
+    pub fn picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbImage, Error> {
+        let target = self.record(frame, eye_size)?;
+        let texels = self.commands.read_image(&target)?;
+        let picture = RgbaImage::from_raw(target.size().x, target.size().y, texels).expect("every texel was read");
+        Ok(DynamicImage::from(picture).into_rgb8())
+    }
+
+    /// Draws a frame and waits for it, without reading it back: the work of a window's frame, for timing.
+    pub fn draw(&mut self, frame: &Frame, eye_size: UVec2) -> Result<(), Error> {
+        self.record(frame, eye_size)?;
+        Ok(self.commands.finish()?)
+    }
+
+    fn record(&mut self, frame: &Frame, eye_size: UVec2) -> Result<Image, Error> {
+        let size = frame.stereo.target_size(eye_size);
+        let target = Image::reuse(&mut self.target, self.commands.gpu(), "the picture", COLOUR, size)?;
+        self.renderer.load_photos(&mut self.commands, frame, self.progress)?;
+        self.renderer.draw(&mut self.commands, frame, &target, Pace::Still)?;
+        Ok(target)
+    }
+}

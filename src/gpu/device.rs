@@ -1,0 +1,121 @@
+//! The logical device, its one queue, and its memory.
+
+use std::cell::RefCell;
+use std::ffi::c_char;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+
+use super::instance::Instance;
+use super::{Adapter, Error};
+
+/// A shared handle to a device.
+#[derive(Clone)]
+pub struct Gpu(Rc<Device>);
+
+pub struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) queue: vk::Queue,
+    pub(super) queue_family: u32,
+    /// Bilinear and clamped: the only one that the shaders need.
+    pub(super) sampler: vk::Sampler,
+    allocator: ManuallyDrop<RefCell<Allocator>>,
+    pub(super) instance: Rc<Instance>,
+    pub adapter: Adapter,
+    pub limits: vk::PhysicalDeviceLimits,
+}
+
+impl Gpu {
+    /// The best device, or the one whose name contains `VERGENCE_GPU`, for drawing with no window.
+    pub fn new() -> Result<Self, Error> {
+        Self::choose(Rc::new(Instance::new(&[])?), &[], |_, _| true)
+    }
+
+    /// The best device with a graphics queue that `suits`.
+    pub(super) fn choose(
+        instance: Rc<Instance>,
+        extensions: &[*const c_char],
+        suits: impl Fn(vk::PhysicalDevice, u32) -> bool,
+    ) -> Result<Self, Error> {
+        let wanted = std::env::var("VERGENCE_GPU").unwrap_or_default();
+        let mut adapters = instance.adapters()?;
+        adapters.retain(|adapter| adapter.name.to_lowercase().contains(&wanted.to_lowercase()));
+        if adapters.is_empty() {
+            return Err(Error::NoSuchDevice(wanted));
+        }
+        let with_queue = |adapter: Adapter| {
+            // SAFETY: the handle came from this instance.
+            let families = unsafe { instance.raw.get_physical_device_queue_family_properties(adapter.handle) };
+            let needs = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+            let (index, _) = (0..).zip(families).find(|(i, f)| f.queue_flags.contains(needs) && suits(adapter.handle, *i))?;
+            Some((adapter, index))
+        };
+        let (adapter, queue_family) =
+            adapters.into_iter().filter(|adapter| adapter.is_usable).find_map(with_queue).ok_or(Error::NoDevice)?;
+
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+        let mut features = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(extensions).push_next(&mut features);
+        let sampler = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        // SAFETY: the device offers Vulkan 1.3, which includes dynamic rendering, and has this queue family.
+        let (raw, queue, sampler, limits) = unsafe {
+            let raw = instance.raw.create_device(adapter.handle, &info, None)?;
+            let (queue, sampler) = (raw.get_device_queue(queue_family, 0), raw.create_sampler(&sampler, None)?);
+            (raw, queue, sampler, instance.raw.get_physical_device_properties(adapter.handle).limits)
+        };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.handle,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(64 << 20, 32 << 20),
+        });
+        let allocator = ManuallyDrop::new(RefCell::new(allocator.map_err(|error| Error::Driver(error.to_string()))?));
+        Ok(Self(Rc::new(Device { raw, queue, queue_family, sampler, allocator, instance, adapter, limits })))
+    }
+
+    pub(super) fn allocate(
+        &self,
+        name: &'static str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation, Error> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        self.allocator.borrow_mut().allocate(&request).map_err(|_| Error::OutOfMemory(name))
+    }
+
+    pub(super) fn free(&self, allocation: Allocation) {
+        // This runs in destructors, and can fail only for an allocation of another allocator.
+        let _ = self.allocator.borrow_mut().free(allocation);
+    }
+}
+
+impl Deref for Gpu {
+    type Target = Device;
+
+    fn deref(&self) -> &Device {
+        &self.0
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: every child holds a `Gpu`, so all are gone; the allocator is not used again.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_sampler(self.sampler, None);
+            self.raw.destroy_device(None);
+        }
+    }
+}

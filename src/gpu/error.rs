@@ -1,0 +1,39 @@
+use ash::vk;
+
+const REMEDY: &str = "install your graphics card's Vulkan driver, or a software one \
+                      (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+
+/// Why the GPU could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+pub enum Error {
+    #[error("no Vulkan device: the Vulkan loader is missing; {REMEDY}")]
+    NoLoader,
+    #[error("no Vulkan device offers version 1.3 and can draw here; {REMEDY}")]
+    NoDevice,
+    #[error("no Vulkan device is named like `{0}`, which VERGENCE_GPU asks for; `vergence doctor` lists them")]
+    NoSuchDevice(String),
+    #[error("VERGENCE_VALIDATE is set, but the Vulkan validation layer is missing (apt install vulkan-validationlayers)")]
+    NoValidationLayer,
+    #[error("the Vulkan validation layer reported: {0}")]
+    Validation(String),
+    #[error("the GPU has no memory left for {0}; close other programs, or use a smaller size")]
+    OutOfMemory(&'static str),
+    #[error("{0} is beyond this GPU's limits")]
+    TooLarge(String),
+    #[error("the GPU was lost, as when its driver restarts; start again")]
+    Lost,
+    #[error("the Vulkan driver failed: {0}")]
+    Driver(String),
+}
+
+impl From<vk::Result> for Error {
+    fn from(result: vk::Result) -> Self {
+        match result {
+            vk::Result::ERROR_DEVICE_LOST => Self::Lost,
+            vk::Result::ERROR_INCOMPATIBLE_DRIVER => Self::NoDevice,
+            other => Self::Driver(other.to_string()),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use ash::vk;
+use glam::UVec2;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::Allocation;
+
+use super::{Error, Format, Gpu};
+
+/// A shared handle to a picture, or an array of them, that passes draw to and shaders read.
+#[derive(Clone)]
+pub struct Image(pub(super) Rc<OwnedImage>);
+
+pub(super) struct OwnedImage {
+    gpu: Gpu,
+    pub raw: vk::Image,
+    format: Format,
+    size: UVec2,
+    /// Nothing for an image that shaders see as a plain one.
+    layers: Option<u32>,
+    /// As it will be once all that was recorded has run.
+    layout: Cell<vk::ImageLayout>,
+    views: RefCell<HashMap<Option<u32>, vk::ImageView>>,
+    backing: Backing,
+}
+
+enum Backing {
+    Own(Allocation),
+    /// Kept alive because it owns the image.
+    Swapchain { _owner: Rc<dyn Any> },
+}
+
+impl Image {
+    /// The format of every depth image. Depth is reversed: larger is nearer, and 0 is infinitely far.
+    pub const DEPTH: Format = Format::D32_SFLOAT;
+
+    pub fn new(gpu: &Gpu, name: &'static str, format: Format, size: UVec2, layers: Option<u32>) -> Result<Self, Error> {
+        use vk::ImageUsageFlags as Usage;
+        let count = layers.unwrap_or(1);
+        if size.min_element() == 0 || size.max_element() > gpu.limits.max_image_dimension2_d {
+            return Err(Error::TooLarge(format!("a size of {}×{} for {name}", size.x, size.y)));
+        }
+        if count == 0 || count > gpu.limits.max_image_array_layers {
+            return Err(Error::TooLarge(format!("a count of {count} for {name}")));
+        }
+        let attachment = if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(format)
+            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+            .mip_levels(1)
+            .array_layers(count)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(attachment | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        // SAFETY: the size was checked above, and the memory is allocated to this image's own requirements.
+        unsafe {
+            let raw = gpu.raw.create_image(&info, None)?;
+            let allocation = gpu
+                .allocate(name, gpu.raw.get_image_memory_requirements(raw), MemoryLocation::GpuOnly, false)
+                .inspect_err(|_| gpu.raw.destroy_image(raw, None))?;
+            let (memory, offset) = (allocation.memory(), allocation.offset());
+            let image = Self::wrap(gpu, raw, format, size, layers, Backing::Own(allocation));
+            gpu.raw.bind_image_memory(raw, memory, offset)?;
+            Ok(image)
+        }
+    }
+
+    /// The image in `slot`, made anew if there is none of this size.
+    pub fn reuse(slot: &mut Option<Self>, gpu: &Gpu, name: &'static str, format: Format, size: UVec2) -> Result<Self, Error> {
+        let image = match slot.take().filter(|image| image.size() == size) {
+            Some(image) => image,
+            None => Self::new(gpu, name, format, size, None)?,
+        };
+        Ok(slot.insert(image).clone())
+    }
+
+    pub(super) fn of_swapchain(gpu: &Gpu, raw: vk::Image, format: Format, size: UVec2, owner: Rc<dyn Any>) -> Self {
+        Self::wrap(gpu, raw, format, size, None, Backing::Swapchain { _owner: owner })
+    }
+
+    fn wrap(gpu: &Gpu, raw: vk::Image, format: Format, size: UVec2, layers: Option<u32>, backing: Backing) -> Self {
+        let (layout, views) = (Cell::new(vk::ImageLayout::UNDEFINED), RefCell::default());
+        Self(Rc::new(OwnedImage { gpu: gpu.clone(), raw, format, size, layers, layout, views, backing }))
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.0.size
+    }
+
+    pub fn format(&self) -> Format {
+        self.0.format
+    }
+
+    fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
+        let aspect = if self.format() == Self::DEPTH { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(1)
+            .base_array_layer(layer.unwrap_or(0))
+            .layer_count(self.0.layers.filter(|_| layer.is_none()).unwrap_or(1))
+    }
+
+    /// The view of one layer, or of the whole.
+    pub(super) fn view(&self, layer: Option<u32>) -> Result<vk::ImageView, Error> {
+        if let Some(&view) = self.0.views.borrow().get(&layer) {
+            return Ok(view);
+        }
+        assert!(layer.unwrap_or(0) < self.0.layers.unwrap_or(1), "the layer exists");
+        let is_array = layer.is_none() && self.0.layers.is_some();
+        let info = vk::ImageViewCreateInfo::default()
+            .image(self.0.raw)
+            .view_type(if is_array { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })
+            .format(self.format())
+            .subresource_range(self.range(layer));
+        // SAFETY: the range lies inside the image, and the view is destroyed before it.
+        let view = unsafe { self.0.gpu.raw.create_image_view(&info, None) }?;
+        self.0.views.borrow_mut().insert(layer, view);
+        Ok(view)
+    }
+
+    /// The barrier, if one is needed, that brings the image into `layout`. The caller must record it.
+    pub(super) fn transition(&self, layout: vk::ImageLayout) -> Option<vk::ImageMemoryBarrier<'static>> {
+        let old = self.0.layout.replace(layout);
+        (old != layout).then(|| {
+            vk::ImageMemoryBarrier::default()
+                .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+                .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
+                .old_layout(old)
+                .new_layout(layout)
+                .image(self.0.raw)
+                .subresource_range(self.range(None))
+        })
+    }
+}
+
+impl Drop for OwnedImage {
+    fn drop(&mut self) {
+        // SAFETY: `Commands` keeps an image until the work that uses it has finished.
+        unsafe {
+            self.views.get_mut().values().for_each(|&view| self.gpu.raw.destroy_image_view(view, None));
+            if let Backing::Own(allocation) = &mut self.backing {
+                self.gpu.raw.destroy_image(self.raw, None);
+                self.gpu.free(std::mem::take(allocation));
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+use std::rc::Rc;
+
+use ash::vk;
+
+use super::{Error, Format, Gpu, Image};
+
+/// A compiled shader file. Its entry points are named `vertex`, `fragment` and `compute`.
+pub struct Shader {
+    pub(super) spirv: &'static [u8],
+    /// The type of each binding of set 0, numbered from 0.
+    pub(super) bindings: &'static [vk::DescriptorType],
+}
+
+/// The fixed state of a pipeline that draws triangles. Vertices come from storage buffers, so it has no inputs.
+#[derive(Clone, Copy, Default)]
+pub struct Raster<'a> {
+    /// With none, the pipeline has no fragment stage.
+    pub colours: &'a [Format],
+    pub depth: Depth,
+    /// Whether premultiplied colours are laid over what is there.
+    pub blends: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Depth {
+    /// The pass has no depth image.
+    #[default]
+    None,
+    /// The pass has one, but this pipeline leaves it alone.
+    Ignored,
+    Tested,
+    /// Tested, and pushed back by a texel's worth of slope, so that a surface never hides itself.
+    Biased,
+}
+
+/// A shared handle to a graphics or compute pipeline.
+#[derive(Clone)]
+pub struct Pipeline(pub(super) Rc<OwnedPipeline>);
+
+pub(super) struct OwnedPipeline {
+    gpu: Gpu,
+    module: vk::ShaderModule,
+    pub raw: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    pub set_layout: vk::DescriptorSetLayout,
+    pub bindings: &'static [vk::DescriptorType],
+}
+
+impl Pipeline {
+    pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self, Error> {
+        let mut pipeline = OwnedPipeline::unfinished(gpu, shader)?;
+        let stage = pipeline.stage(vk::ShaderStageFlags::COMPUTE, c"compute");
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
+        // SAFETY: the layout was derived from this shader.
+        let made = unsafe { gpu.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        pipeline.raw = made.map_err(|(_, result)| result)?[0];
+        Ok(Self(Rc::new(pipeline)))
+    }
+
+    pub fn graphics(gpu: &Gpu, shader: &Shader, raster: Raster) -> Result<Self, Error> {
+        let mut pipeline = OwnedPipeline::unfinished(gpu, shader)?;
+        let stages = [
+            pipeline.stage(vk::ShaderStageFlags::VERTEX, c"vertex"),
+            pipeline.stage(vk::ShaderStageFlags::FRAGMENT, c"fragment"),
+        ];
+        let inputs = vk::PipelineVertexInputStateCreateInfo::default();
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .line_width(1.0)
+            .depth_bias_enable(raster.depth == Depth::Biased)
+            .depth_bias_slope_factor(-1.5);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let tests_depth = matches!(raster.depth, Depth::Tested | Depth::Biased);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(tests_depth)
+            .depth_write_enable(tests_depth)
+            .depth_compare_op(vk::CompareOp::GREATER);
+        let over = vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .blend_enable(raster.blends)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE);
+        let attachments = vec![over; raster.colours.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(raster.colours)
+            .depth_attachment_format(if raster.depth == Depth::None { Format::UNDEFINED } else { Image::DEPTH });
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(if raster.colours.is_empty() { &stages[..1] } else { &stages })
+            .vertex_input_state(&inputs)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(pipeline.layout)
+            .push_next(&mut formats);
+        // SAFETY: the layout was derived from this shader, and all that `info` points to is still alive.
+        let made = unsafe { gpu.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        pipeline.raw = made.map_err(|(_, result)| result)?[0];
+        Ok(Self(Rc::new(pipeline)))
+    }
+}
+
+impl OwnedPipeline {
+    /// Everything but the pipeline itself.
+    fn unfinished(gpu: &Gpu, shader: &Shader) -> Result<Self, Error> {
+        let code: Vec<u32> = shader.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let describe = |(number, &kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)
+        };
+        let bindings: Vec<_> = (0..).zip(shader.bindings).map(describe).collect();
+        let (module, raw, layout, set_layout) = Default::default();
+        let mut this = Self { gpu: gpu.clone(), module, raw, layout, set_layout, bindings: shader.bindings };
+        // SAFETY: the code was validated when it was compiled.
+        unsafe {
+            this.module = gpu.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            this.set_layout = gpu.raw.create_descriptor_set_layout(&info, None)?;
+            let sets = [this.set_layout];
+            this.layout = gpu.raw.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+        }
+        Ok(this)
+    }
+
+    fn stage(&self, stage: vk::ShaderStageFlags, entry: &'static std::ffi::CStr) -> vk::PipelineShaderStageCreateInfo<'static> {
+        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.module).name(entry)
+    }
+}
+
+impl Drop for OwnedPipeline {
+    fn drop(&mut self) {
+        // SAFETY: `Commands` keeps a pipeline until the work that uses it has finished. Null handles are allowed.
+        unsafe {
+            self.gpu.raw.destroy_pipeline(self.raw, None);
+            self.gpu.raw.destroy_pipeline_layout(self.layout, None);
+            self.gpu.raw.destroy_descriptor_set_layout(self.set_layout, None);
+            self.gpu.raw.destroy_shader_module(self.module, None);
+        }
+    }
+}

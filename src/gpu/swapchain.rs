@@ -1,0 +1,163 @@
+//! Presenting to a window.
+
+use std::rc::Rc;
+
+use ash::{khr, vk};
+use glam::UVec2;
+use winit::raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+use winit::window::Window;
+
+use super::instance::Instance;
+use super::{Commands, Error, Format, Gpu, Image};
+
+struct Surface {
+    api: khr::surface::Instance,
+    raw: vk::SurfaceKHR,
+    window: Rc<Window>,
+    _instance: Rc<Instance>,
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        // SAFETY: every chain holds its surface, so none is left; the window and the instance are still alive.
+        unsafe { self.api.destroy_surface(self.raw, None) };
+    }
+}
+
+/// The Vulkan swapchain for one size of the window.
+struct Chain {
+    api: khr::swapchain::Device,
+    raw: vk::SwapchainKHR,
+    /// For each image, the one that its presentation waits for; and last, the one that acquiring signals.
+    semaphores: Vec<vk::Semaphore>,
+    gpu: Gpu,
+    _surface: Rc<Surface>,
+}
+
+impl Drop for Chain {
+    fn drop(&mut self) {
+        // SAFETY: once the device is idle or lost, nothing is in use; the images hold the chain, so they are gone.
+        unsafe {
+            let _ = self.gpu.raw.device_wait_idle();
+            self.semaphores.iter().for_each(|&semaphore| self.gpu.raw.destroy_semaphore(semaphore, None));
+            self.api.destroy_swapchain(self.raw, None);
+        }
+    }
+}
+
+/// A window's images, remade whenever its size changes.
+pub struct Swapchain {
+    gpu: Gpu,
+    surface: Rc<Surface>,
+    chain: Option<(Rc<Chain>, Vec<Image>)>,
+    /// The window's size when the chain was made.
+    made_for: UVec2,
+}
+
+impl Swapchain {
+    /// Also chooses the best device that can present to this window.
+    pub fn new(window: Rc<Window>) -> Result<Self, Error> {
+        let no_handle = |error: HandleError| Error::Driver(error.to_string());
+        let display = window.display_handle().map_err(no_handle)?.as_raw();
+        let handle = window.window_handle().map_err(no_handle)?.as_raw();
+        let instance = Rc::new(Instance::new(ash_window::enumerate_required_extensions(display)?)?);
+        // SAFETY: the surface keeps the window and the instance alive.
+        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
+        let surface = Rc::new(Surface { api, raw, window, _instance: Rc::clone(&instance) });
+        // SAFETY: the device and the surface belong to the same instance.
+        let presents = |device, family| unsafe { surface.api.get_physical_device_surface_support(device, family, raw) } == Ok(true);
+        let gpu = Gpu::choose(instance, &[khr::swapchain::NAME.as_ptr()], presents)?;
+        Ok(Self { gpu, surface, chain: None, made_for: UVec2::ZERO })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Lets `draw` fill the next image, and shows it. Says whether there was one: not while the window is
+    /// minimized, hidden or in the middle of a resize.
+    pub fn present<E: From<Error>>(
+        &mut self,
+        commands: &mut Commands,
+        draw: impl FnOnce(&mut Commands, &Image) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        const PATIENCE_NS: u64 = 100_000_000;
+        commands.wait()?;
+        let size = UVec2::from(<[u32; 2]>::from(self.surface.window.inner_size()));
+        if self.chain.is_none() || size != self.made_for {
+            // The old chain must be gone before the window can have another.
+            self.chain = None;
+            (self.chain, self.made_for) = (self.make_chain(size)?, size);
+        }
+        let Some((chain, images)) = &self.chain else { return Ok(false) };
+        let acquired = chain.semaphores[images.len()];
+        // SAFETY: the submission that last waited for this semaphore has finished.
+        let index = match unsafe { chain.api.acquire_next_image(chain.raw, PATIENCE_NS, acquired, vk::Fence::null()) } {
+            Ok((index, _)) => index,
+            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(false),
+            Err(result) => return Ok(self.recover(result)?),
+        };
+        let (image, drawn) = (&images[index as usize], [chain.semaphores[index as usize]]);
+        draw(commands, image)?;
+        commands.begin_step([(image, vk::ImageLayout::PRESENT_SRC_KHR)])?;
+        commands.submit(&[acquired], &drawn)?;
+        let (chains, indices) = ([chain.raw], [index]);
+        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
+        // SAFETY: the image was acquired, and is ready to present once `drawn` signals.
+        match unsafe { chain.api.queue_present(self.gpu.queue, &info) } {
+            Ok(_) => Ok(true),
+            Err(result) => Ok(self.recover(result)?),
+        }
+    }
+
+    fn recover(&mut self, result: vk::Result) -> Result<bool, Error> {
+        self.chain = None;
+        if result == vk::Result::ERROR_OUT_OF_DATE_KHR { Ok(false) } else { Err(result.into()) }
+    }
+
+    fn make_chain(&self, window_size: UVec2) -> Result<Option<(Rc<Chain>, Vec<Image>)>, Error> {
+        let (gpu, surface) = (&self.gpu, &self.surface);
+        // SAFETY: the device was chosen because it presents to this surface.
+        let (abilities, formats) = unsafe {
+            (
+                surface.api.get_physical_device_surface_capabilities(gpu.adapter.handle, surface.raw)?,
+                surface.api.get_physical_device_surface_formats(gpu.adapter.handle, surface.raw)?,
+            )
+        };
+        let sides = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+        let size = window_size.max(sides(abilities.min_image_extent)).min(sides(abilities.max_image_extent));
+        if size.min(window_size).min_element() == 0 {
+            return Ok(None);
+        }
+        let format = formats
+            .into_iter()
+            .find(|offer| [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB].contains(&offer.format))
+            .ok_or_else(|| Error::Driver("the window offers no sRGB format".into()))?;
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(surface.raw)
+            .min_image_count(abilities.min_image_count)
+            .image_format(format.format)
+            .image_color_space(format.color_space)
+            .image_extent(vk::Extent2D { width: size.x, height: size.y })
+            .image_array_layers(1)
+            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
+            .pre_transform(abilities.current_transform)
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
+            .present_mode(vk::PresentModeKHR::FIFO)
+            .clipped(true);
+        let api = khr::swapchain::Device::new(&gpu.instance.raw, &gpu.raw);
+        // SAFETY: the settings come from the surface's own abilities, and it has no other chain.
+        let (chain, handles) = unsafe {
+            let raw = api.create_swapchain(&info, None)?;
+            let mut chain = Chain { api, raw, semaphores: vec![], gpu: gpu.clone(), _surface: Rc::clone(surface) };
+            let handles = chain.api.get_swapchain_images(raw)?;
+            for _ in 0..=handles.len() {
+                chain.semaphores.push(gpu.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None)?);
+            }
+            (Rc::new(chain), handles)
+        };
+        let images = handles.into_iter().map(|raw| Image::of_swapchain(gpu, raw, format.format, size, chain.clone())).collect();
+        Ok(Some((chain, images)))
+    }
+}

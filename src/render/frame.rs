@@ -1,0 +1,119 @@
+//! A frame described as plain data.
+
+use glam::DVec3;
+
+use super::Stereo;
+use crate::capture::Viewpoint;
+use crate::proxy::Proxy;
+
+/// What fills the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Show {
+    /// Each eye's own photo. An eye with none sees the lumigraph.
+    Photos,
+    /// The proxy, coloured from the nearest photos.
+    Lumigraph,
+    /// The proxy in clay.
+    Shaded,
+    /// The proxy with one view's photo as a plain texture: the yardstick for speed.
+    Textured(usize),
+}
+
+/// All that is to be drawn.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The eyes. Their pictures are fitted into the target, centred and unstretched.
+    pub viewpoint: Viewpoint,
+    /// The mesh.
+    pub proxy: &'a Proxy,
+    /// What fills the picture.
+    pub show: Show,
+    /// How the two eyes share the target.
+    pub stereo: Stereo,
+    /// Whether each eye's picture goes where the other's would.
+    pub swap_eyes: bool,
+    /// Whether the proxy's edges and vertices are drawn over it.
+    pub wireframe: bool,
+    /// Whether the sparse points are.
+    pub points: bool,
+    pub(crate) marks: Vec<Mark>,
+    pub(crate) panels: Vec<Panel>,
+}
+
+impl<'a> Frame<'a> {
+    /// The left eye's picture, with nothing over it.
+    pub fn new(viewpoint: Viewpoint, proxy: &'a Proxy, show: Show) -> Self {
+        let (marks, panels) = Default::default();
+        Self { viewpoint, proxy, show, stereo: Stereo::Mono, swap_eyes: false, wireframe: false, points: false, marks, panels }
+    }
+
+    /// The eyes that will be seen, 0 being the left, in the order of their places in the target.
+    pub(super) fn eyes_shown(&self) -> impl Iterator<Item = usize> {
+        let swap = usize::from(self.swap_eyes && self.stereo != Stereo::Mono);
+        self.stereo.places().iter().map(move |place| place ^ swap)
+    }
+
+    /// What one eye really shows: its photo's view, or another kind of picture.
+    pub(super) fn content(&self, eye: usize) -> Content {
+        match (self.show, self.viewpoint.photos[eye]) {
+            (Show::Photos, Some(view)) => Content::Photo(view),
+            (Show::Photos | Show::Lumigraph, _) => Content::Lumigraph,
+            (Show::Shaded, _) => Content::Clay,
+            (Show::Textured(view), _) => Content::Textured(view),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    Photo(usize),
+    Lumigraph,
+    Clay,
+    Textured(usize),
+}
+
+/// How strokes look. Sizes are in pixels of a picture 720 high, and grow with a larger one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pen {
+    /// sRGB and opacity.
+    pub colour: [u8; 4],
+    pub width: f32,
+    /// The radius of the circle that is drawn in place of a dot, or 0.
+    pub ring: f32,
+    /// The share of the opacity that is left behind the proxy.
+    pub hidden_opacity: f32,
+}
+
+impl Pen {
+    pub const fn new(colour: [u8; 4], width: f32) -> Self {
+        Self { colour, width, ring: 0.0, hidden_opacity: 0.45 }
+    }
+}
+
+/// Strokes in the scene. One whose ends coincide is a dot.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Mark {
+    pub pen: Pen,
+    pub strokes: Vec<[DVec3; 2]>,
+}
+
+impl Mark {
+    pub fn dots(pen: Pen, points: impl IntoIterator<Item = DVec3>) -> Self {
+        Self { pen, strokes: points.into_iter().map(|point| [point; 2]).collect() }
+    }
+}
+
+/// Text at screen depth. In each line, what stands before a tab is highlighted, and the rest is aligned.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Panel {
+    pub text: String,
+    pub anchor: Anchor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Anchor {
+    TopLeft,
+    BottomLeft,
+}

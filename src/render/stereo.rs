@@ -1,0 +1,132 @@
+//! The ways in which two eyes share one picture.
+
+use std::fmt;
+use std::str::FromStr;
+
+use bytemuck::NoUninit;
+use glam::{DVec2, UVec2, Vec2};
+
+use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Pass, Pipeline, Raster, shaders};
+
+/// A stereo layout. The left eye comes first: on the left, on top, in red, or in row and column 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stereo {
+    /// One picture.
+    #[default]
+    Mono,
+    /// The left eye alone.
+    Left,
+    /// The right eye alone.
+    Right,
+    /// Twice as wide as one eye.
+    SideBySide,
+    /// Each eye squeezed to half its width, as 3D televisions take it.
+    HalfSideBySide,
+    /// Twice as tall as one eye.
+    TopBottom,
+    /// For red and cyan glasses, by Dubois's method.
+    Anaglyph,
+    /// Alternate rows, for passive monitors.
+    Rows,
+    /// Alternate columns.
+    Columns,
+    /// Alternate pixels, for DLP projectors.
+    Checkerboard,
+}
+
+impl Stereo {
+    /// Every layout, with its name on the command line.
+    pub const NAMED: &[(&str, Self)] = &[
+        ("mono", Self::Mono),
+        ("left", Self::Left),
+        ("right", Self::Right),
+        ("side-by-side", Self::SideBySide),
+        ("half-side-by-side", Self::HalfSideBySide),
+        ("top-bottom", Self::TopBottom),
+        ("anaglyph", Self::Anaglyph),
+        ("rows", Self::Rows),
+        ("columns", Self::Columns),
+        ("checkerboard", Self::Checkerboard),
+    ];
+
+    /// How many eyes' worth of pixels the target has, across and down.
+    fn spread(self) -> UVec2 {
+        UVec2::new(1 + u32::from(self == Self::SideBySide), 1 + u32::from(self == Self::TopBottom))
+    }
+
+    /// The size of the picture that holds eyes of the given size.
+    pub fn target_size(self, eye: UVec2) -> UVec2 {
+        eye.saturating_mul(self.spread())
+    }
+
+    pub(crate) fn eye_size(self, target: UVec2) -> UVec2 {
+        (target / self.spread()).max(UVec2::ONE)
+    }
+
+    /// The eye whose picture is under a pixel of the target, and the pixel of that picture. Where both eyes are
+    /// there, it is the left.
+    pub(crate) fn eye_under(self, pixel: DVec2, target: UVec2, swap_eyes: bool) -> (usize, DVec2) {
+        let panes = if self == Self::HalfSideBySide { UVec2::new(2, 1) } else { self.spread() }.as_dvec2();
+        let across = pixel / target.as_dvec2() * panes;
+        let pane = across.floor().clamp(DVec2::ZERO, panes - 1.0);
+        let is_apart = panes != DVec2::ONE || matches!(self, Self::Left | Self::Right);
+        let is_second = pane != DVec2::ZERO || self == Self::Right;
+        (usize::from(is_second != (swap_eyes && is_apart)), (across - pane) * self.eye_size(target).as_dvec2())
+    }
+
+    /// Which of the two places, left and right, the layout has.
+    pub(super) fn places(self) -> &'static [usize] {
+        match self {
+            Self::Mono | Self::Left => &[0],
+            Self::Right => &[1],
+            _ => &[0, 1],
+        }
+    }
+
+    pub(crate) fn next(self) -> Self {
+        Self::NAMED[(self as usize + 1) % Self::NAMED.len()].1
+    }
+}
+
+impl fmt::Display for Stereo {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(Self::NAMED[*self as usize].0)
+    }
+}
+
+impl FromStr for Stereo {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, stereo)| stereo).ok_or_else(|| format!("`{name}` is not a stereo mode"))
+    }
+}
+
+/// The pass that lays the eyes out.
+#[derive(Default)]
+pub(super) struct Compositor {
+    pipeline: Option<(Format, Pipeline)>,
+}
+
+impl Compositor {
+    pub fn draw(&mut self, commands: &mut Commands, stereo: Stereo, eyes: [&Image; 2], target: &Image) -> Result<(), gpu::Error> {
+        #[derive(Clone, Copy, NoUninit)]
+        #[repr(C)]
+        struct Settings {
+            size: Vec2,
+            origin: UVec2,
+            mode: u32,
+        }
+        let format = target.format();
+        let pipeline = match self.pipeline.take().filter(|(made_for, _)| *made_for == format) {
+            Some((_, pipeline)) => pipeline,
+            None => Pipeline::graphics(commands.gpu(), &shaders::COMPOSE, Raster { colours: &[format], ..Raster::default() })?,
+        };
+        let (_, pipeline) = self.pipeline.insert((format, pipeline));
+        let settings = Settings { size: target.size().as_vec2(), origin: UVec2::ZERO, mode: stereo as u32 };
+        let bindings = [Binding::value(&settings), Binding::Image(eyes[0]), Binding::Image(eyes[1])];
+        commands.draw(Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() }, &[Draw::new(pipeline, &bindings, 1)])
+    }
+}
