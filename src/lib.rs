@@ -8,11 +8,14 @@ pub mod editor;
 pub mod formats;
 pub mod geometry;
 mod gpu;
+mod input;
 mod lumigraph;
 mod progress;
 pub mod project;
 pub mod proxy;
 pub mod render;
+pub mod station;
+pub mod tracking;
 #[cfg(test)]
 mod testing;
 

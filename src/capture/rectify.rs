@@ -60,6 +60,15 @@ impl Viewpoint {
         let photo = capture.views[view].camera;
         let lens = cropped_to(filled_rectangle(&photo, photo.scene_from_camera.rotation), &photo.lens);
         let eye = Camera { lens: lens.unwrap_or(Lens { distortion: Distortion::None, ..photo.lens }), ..photo };
+        Self::with_left_eye(eye, capture, view, baseline)
+    }
+
+    /// As [`Self::of_photo`], but through the photo's own lens, distortion and all.
+    pub fn of_view(capture: &Capture, view: usize, baseline: f64) -> Self {
+        Self::with_left_eye(capture.views[view].camera, capture, view, baseline)
+    }
+
+    fn with_left_eye(eye: Camera, capture: &Capture, view: usize, baseline: f64) -> Self {
         let screen_depth = capture.depths(view).subject;
         Self { eyes: [eye, beside(&eye, baseline, screen_depth)], photos: [Some(view), None], screen_depth }
     }

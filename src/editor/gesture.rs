@@ -132,9 +132,13 @@ impl Editor {
 
     fn vertices_in_box(&self, corners: [DVec3; 2]) -> Vec<u32> {
         let camera = self.viewpoint().middle();
-        let [a, b] = corners.map(|corner| camera.local(corner));
+        let place = |point: DVec3| {
+            let local = camera.local(point);
+            if self.hands.flat { (local.truncate() / local.z).extend(local.z.signum()) } else { local }
+        };
+        let [a, b] = corners.map(place);
         let inside = |point: DVec3| point.cmpge(a.min(b)).all() && point.cmple(a.max(b)).all();
-        (0..).zip(&self.proxy.mesh().vertices).filter(|&(_, &v)| inside(camera.local(v))).map(|(index, _)| index).collect()
+        (0..).zip(&self.proxy.mesh().vertices).filter(|&(_, &v)| inside(place(v))).map(|(index, _)| index).collect()
     }
 
     fn select(&mut self, vertices: Vec<u32>, buttons: Buttons) {

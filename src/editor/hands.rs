@@ -9,6 +9,8 @@ pub struct Hands {
     pub time: f64,
     /// The 3D cursor in the scene's frame, or nothing while tracking is lost.
     pub cursor: Option<DVec3>,
+    /// Whether the device only points, as a mouse does. A selection box then reaches through every depth.
+    pub flat: bool,
     /// Whether the pincers are closed.
     pub pinch: bool,
     /// The buttons under the other hand.

@@ -31,6 +31,14 @@ pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Malformed>
     })
 }
 
+/// One line as a JSON value.
+pub(crate) fn from_json<T: DeserializeOwned>(line: &Fields) -> Result<T, Malformed> {
+    serde_json::from_str(line.rest).map_err(|error| {
+        let message = error.to_string();
+        line.error(message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause))
+    })
+}
+
 /// A short, printable piece of a user's text, for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     text.chars().take(40).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect()

@@ -1,0 +1,81 @@
+//! Station files: the props, and how the tracked volume maps to the scene.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DMat3, DVec3};
+use serde::Deserialize;
+
+use crate::capture::Viewpoint;
+use crate::formats::{Malformed, file, text};
+use crate::tracking::{self, Rig, Up};
+
+/// The equipment that the modeler sits at. `rigs/desk.toml` is the default, and explains the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setup {
+    pub(crate) rig: Rig,
+    pub(crate) workspace: Workspace,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StationFile {
+    #[serde(default)]
+    rigs: Vec<PathBuf>,
+    workspace: Workspace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Workspace {
+    span: f64,
+    #[serde(default)]
+    facing_deg: f64,
+    pub centre: Option<DVec3>,
+}
+
+impl StationFile {
+    fn parse(text: &str) -> Result<Self, Malformed> {
+        let station: Self = text::from_toml(text)?;
+        let Workspace { span, facing_deg, centre } = station.workspace;
+        if !(0.01..=20.0).contains(&span) || !facing_deg.is_finite() || centre.is_some_and(|centre| !centre.is_finite()) {
+            return Err(Malformed::new("the workspace needs a span of 0.01 to 20 metres, and finite numbers"));
+        }
+        Ok(station)
+    }
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let desk = StationFile::parse(include_str!("../../rigs/desk.toml")).expect("the built-in station is valid");
+        Self { rig: Rig::built_in(), workspace: desk.workspace }
+    }
+}
+
+impl Setup {
+    /// Reads a station file, and the rig files that it names.
+    pub fn read(path: &Path) -> Result<Self, tracking::Error> {
+        let station = file::parse_text(path, StationFile::parse)?;
+        let mut setup = Self { rig: Rig::built_in(), workspace: station.workspace };
+        for rig in station.rigs {
+            setup = setup.with_rig(Rig::read(&path.with_file_name(rig))?);
+        }
+        Ok(setup)
+    }
+
+    /// The same station with the props of `rig` in place of its own.
+    pub fn with_rig(self, rig: Rig) -> Self {
+        Self { rig: self.rig.with(rig), ..self }
+    }
+}
+
+impl Workspace {
+    /// Takes the hand's offset from its seat, along the tracker's axes, to a point in the scene. The seat is the
+    /// middle of the screen, and right, up and away are the same for the hand as for the eyes.
+    pub fn scene_from_offset(&self, viewpoint: &Viewpoint, up: Up) -> DAffine3 {
+        let eye = &viewpoint.eyes[0];
+        let picture_side = (eye.lens.size.as_dvec2() / eye.lens.focal).max_element() * viewpoint.screen_depth;
+        let scene_from_modeler = DMat3::from_cols(eye.right(), eye.forward(), -eye.down());
+        let modeler_from_tracker = DMat3::from_rotation_z(self.facing_deg.to_radians()) * DMat3::from_quat(up.to_z_up());
+        DAffine3::from_mat3_translation(scene_from_modeler * modeler_from_tracker * (picture_side / self.span), viewpoint.focus())
+    }
+}

@@ -1,0 +1,90 @@
+//! Tracked props at the station: when they have the cursor, and what to tell the modeler about them.
+
+use std::time::{Duration, Instant};
+
+use super::Session;
+use crate::editor::{Buttons, Hands};
+use crate::input::{Props, Setup};
+use crate::tracking::{Error, Event, Stream};
+
+/// Pincers unseen for this long give the cursor back to the mouse, unless they are holding something.
+const ABSENCE: Duration = Duration::from_secs(1);
+
+pub(super) struct Tracker {
+    stream: Stream,
+    pub props: Props,
+    /// Whether the modeler is flying, and the props must not edit.
+    pub is_paused: bool,
+    last_seen: Option<Instant>,
+    notice: Option<String>,
+    has_ended: bool,
+}
+
+impl Tracker {
+    pub fn new(stream: Stream, setup: &Setup) -> Self {
+        Self { stream, props: Props::new(setup), is_paused: false, last_seen: None, notice: None, has_ended: false }
+    }
+
+    fn is_in_sight(&self) -> bool {
+        self.last_seen.is_some_and(|seen| seen.elapsed() < ABSENCE)
+    }
+
+    pub fn has_cursor(&self) -> bool {
+        !self.is_paused && (self.is_in_sight() || self.props.grip.is_closed)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Lets go of a pinch that was lost from sight, so that the mouse can take over.
+    pub fn give_up_if_lost(&mut self) {
+        self.props.grip.is_closed &= self.is_in_sight();
+    }
+
+    /// Feeds the editor every frame that is waiting, and says whether there was one that it used.
+    pub fn drive(&mut self, session: &mut Session, buttons: Buttons, mut patience: Duration) -> Result<bool, Error> {
+        let mut used_any = false;
+        while !self.has_ended
+            && let Some(event) = self.stream.next(std::mem::take(&mut patience))?
+        {
+            match event {
+                Event::Frame(_) if self.is_paused => {}
+                Event::Frame(frame) => {
+                    self.notice = None;
+                    let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
+                    self.last_seen = hands.cursor.map(|_| Instant::now()).or(self.last_seen);
+                    if self.has_cursor() {
+                        session.feed(hands);
+                        used_any = true;
+                    }
+                }
+                Event::Notice(notice) => self.notice = Some(notice),
+                Event::End => self.has_ended = true,
+            }
+        }
+        // A stream that stops is lost tracking too.
+        if self.has_cursor() && !self.is_in_sight() && session.editor.hands().cursor.is_some() {
+            session.feed(Hands { buttons, ..Hands::default() });
+            used_any = true;
+        }
+        Ok(used_any)
+    }
+
+    /// What is amiss, if anything.
+    pub fn status(&self) -> Option<String> {
+        let statistics = self.stream.statistics();
+        let is_arriving = statistics.last_arrival.is_some_and(|arrival| arrival.elapsed() < ABSENCE);
+        if self.is_in_sight() || self.is_paused {
+            None
+        } else if self.props.grip.is_closed {
+            Some("Tracking is lost, and the drag is held. Esc gives it up".into())
+        } else if is_arriving {
+            Some(format!("The pincers are not in sight: looking for {}", self.props.grip.needs()))
+        } else if statistics.frames > 0 {
+            Some("The stream has stopped; the mouse has the cursor".into())
+        } else {
+            self.notice.clone().or_else(|| Some(format!("Waiting for {}", self.stream.source())))
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Where frames come from or go to, as users write it.
+
+use std::fmt;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::Error;
+
+/// A wire protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Protocol {
+    /// Vicon Tracker's UDP object stream.
+    ViconUdp,
+}
+
+/// Each protocol's scheme and usual port, in the order of [`Protocol`].
+const SCHEMES: [(Protocol, &str, u16); 1] = [(Protocol::ViconUdp, "vicon-udp", 51001)];
+
+/// `SCHEME://HOST[:PORT]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Address {
+    /// What is spoken there.
+    pub protocol: Protocol,
+    /// A name or a numeric address.
+    pub host: String,
+    /// To listen on port 0 is to take any free port.
+    pub port: u16,
+}
+
+impl Address {
+    /// Prefers IPv4, which is all that tracking systems speak.
+    pub(super) fn resolve(&self) -> Result<SocketAddr, Error> {
+        let found = (self.host.as_str(), self.port).to_socket_addrs().map_err(Error::network(self))?;
+        found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| Error::network(self)(std::io::ErrorKind::NotFound.into()))
+    }
+}
+
+impl FromStr for Address {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let bad = |cause: &str| Error::BadAddress { text: text.into(), cause: cause.into() };
+        let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
+        let &(protocol, _, usual_port) = SCHEMES.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(scheme)).ok_or_else(|| {
+            bad(&format!("it must begin with {}", SCHEMES.map(|(_, name, _)| format!("{name}://")).join(" or ")))
+        })?;
+        let rest = rest.trim_end_matches('/');
+        let (host, port) = match rest.rsplit_once(':').filter(|_| !rest.ends_with(']')) {
+            Some((host, port)) => (host, port.parse().map_err(|_| bad("the port must be a number up to 65535"))?),
+            None => (rest, usual_port),
+        };
+        if host.is_empty() {
+            return Err(bad("it names no host; to listen on every interface, use 0.0.0.0"));
+        }
+        Ok(Self { protocol, host: host.trim_matches(['[', ']']).into(), port })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (open, close) = if self.host.contains(':') { ("[", "]") } else { ("", "") };
+        write!(out, "{}://{open}{}{close}:{}", SCHEMES[self.protocol as usize].1, self.host, self.port)
+    }
+}
+
+/// A live system or a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A stream on the network.
+    Live(Address),
+    /// A recording.
+    Take(PathBuf),
+}
+
+impl FromStr for Source {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        if text.contains("://") { text.parse().map(Self::Live) } else { Ok(Self::Take(text.into())) }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Live(address) => address.fmt(out),
+            Self::Take(path) => path.display().fmt(out),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Replaying a take as a live system would send it.
+
+mod vicon_udp;
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::worker::Worker;
+use super::{Address, Error, Frame, Protocol, Take};
+
+/// How a take is played.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Replay {
+    /// Whether it starts again at its end, with frame numbers that go on rising.
+    pub looping: bool,
+    /// 1 is its own rate.
+    pub speed: f64,
+}
+
+impl Default for Replay {
+    fn default() -> Self {
+        Self { looping: false, speed: 1.0 }
+    }
+}
+
+/// A take being served in the background. Dropping it stops the replay.
+pub struct Server {
+    worker: Worker,
+}
+
+impl Server {
+    /// Starts to replay. For `vicon-udp`, the address is where the datagrams go.
+    pub fn start(take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
+        if take.frames.iter().any(|frame| frame.time.is_none()) {
+            return Err(Error::Unservable { address: address.clone(), cause: "it states no rate; give one with --rate".into() });
+        }
+        let Protocol::ViconUdp = address.protocol;
+        Ok(Self { worker: vicon_udp::start(take, address, replay)? })
+    }
+
+    /// Whether the take is over.
+    pub fn is_finished(&self) -> bool {
+        self.worker.is_finished()
+    }
+
+    /// Waits until it is.
+    pub fn wait(self) -> Result<(), Error> {
+        self.worker.join()
+    }
+}
+
+/// Hands each frame to `deliver` when it is due.
+pub(super) async fn play(take: &Take, replay: Replay, mut deliver: impl FnMut(Frame) -> Result<(), Error>) -> Result<(), Error> {
+    /// Bounds a pause, so that a damaged time cannot stall the replay for good.
+    const LONGEST_PAUSE: f64 = 3600.0;
+    let (Some(first), Some(last)) = (take.frames.first(), take.frames.last()) else { return Ok(()) };
+    let period = first.rate.unwrap_or(100.0).recip();
+    let frames_per_lap = last.number.saturating_sub(first.number).saturating_add(1).max(1);
+    let time_per_lap = last.time.zip(first.time).map_or(0.0, |(last, first)| last - first + period);
+    let (mut due, mut previous_time) = (Instant::now(), None);
+    for lap in 0..if replay.looping { i64::MAX } else { 1 } {
+        for frame in &take.frames {
+            // Where the clock was reset, or the lap begins again, one period passes.
+            let pause = frame.time.zip(previous_time).map(|(now, before): (f64, f64)| now - before).filter(|&pause| pause >= 0.0);
+            previous_time = frame.time.filter(|_| !std::ptr::eq(frame, last));
+            due += Duration::try_from_secs_f64((pause.unwrap_or(period) / replay.speed).min(LONGEST_PAUSE)).unwrap_or_default();
+            sleep_until(due).await;
+            let number = frame.number.wrapping_add(lap.wrapping_mul(frames_per_lap));
+            deliver(Frame { number, time: frame.time.map(|time| time + lap as f64 * time_per_lap), ..frame.clone() })?;
+        }
+    }
+    Ok(())
+}
