@@ -17,7 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut constants = String::new();
     for entry in fs::read_dir("shaders")? {
         let path = entry?.path();
-        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".wgsl")) else { continue };
+        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".wgsl")) else {
+            continue;
+        };
         let (module, words) = compile(&path)?;
         fs::write(out.join(name), words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
         writeln!(
@@ -38,12 +40,18 @@ fn compile(path: &Path) -> Result<(Module, Vec<u32>), Box<dyn Error>> {
         source += &fs::read_to_string(format!("shaders/common/{name}.wgsl"))?;
     }
     let fail = |report: String| -> ! { panic!("{}:\n{report}", path.display()) };
-    let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| fail(error.emit_to_string(&source)));
+    let module =
+        naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| fail(error.emit_to_string(&source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::default())
         .validate(&module)
         .unwrap_or_else(|error| fail(error.emit_to_string(&source)));
     // No flags: the shaders are written for Vulkan's clip space, in which y points down as it does in a photo.
-    let options = spv::Options { lang_version: (1, 3), flags: spv::WriterFlags::empty(), force_loop_bounding: false, ..Default::default() };
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        force_loop_bounding: false,
+        ..Default::default()
+    };
     let words = spv::write_vec(&module, &info, &options, None)?;
     Ok((module, words))
 }
@@ -58,7 +66,8 @@ fn descriptor_types(module: &Module) -> Vec<String> {
             (_, TypeInner::Sampler { .. }) => "SAMPLER",
             _ => "SAMPLED_IMAGE",
         };
-        bindings.extend(variable.binding.as_ref().map(|slot| (slot.binding, format!("DescriptorType::{kind}"))));
+        bindings
+            .extend(variable.binding.as_ref().map(|slot| (slot.binding, format!("DescriptorType::{kind}"))));
     }
     bindings.sort();
     bindings.into_iter().map(|(_, kind)| kind).collect()

@@ -3,6 +3,7 @@
 //! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
 
 pub mod capture;
+pub mod demo;
 pub mod display;
 pub mod editor;
 pub mod formats;
@@ -15,8 +16,8 @@ pub mod project;
 pub mod proxy;
 pub mod render;
 pub mod station;
-pub mod tracking;
 #[cfg(test)]
 mod testing;
+pub mod tracking;
 
 pub use progress::Progress;

@@ -36,6 +36,6 @@ pub fn capture_from(centres: impl IntoIterator<Item = DVec3>) -> Capture {
         camera: Camera { lens, scene_from_camera: Rigid { translation, ..Rigid::IDENTITY } },
         observations: vec![],
     };
-    let point = Point { position: DVec3::Z * 4.0, colour: [0; 3] };
+    let point = Point { id: 1, position: DVec3::Z * 4.0, colour: [0; 3] };
     Capture::new(centres.into_iter().enumerate().map(view).collect(), vec![point], "photos".into())
 }

@@ -7,13 +7,13 @@ mod up;
 
 use std::path::PathBuf;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, UVec2};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
 pub(crate) use photos::{PhotoLoader, measure_photo};
 pub use rectify::Viewpoint;
 
 use crate::formats::{Point, View};
-use crate::geometry::{Camera, centroid, median, quantile};
+use crate::geometry::{Camera, Lens, Rigid, centroid, median, quantile};
 
 /// A filmed scene.
 #[derive(Clone, Debug)]
@@ -96,18 +96,31 @@ impl Capture {
 
     /// The point that the cameras look at, and their typical distance from it.
     pub fn subject(&self) -> (DVec3, f64) {
-        let targets = self.cameras().enumerate().map(|(i, c)| c.centre() + c.forward() * self.depths(i).subject);
+        let targets =
+            self.cameras().enumerate().map(|(i, c)| c.centre() + c.forward() * self.depths(i).subject);
         let subject = centroid(targets).unwrap_or_default();
         (subject, median(self.cameras().map(|camera| camera.centre().distance(subject))).unwrap_or(1.0))
     }
 
     /// The unit vector at an azimuth and elevation about the up axis. Azimuth 0 is the side of the subject on
     /// which the middle photo was taken, and it grows anticlockwise seen from above.
-    pub fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
+    pub(crate) fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
         let behind = self.views.get(self.views.len() / 2).map_or(DVec3::Z, |view| -view.camera.forward());
         let front = behind.reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
         let level_axes = DMat3::from_cols(front, self.up.cross(front), self.up);
         level_axes * (DQuat::from_rotation_z(azimuth) * DQuat::from_rotation_y(-elevation) * DVec3::X)
+    }
+
+    /// An upright pinhole that looks at the subject from an azimuth and an elevation, in radians. It has the
+    /// middle photo's vertical field of view, and that photo's size unless given another.
+    pub fn camera_facing_subject(&self, azimuth: f64, elevation: f64, size: Option<UVec2>) -> Camera {
+        let ((subject, distance), photo) = (self.subject(), self.views[self.views.len() / 2].camera.lens);
+        let size = size.unwrap_or(photo.size);
+        let (eye, top) = (self.direction(azimuth, elevation), self.direction(azimuth, elevation + 1.0));
+        Camera {
+            lens: Lens::pinhole(size, photo.resized(size).focal.y),
+            scene_from_camera: Rigid::looking_at(subject + eye * distance, subject, top),
+        }
     }
 
     pub(crate) fn scale(&mut self, factor: f64) {

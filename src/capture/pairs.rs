@@ -43,7 +43,9 @@ pub enum NoPairs {
          film while moving slowly sideways, or ask for another baseline"
     )]
     Spacing { wanted: f64, spacing: f64 },
-    #[error("the photos that are a baseline apart do not stand side by side and face one way; film while moving sideways")]
+    #[error(
+        "the photos that are a baseline apart do not stand side by side and face one way; film while moving sideways"
+    )]
     NotSideways,
 }
 
@@ -83,10 +85,15 @@ pub fn choose_pairs(capture: &Capture, baseline: f64) -> Result<Vec<Pair>, NoPai
     }
 
     let views = || 0..capture.views.len();
-    let nearest = |a| others(a).map(|b| camera(a).centre().distance(camera(b).centre())).min_by(f64::total_cmp);
+    let nearest =
+        |a| others(a).map(|b| camera(a).centre().distance(camera(b).centre())).min_by(f64::total_cmp);
     let spacing = median(views().filter_map(nearest)).ok_or(NoPairs::TooFewPhotos)?;
     let well_spaced = |a| others(a).any(|b| departures(camera(a), camera(b), baseline)[0] < 0.5);
-    Err(if views().any(well_spaced) { NoPairs::NotSideways } else { NoPairs::Spacing { wanted: baseline, spacing } })
+    Err(if views().any(well_spaced) {
+        NoPairs::NotSideways
+    } else {
+        NoPairs::Spacing { wanted: baseline, spacing }
+    })
 }
 
 /// A short open tour that runs from left to right: nearest neighbours from one end, then 2-opt.
@@ -106,7 +113,8 @@ fn along_a_path(capture: &Capture, mut rest: Vec<Pair>) -> Vec<Pair> {
     for _ in 0..8 {
         let before = path.clone();
         for (start, end) in (1..path.len()).flat_map(|a| (a + 1..before.len()).map(move |b| (a, b))) {
-            let joins = |first, last| gap(&path[start - 1], first) + path.get(end + 1).map_or(0.0, |p| gap(last, p));
+            let joins =
+                |first, last| gap(&path[start - 1], first) + path.get(end + 1).map_or(0.0, |p| gap(last, p));
             if joins(&path[end], &path[start]) < joins(&path[start], &path[end]) {
                 path[start..=end].reverse();
             }
@@ -115,7 +123,8 @@ fn along_a_path(capture: &Capture, mut rest: Vec<Pair>) -> Vec<Pair> {
             break;
         }
     }
-    let rightward = |step: &[Pair]| (camera(&step[1]).centre() - camera(&step[0]).centre()).dot(camera(&step[0]).right());
+    let rightward =
+        |step: &[Pair]| (camera(&step[1]).centre() - camera(&step[0]).centre()).dot(camera(&step[0]).right());
     if path.windows(2).map(rightward).sum::<f64>() < 0.0 {
         path.reverse();
     }
@@ -135,7 +144,9 @@ mod tests {
         let pairs = choose_pairs(&capture, 0.064).unwrap();
         let x = |view: usize| capture.views[view].camera.centre().x;
         assert_eq!(pairs.len(), 18);
-        assert!(pairs.iter().all(|pair| (x(pair.right) - x(pair.left) - 0.064).abs() < 1e-9 && pair.grade > 0.99));
+        assert!(
+            pairs.iter().all(|pair| (x(pair.right) - x(pair.left) - 0.064).abs() < 1e-9 && pair.grade > 0.99)
+        );
         assert!(pairs.is_sorted_by(|a, b| x(a.left) < x(b.left)));
     }
 

@@ -63,7 +63,11 @@ pub(crate) struct PhotoLoader {
 impl PhotoLoader {
     /// Starts on the given views, each to be delivered at the given size.
     pub fn start(capture: &Capture, wanted: impl DoubleEndedIterator<Item = (usize, UVec2)>) -> Self {
-        let job = |(view, size): (usize, UVec2)| Job { view, path: capture.photo_folder.join(&capture.views[view].name), size };
+        let job = |(view, size): (usize, UVec2)| Job {
+            view,
+            path: capture.photo_folder.join(&capture.views[view].name),
+            size,
+        };
         let jobs = Arc::new(Mutex::new(wanted.rev().map(job).collect::<Vec<_>>()));
         // Bounded, so that decoded photos never pile up ahead of the GPU.
         let (deliver, decoded) = mpsc::sync_channel(4);

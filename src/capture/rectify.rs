@@ -59,7 +59,8 @@ impl Viewpoint {
     pub fn of_photo(capture: &Capture, view: usize, baseline: f64) -> Self {
         let photo = capture.views[view].camera;
         let lens = cropped_to(filled_rectangle(&photo, photo.scene_from_camera.rotation), &photo.lens);
-        let eye = Camera { lens: lens.unwrap_or(Lens { distortion: Distortion::None, ..photo.lens }), ..photo };
+        let eye =
+            Camera { lens: lens.unwrap_or(Lens { distortion: Distortion::None, ..photo.lens }), ..photo };
         Self::with_left_eye(eye, capture, view, baseline)
     }
 
@@ -121,9 +122,11 @@ mod tests {
         let mut capture = capture_from([DVec3::ZERO, dvec3(0.07, 0.01, -0.015)]);
         let second = &mut capture.views[1].camera;
         second.scene_from_camera.rotation = DQuat::from_euler(EulerRot::XYZ, 0.03, -0.05, 0.02);
-        second.lens.distortion = Distortion::Brown { radial: [-0.2, 0.05, 0.0, 0.0, 0.0, 0.0], tangential: [0.0; 2] };
+        second.lens.distortion =
+            Distortion::Brown { radial: [-0.2, 0.05, 0.0, 0.0, 0.0, 0.0], tangential: [0.0; 2] };
         let viewpoint = Viewpoint::of_pair(&capture, &Pair { left: 0, right: 1, grade: 1.0 }).unwrap();
-        let disparity = |point| viewpoint.eyes[1].project(point).unwrap() - viewpoint.eyes[0].project(point).unwrap();
+        let disparity =
+            |point| viewpoint.eyes[1].project(point).unwrap() - viewpoint.eyes[0].project(point).unwrap();
 
         assert!(disparity(viewpoint.focus()).length() < 1e-9);
         for (point, behind_screen) in [(dvec3(0.3, -0.2, 1.0), false), (dvec3(-5.0, 4.0, 30.0), true)] {

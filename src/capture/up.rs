@@ -33,7 +33,10 @@ mod tests {
         let cameras: Vec<_> = (0..20)
             .map(|i| tilt * DQuat::from_rotation_z(f64::from(i) * 0.08) * DVec3::new(2.0, 0.0, 1.2))
             .map(|eye| Rigid::looking_at(eye, DVec3::ZERO, up))
-            .map(|scene_from_camera| Camera { lens: Lens::pinhole(UVec2::splat(100), 100.0), scene_from_camera })
+            .map(|scene_from_camera| Camera {
+                lens: Lens::pinhole(UVec2::splat(100), 100.0),
+                scene_from_camera,
+            })
             .collect();
         assert!(estimate(cameras.iter()).angle_between(up).to_degrees() < 1.0);
     }

@@ -18,7 +18,12 @@ impl<'a> Offscreen<'a> {
     /// Uses the best Vulkan device. Photos are loaded when a frame first needs them, with word to `progress`.
     pub fn new(capture: &'a Capture, progress: Progress<'a>) -> Result<Self, Error> {
         let gpu = Gpu::new()?;
-        Ok(Self { commands: Commands::new(&gpu)?, renderer: Renderer::new(&gpu, capture)?, target: None, progress })
+        Ok(Self {
+            commands: Commands::new(&gpu)?,
+            renderer: Renderer::new(&gpu, capture)?,
+            target: None,
+            progress,
+        })
     }
 
     /// The name of the device that draws.
@@ -30,7 +35,8 @@ impl<'a> Offscreen<'a> {
     pub fn picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbImage, Error> {
         let target = self.record(frame, eye_size)?;
         let texels = self.commands.read_image(&target)?;
-        let picture = RgbaImage::from_raw(target.size().x, target.size().y, texels).expect("every texel was read");
+        let picture =
+            RgbaImage::from_raw(target.size().x, target.size().y, texels).expect("every texel was read");
         Ok(DynamicImage::from(picture).into_rgb8())
     }
 

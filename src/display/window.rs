@@ -47,10 +47,13 @@ impl<'a> Window<'a> {
     pub fn open(title: &str, capture: &'a Capture) -> Result<Self, Error> {
         // winit's messages begin with a place in its own source.
         let no_display = |error: &dyn std::error::Error| {
-            Error::NoDisplay(error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned())
+            Error::NoDisplay(
+                error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned(),
+            )
         };
         let mut event_loop = EventLoop::new().map_err(|error| no_display(&error))?;
-        let attributes = WindowAttributes::default().with_title(title).with_inner_size(LogicalSize::new(1280, 720));
+        let attributes =
+            WindowAttributes::default().with_title(title).with_inner_size(LogicalSize::new(1280, 720));
         let mut inbox = Inbox { wanted: Some(attributes), ..Inbox::default() };
         let window = loop {
             let status = event_loop.pump_app_events(Some(Duration::ZERO), &mut inbox);
@@ -87,6 +90,8 @@ impl<'a> Window<'a> {
 
     /// Shows a frame, and says whether the window could take one.
     pub fn show(&mut self, frame: &Frame) -> Result<bool, Error> {
-        Ok(self.swapchain.present(&mut self.commands, |commands, target| self.renderer.draw(commands, frame, target, Pace::Live))?)
+        Ok(self.swapchain.present(&mut self.commands, |commands, target| {
+            self.renderer.draw(commands, frame, target, Pace::Live)
+        })?)
     }
 }

@@ -47,7 +47,11 @@ impl Editor {
         if strip.iter().map(|&face| facing(mesh.corners(face))).sum::<f64>() < 0.0 {
             strip.iter_mut().for_each(|face| face.swap(1, 2));
         }
-        self.message = if strip.is_empty() { "Select three or more vertices first" } else { "Those faces exist already" };
+        self.message = if strip.is_empty() {
+            "Select three or more vertices first"
+        } else {
+            "Those faces exist already"
+        };
         let existing: HashSet<_> = mesh.faces.iter().copied().map(sorted).collect();
         self.proxy.add_faces(strip.into_iter().filter(|&face| !existing.contains(&sorted(face))));
         self.finish("Created faces");

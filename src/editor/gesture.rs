@@ -21,7 +21,10 @@ enum Grip {
     /// On a vertex, not yet moving it.
     Vertex(u32),
     /// Moving the selection, which began at these places.
-    Selection { origins: Vec<DVec3>, selected_before: Vec<u32> },
+    Selection {
+        origins: Vec<DVec3>,
+        selected_before: Vec<u32>,
+    },
     /// In empty space inside the picture.
     Space,
     Outside,
@@ -40,7 +43,8 @@ impl Editor {
     pub(super) fn drag(&mut self, cursor: DVec3) {
         let Some(mut gesture) = self.gesture.take() else { return };
         let offset = cursor - gesture.start;
-        gesture.travelled |= offset.length() > TRAVEL * gesture.start.distance(self.viewpoint().middle().centre());
+        gesture.travelled |=
+            offset.length() > TRAVEL * gesture.start.distance(self.viewpoint().middle().centre());
         if let Grip::Vertex(vertex) = gesture.grip
             && gesture.travelled
             && !gesture.buttons.middle
@@ -49,7 +53,8 @@ impl Editor {
             gesture.grip = self.lift(vertex, gesture.buttons);
         }
         if let Grip::Selection { origins, .. } = &gesture.grip {
-            let places: Vec<_> = self.selection.iter().copied().zip(origins.iter().map(|&origin| origin + offset)).collect();
+            let places: Vec<_> =
+                self.selection.iter().copied().zip(origins.iter().map(|&origin| origin + offset)).collect();
             if places.iter().any(|&(vertex, place)| self.proxy.mesh().vertices[vertex as usize] != place) {
                 self.proxy.move_vertices(places);
             }
@@ -66,7 +71,8 @@ impl Editor {
         if buttons.left {
             self.selection = self.proxy.duplicate(&selected_before);
         }
-        let origins = self.selection.iter().map(|&vertex| self.proxy.mesh().vertices[vertex as usize]).collect();
+        let origins =
+            self.selection.iter().map(|&vertex| self.proxy.mesh().vertices[vertex as usize]).collect();
         Grip::Selection { origins, selected_before }
     }
 
@@ -76,7 +82,9 @@ impl Editor {
         let inside = self.viewpoint().sees(cursor);
         match grip {
             Grip::Vertex(vertex) => self.select(vec![vertex], buttons),
-            Grip::Selection { .. } if inside => self.finish(if buttons.left { "Duplicated" } else { "Moved" }),
+            Grip::Selection { .. } if inside => {
+                self.finish(if buttons.left { "Duplicated" } else { "Moved" })
+            }
             Grip::Selection { selected_before, .. } => {
                 self.proxy.cancel();
                 self.selection = selected_before;
@@ -114,7 +122,9 @@ impl Editor {
     /// The opposite corners of the box being drawn.
     pub(crate) fn selection_box(&self) -> Option<[DVec3; 2]> {
         match self.gesture {
-            Some(Gesture { start, grip: Grip::Space, travelled: true, .. }) => Some([start, self.hands.cursor?]),
+            Some(Gesture { start, grip: Grip::Space, travelled: true, .. }) => {
+                Some([start, self.hands.cursor?])
+            }
             _ => None,
         }
     }
@@ -138,7 +148,11 @@ impl Editor {
         };
         let [a, b] = corners.map(place);
         let inside = |point: DVec3| point.cmpge(a.min(b)).all() && point.cmple(a.max(b)).all();
-        (0..).zip(&self.proxy.mesh().vertices).filter(|&(_, &v)| inside(place(v))).map(|(index, _)| index).collect()
+        (0..)
+            .zip(&self.proxy.mesh().vertices)
+            .filter(|&(_, &v)| inside(place(v)))
+            .map(|(index, _)| index)
+            .collect()
     }
 
     fn select(&mut self, vertices: Vec<u32>, buttons: Buttons) {

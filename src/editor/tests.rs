@@ -30,7 +30,9 @@ impl Editor {
     }
 
     fn pull(&mut self, from: DVec3, to: DVec3, buttons: Buttons) {
-        for (cursor, pinch) in [(from, false), (from, true), (from.midpoint(to), true), (to, true), (to, false)] {
+        for (cursor, pinch) in
+            [(from, false), (from, true), (from.midpoint(to), true), (to, true), (to, false)]
+        {
             self.hold(cursor, pinch, buttons);
         }
     }
@@ -125,23 +127,30 @@ fn the_head_browses_only_while_the_right_button_is_down() {
         editor.update(&Hands { head_yaw: degrees.to_radians(), buttons, ..Hands::default() });
         editor.position().0
     };
-    let visited = [turn(170.0, NONE), turn(175.0, RIGHT), turn(-175.0, RIGHT), turn(0.0, NONE), turn(0.0, RIGHT), turn(-40.0, RIGHT)];
+    let visited = [
+        turn(170.0, NONE),
+        turn(175.0, RIGHT),
+        turn(-175.0, RIGHT),
+        turn(0.0, NONE),
+        turn(0.0, RIGHT),
+        turn(-40.0, RIGHT),
+    ];
     assert_eq!(visited, [0, 0, 3, 3, 3, 0]);
 }
 
 fn any_hands() -> impl Strategy<Value = Hands> {
     use Command::*;
     let places = prop::sample::select(vec![A, B, C, EMPTY, OUTSIDE, A - DVec3::Z, dvec3(1.5, 1.5, 5.0)]);
-    let commands = prop::sample::select(vec![AddVertex, CreateFaces, Delete, SelectAll, Cancel, Undo, Redo, Browse(1)]);
-    (prop::option::weighted(0.95, places), any::<[bool; 4]>(), prop::option::weighted(0.2, commands)).prop_map(
-        |(cursor, [pinch, left, middle, right], command)| Hands {
+    let commands =
+        prop::sample::select(vec![AddVertex, CreateFaces, Delete, SelectAll, Cancel, Undo, Redo, Browse(1)]);
+    (prop::option::weighted(0.95, places), any::<[bool; 4]>(), prop::option::weighted(0.2, commands))
+        .prop_map(|(cursor, [pinch, left, middle, right], command)| Hands {
             cursor,
             pinch,
             buttons: Buttons { left, middle: middle && right, right: right && left },
             commands: command.into_iter().collect(),
             ..Hands::default()
-        },
-    )
+        })
 }
 
 proptest! {

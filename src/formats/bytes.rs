@@ -32,7 +32,8 @@ impl<'a> Bytes<'a> {
     }
 
     pub fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
-        let (taken, rest) = self.rest.split_at_checked(length).ok_or_else(|| self.error("the data is cut off"))?;
+        let (taken, rest) =
+            self.rest.split_at_checked(length).ok_or_else(|| self.error("the data is cut off"))?;
         (self.rest, self.offset) = (rest, self.offset + length);
         Ok(taken)
     }
@@ -81,7 +82,8 @@ impl<'a> Bytes<'a> {
     pub fn finish(self) -> Result<(), Malformed> {
         match self.left() {
             0 => Ok(()),
-            left => Err(self.error(format_args!("{left} bytes are left over; the data is damaged or of another kind"))),
+            left => Err(self
+                .error(format_args!("{left} bytes are left over; the data is damaged or of another kind"))),
         }
     }
 }

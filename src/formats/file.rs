@@ -23,7 +23,10 @@ pub(crate) fn parse<T>(path: &Path, parser: impl FnOnce(&[u8]) -> Result<T, Malf
     parser(&bytes).map_err(|cause| Error::content(path, cause))
 }
 
-pub(crate) fn parse_text<T>(path: &Path, parser: impl FnOnce(&str) -> Result<T, Malformed>) -> Result<T, Error> {
+pub(crate) fn parse_text<T>(
+    path: &Path,
+    parser: impl FnOnce(&str) -> Result<T, Malformed>,
+) -> Result<T, Error> {
     parse(path, |bytes| parser(&text::decode(bytes)))
 }
 

@@ -25,9 +25,13 @@ pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
         let corner = |word: &str| {
             let number = word.split('/').next().and_then(|number| number.parse::<i64>().ok());
             let index = number.map(|number| if number < 0 { vertices_before + number } else { number - 1 });
-            index.and_then(|index| u32::try_from(index).ok()).filter(|&index| (index as usize) < count).ok_or_else(|| {
-                fields.error(format_args!("`{}` is not one of the file's {count} vertices", excerpt(word)))
-            })
+            index
+                .and_then(|index| u32::try_from(index).ok())
+                .filter(|&index| (index as usize) < count)
+                .ok_or_else(|| {
+                    fields
+                        .error(format_args!("`{}` is not one of the file's {count} vertices", excerpt(word)))
+                })
         };
         let corners = fields.rest.split_whitespace().map(corner).collect::<Result<Vec<_>, _>>()?;
         if corners.len() < 3 {

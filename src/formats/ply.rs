@@ -44,17 +44,23 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Mesh, Malformed> {
     let explain = |what: &str, error: &dyn std::fmt::Display| {
         Malformed(format!("{what} ({})", error.to_string().lines().next().unwrap_or_default()))
     };
-    let header = parser.read_header(&mut reader).map_err(|error| explain("this is not a PLY header", &error))?;
+    let header =
+        parser.read_header(&mut reader).map_err(|error| explain("this is not a PLY header", &error))?;
     if let Some(element) = header.elements.values().find(|element| element.count > bytes.len()) {
-        return Err(Malformed(format!("a count of {} for `{}` is larger than the file", element.count, element.name)));
+        return Err(Malformed(format!(
+            "a count of {} for `{}` is larger than the file",
+            element.count, element.name
+        )));
     }
-    let payload =
-        parser.read_payload(&mut reader, &header).map_err(|error| explain("the data is cut off or damaged", &error))?;
+    let payload = parser
+        .read_payload(&mut reader, &header)
+        .map_err(|error| explain("the data is cut off or damaged", &error))?;
     let elements = |name: &str| payload.get(name).into_iter().flatten().enumerate();
 
     let mut mesh = Mesh::default();
     for (i, vertex) in elements("vertex") {
-        let position = DVec3::from(["x", "y", "z"].map(|axis| vertex.get(axis).and_then(number).unwrap_or(f64::NAN)));
+        let position =
+            DVec3::from(["x", "y", "z"].map(|axis| vertex.get(axis).and_then(number).unwrap_or(f64::NAN)));
         if !position.is_finite() {
             return Err(Malformed(format!("vertex {i} lacks a finite x, y and z")));
         }
@@ -64,7 +70,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Mesh, Malformed> {
     for (i, face) in elements("face") {
         let corners = face.get("vertex_indices").or_else(|| face.get("vertex_index")).and_then(indices);
         let corners = corners.filter(|corners| corners.iter().all(|&corner| (corner as usize) < count));
-        mesh.add_polygon(&corners.ok_or_else(|| Malformed(format!("face {i} is not made of the file's {count} vertices")))?);
+        mesh.add_polygon(
+            &corners
+                .ok_or_else(|| Malformed(format!("face {i} is not made of the file's {count} vertices")))?,
+        );
     }
     Ok(mesh)
 }

@@ -38,7 +38,10 @@ pub struct Observation {
 
 /// A triangulated feature.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Point {
+    /// Its number in the pose file.
+    pub id: u64,
     /// In the scene's frame.
     pub position: DVec3,
     /// In sRGB.

@@ -73,7 +73,8 @@ impl<'a> Fields<'a> {
     /// A finite number. Fields are split by white space, so a comma inside one can only be a decimal mark.
     pub fn number(&mut self, what: &str) -> Result<f64, Malformed> {
         let word = self.word(what)?;
-        let value = word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|v: &f64| v.is_finite());
+        let value =
+            word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|v: &f64| v.is_finite());
         value.ok_or_else(|| self.error(format_args!("expected {what}, found `{}`", excerpt(word))))
     }
 

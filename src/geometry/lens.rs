@@ -77,7 +77,12 @@ pub struct Lens {
 impl Lens {
     /// A centred pinhole with square pixels.
     pub fn pinhole(size: UVec2, focal: f64) -> Self {
-        Self { size, focal: DVec2::splat(focal), principal: size.as_dvec2() / 2.0, distortion: Distortion::None }
+        Self {
+            size,
+            focal: DVec2::splat(focal),
+            principal: size.as_dvec2() / 2.0,
+            distortion: Distortion::None,
+        }
     }
 
     /// The pixel that shows a point of the plane z = 1.
@@ -106,7 +111,8 @@ impl Lens {
 
     /// The picture's left, right, top and bottom edges on the plane z = 1.
     pub(crate) fn edges(&self) -> [[DVec2; 9]; 4] {
-        let sides = [(DVec2::ZERO, DVec2::Y), (DVec2::X, DVec2::Y), (DVec2::ZERO, DVec2::X), (DVec2::Y, DVec2::X)];
+        let sides =
+            [(DVec2::ZERO, DVec2::Y), (DVec2::X, DVec2::Y), (DVec2::ZERO, DVec2::X), (DVec2::Y, DVec2::X)];
         sides.map(|(start, along)| {
             std::array::from_fn(|i| self.unproject((start + along * i as f64 / 8.0) * self.size.as_dvec2()))
         })
@@ -140,11 +146,15 @@ mod tests {
 
     #[test]
     fn unproject_inverts_project_out_to_the_corners() {
-        let barrel = Distortion::Brown { radial: [-0.28, 0.07, 0.0, 0.0, 0.0, 0.0], tangential: [0.002, -0.001] };
+        let barrel =
+            Distortion::Brown { radial: [-0.28, 0.07, 0.0, 0.0, 0.0, 0.0], tangential: [0.002, -0.001] };
         for distortion in [barrel, Distortion::Fisheye { radial: [-0.03, 0.01, 0.0, 0.0] }] {
             let lens = Lens { distortion, ..Lens::pinhole(UVec2::new(640, 480), 450.0) };
             for pixel in [dvec2(0.0, 0.0), dvec2(640.0, 480.0), dvec2(320.0, 240.0), dvec2(17.0, 400.0)] {
-                assert!(lens.project(lens.unproject(pixel)).distance(pixel) < 1e-6, "{distortion:?} at {pixel}");
+                assert!(
+                    lens.project(lens.unproject(pixel)).distance(pixel) < 1e-6,
+                    "{distortion:?} at {pixel}"
+                );
             }
         }
     }

@@ -54,13 +54,16 @@ impl Mesh {
                     })
                 })
             });
-            let first = (0..3).find(|&side| mids[side].is_some() && mids[(side + 2) % 3].is_none()).unwrap_or(0);
+            let first =
+                (0..3).find(|&side| mids[side].is_some() && mids[(side + 2) % 3].is_none()).unwrap_or(0);
             let mut corners = face;
             corners.rotate_left(first);
             mids.rotate_left(first);
             let [a, b, c] = corners;
             match mids {
-                [Some(ab), Some(bc), Some(ca)] => faces.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]),
+                [Some(ab), Some(bc), Some(ca)] => {
+                    faces.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]])
+                }
                 [Some(ab), Some(bc), None] => faces.extend([[a, ab, c], [ab, b, bc], [ab, bc, c]]),
                 [Some(ab), None, _] => faces.extend([[a, ab, c], [ab, b, c]]),
                 [None, ..] => faces.push(face),
@@ -109,8 +112,12 @@ mod tests {
     }
 
     fn assert_covers_the_ell(mesh: &Mesh) {
-        let areas: Vec<f64> =
-            mesh.faces.iter().map(|&f| mesh.corners(f)).map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).collect();
+        let areas: Vec<f64> = mesh
+            .faces
+            .iter()
+            .map(|&f| mesh.corners(f))
+            .map(|[a, b, c]| (b - a).cross(c - a).z / 2.0)
+            .collect();
         assert!(areas.iter().all(|&area| area > 0.0), "{areas:?}");
         assert_eq!(areas.iter().sum::<f64>(), 3.0);
         assert_eq!(mesh.vertices.len() + mesh.faces.len() - mesh.edges().len(), 1, "a disc has no cracks");

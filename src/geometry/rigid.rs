@@ -44,7 +44,10 @@ impl Rigid {
 
     /// The pose a share `t` of the way to `other`, along the shorter arc.
     pub fn interpolate(self, other: Self, t: f64) -> Self {
-        Self::new(self.rotation.slerp(other.rotation, t).normalize(), self.translation.lerp(other.translation, t))
+        Self::new(
+            self.rotation.slerp(other.rotation, t).normalize(),
+            self.translation.lerp(other.translation, t),
+        )
     }
 
     /// The 4×4 matrix, by rows.

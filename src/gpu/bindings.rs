@@ -50,7 +50,11 @@ impl Transients {
         Self { gpu: gpu.clone(), scratch: Scratch::default(), held: vec![], pools: vec![], sets_used: 0 }
     }
 
-    pub fn descriptor_set(&mut self, pipeline: &Pipeline, bindings: &[Binding]) -> Result<vk::DescriptorSet, Error> {
+    pub fn descriptor_set(
+        &mut self,
+        pipeline: &Pipeline,
+        bindings: &[Binding],
+    ) -> Result<vk::DescriptorSet, Error> {
         let set = self.allocate(pipeline.0.set_layout)?;
         self.held.push(pipeline.0.clone());
         for (number, &kind) in pipeline.0.bindings.iter().enumerate() {
@@ -59,9 +63,14 @@ impl Transients {
             match (kind, bindings.get(number)) {
                 (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
                 (DescriptorType::SAMPLED_IMAGE, Some(Binding::Image(source))) => {
-                    image[0] = image[0].image_view(source.view(None)?).image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                    image[0] = image[0]
+                        .image_view(source.view(None)?)
+                        .image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
                 }
-                (DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER, Some(Binding::Bytes(bytes))) => {
+                (
+                    DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
+                    Some(Binding::Bytes(bytes)),
+                ) => {
                     buffer[0] = self.scratch.push(&self.gpu, bytes)?;
                 }
                 (DescriptorType::STORAGE_BUFFER, Some(Binding::Buffer(source))) => {
@@ -70,9 +79,14 @@ impl Transients {
                 }
                 _ => panic!("binding {number} does not match the shader's {kind:?}"),
             }
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number as u32).descriptor_type(kind);
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(number as u32)
+                .descriptor_type(kind);
             // SAFETY: the set is new, and the match above ties each binding to its type.
-            unsafe { self.gpu.raw.update_descriptor_sets(&[write.image_info(&image).buffer_info(&buffer)], &[]) };
+            unsafe {
+                self.gpu.raw.update_descriptor_sets(&[write.image_info(&image).buffer_info(&buffer)], &[])
+            };
         }
         Ok(set)
     }
@@ -82,14 +96,22 @@ impl Transients {
         self.sets_used += 1;
         if pool == self.pools.len() {
             let descriptor_count = (Self::SETS_PER_POOL * Self::BINDINGS_PER_SET) as u32;
-            let kinds = [DescriptorType::UNIFORM_BUFFER, DescriptorType::STORAGE_BUFFER, DescriptorType::SAMPLED_IMAGE, DescriptorType::SAMPLER];
+            let kinds = [
+                DescriptorType::UNIFORM_BUFFER,
+                DescriptorType::STORAGE_BUFFER,
+                DescriptorType::SAMPLED_IMAGE,
+                DescriptorType::SAMPLER,
+            ];
             let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(Self::SETS_PER_POOL as u32).pool_sizes(&sizes);
+            let info = vk::DescriptorPoolCreateInfo::default()
+                .max_sets(Self::SETS_PER_POOL as u32)
+                .pool_sizes(&sizes);
             // SAFETY: the device is alive, and `info` is complete.
             self.pools.push(unsafe { self.gpu.raw.create_descriptor_pool(&info, None) }?);
         }
         let layouts = [layout];
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool]).set_layouts(&layouts);
+        let info =
+            vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[pool]).set_layouts(&layouts);
         // SAFETY: the pool has room, by the count above.
         Ok(unsafe { self.gpu.raw.allocate_descriptor_sets(&info) }?[0])
     }

@@ -30,12 +30,19 @@ pub(super) struct OwnedBuffer {
 impl OwnedBuffer {
     pub fn new(gpu: &Gpu, name: &'static str, size: usize, location: MemoryLocation) -> Result<Self, Error> {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let usage = Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_BUFFER
+            | Usage::INDEX_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
         // SAFETY: the size is not zero, and the memory is allocated to this buffer's own requirements.
         unsafe {
-            let raw = gpu.raw.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
+            let raw = gpu
+                .raw
+                .create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
             let mut buffer = Self { gpu: gpu.clone(), raw, size, allocation: Allocation::default() };
-            buffer.allocation = gpu.allocate(name, gpu.raw.get_buffer_memory_requirements(raw), location, true)?;
+            buffer.allocation =
+                gpu.allocate(name, gpu.raw.get_buffer_memory_requirements(raw), location, true)?;
             gpu.raw.bind_buffer_memory(raw, buffer.allocation.memory(), buffer.allocation.offset())?;
             Ok(buffer)
         }

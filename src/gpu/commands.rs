@@ -60,12 +60,14 @@ pub struct Commands {
 impl Commands {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
         let (pool, raw, fence) = Default::default();
-        let mut this = Self { gpu: gpu.clone(), pool, raw, fence, state: State::Idle, transients: Transients::new(gpu) };
+        let mut this =
+            Self { gpu: gpu.clone(), pool, raw, fence, state: State::Idle, transients: Transients::new(gpu) };
         // SAFETY: the device is alive, and has this queue family.
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.queue_family);
             this.pool = gpu.raw.create_command_pool(&info, None)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(this.pool).command_buffer_count(1);
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(this.pool).command_buffer_count(1);
             this.raw = gpu.raw.allocate_command_buffers(&info)?[0];
             this.fence = gpu.raw.create_fence(&vk::FenceCreateInfo::default(), None)?;
         }
@@ -83,7 +85,8 @@ impl Commands {
         if !bytes.is_empty() {
             self.begin_step([])?;
             let source = self.transients.scratch.push(&self.gpu, bytes)?;
-            let region = vk::BufferCopy { src_offset: source.offset, dst_offset: 0, size: bytes.len() as u64 };
+            let region =
+                vk::BufferCopy { src_offset: source.offset, dst_offset: 0, size: bytes.len() as u64 };
             self.transients.held.push(buffer.0.clone());
             // SAFETY: both buffers hold the region, and outlive the submission.
             unsafe { self.gpu.raw.cmd_copy_buffer(self.raw, source.buffer, buffer.0.raw, &[region]) };
@@ -92,40 +95,72 @@ impl Commands {
     }
 
     /// Fills the top-left `size` texels of a layer.
-    pub fn write_image(&mut self, image: &Image, layer: u32, size: UVec2, texels: &[u8]) -> Result<(), Error> {
+    pub fn write_image(
+        &mut self,
+        image: &Image,
+        layer: u32,
+        size: UVec2,
+        texels: &[u8],
+    ) -> Result<(), Error> {
         let texel_size = match image.format() {
             vk::Format::R8_UNORM => 1,
             vk::Format::R32G32B32A32_SFLOAT => 16,
             _ => 4,
         };
-        assert!(size.cmple(image.size()).all() && texels.len() == size.element_product() as usize * texel_size);
+        assert!(
+            size.cmple(image.size()).all() && texels.len() == size.element_product() as usize * texel_size
+        );
         let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
         self.begin_step([(image, layout)])?;
         let source = self.transients.scratch.push(&self.gpu, texels)?;
         let region = colour_region(layer, size).buffer_offset(source.offset);
         // SAFETY: the region was checked against both sides, which outlive the submission.
-        unsafe { self.gpu.raw.cmd_copy_buffer_to_image(self.raw, source.buffer, image.0.raw, layout, &[region]) };
+        unsafe {
+            self.gpu.raw.cmd_copy_buffer_to_image(self.raw, source.buffer, image.0.raw, layout, &[region])
+        };
         Ok(())
     }
 
     /// Runs all that was recorded, and returns the texels of an image with four bytes to each.
     pub fn read_image(&mut self, image: &Image) -> Result<Vec<u8>, Error> {
         let bytes = image.size().element_product() as usize * 4;
-        let mut buffer = OwnedBuffer::new(&self.gpu, "a picture being read", bytes, MemoryLocation::GpuToCpu)?;
+        let mut buffer =
+            OwnedBuffer::new(&self.gpu, "a picture being read", bytes, MemoryLocation::GpuToCpu)?;
         let layout = ImageLayout::TRANSFER_SRC_OPTIMAL;
         self.begin_step([(image, layout)])?;
-        let to_host = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::TRANSFER_WRITE).dst_access_mask(vk::AccessFlags::HOST_READ);
+        let to_host = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)
+            .dst_access_mask(vk::AccessFlags::HOST_READ);
         let (transfer, host) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
         // SAFETY: the buffer is as large as the image, and is kept until the wait below.
         unsafe {
-            self.gpu.raw.cmd_copy_image_to_buffer(self.raw, image.0.raw, layout, buffer.raw, &[colour_region(0, image.size())]);
-            self.gpu.raw.cmd_pipeline_barrier(self.raw, transfer, host, Default::default(), &[to_host], &[], &[]);
+            self.gpu.raw.cmd_copy_image_to_buffer(
+                self.raw,
+                image.0.raw,
+                layout,
+                buffer.raw,
+                &[colour_region(0, image.size())],
+            );
+            self.gpu.raw.cmd_pipeline_barrier(
+                self.raw,
+                transfer,
+                host,
+                Default::default(),
+                &[to_host],
+                &[],
+                &[],
+            );
         }
         self.finish()?;
         Ok(buffer.mapped().to_vec())
     }
 
-    pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &[Binding], groups: usize) -> Result<(), Error> {
+    pub fn dispatch(
+        &mut self,
+        pipeline: &Pipeline,
+        bindings: &[Binding],
+        groups: usize,
+    ) -> Result<(), Error> {
         self.begin_step(sampled(bindings))?;
         self.bind(vk::PipelineBindPoint::COMPUTE, pipeline, bindings)?;
         // SAFETY: a compute pipeline and its set are bound.
@@ -137,22 +172,38 @@ impl Commands {
         let colours = pass.colours.iter().map(|&image| (image, ImageLayout::COLOR_ATTACHMENT_OPTIMAL));
         let depth = pass.depth.map(|image| (image, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
         let size = colours.clone().chain(depth).next().expect("a pass has a target").0.size();
-        self.begin_step(colours.clone().chain(depth).chain(draws.iter().flat_map(|draw| sampled(draw.bindings))))?;
+        self.begin_step(
+            colours.clone().chain(depth).chain(draws.iter().flat_map(|draw| sampled(draw.bindings))),
+        )?;
 
         let attach = |(image, layout): (&Image, _), clear: Option<[f32; 4]>| -> Result<_, Error> {
             Ok(vk::RenderingAttachmentInfo::default()
                 .image_view(image.view(Some(pass.layer))?)
                 .image_layout(layout)
-                .load_op(if clear.is_some() { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
-                .clear_value(vk::ClearValue { color: vk::ClearColorValue { float32: clear.unwrap_or_default() } }))
+                .load_op(if clear.is_some() {
+                    vk::AttachmentLoadOp::CLEAR
+                } else {
+                    vk::AttachmentLoadOp::LOAD
+                })
+                .clear_value(vk::ClearValue {
+                    color: vk::ClearColorValue { float32: clear.unwrap_or_default() },
+                }))
         };
         let colours = colours.map(|target| attach(target, pass.clear)).collect::<Result<Vec<_>, _>>()?;
         let depth = depth.map(|target| attach(target, Some([0.0; 4]))).transpose()?;
-        let mut info = vk::RenderingInfo::default().render_area(rectangle([UVec2::ZERO, size])).layer_count(1).color_attachments(&colours);
+        let mut info = vk::RenderingInfo::default()
+            .render_area(rectangle([UVec2::ZERO, size]))
+            .layer_count(1)
+            .color_attachments(&colours);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-        let viewport = vk::Viewport { width: size.x as f32, height: size.y as f32, max_depth: 1.0, ..Default::default() };
+        let viewport = vk::Viewport {
+            width: size.x as f32,
+            height: size.y as f32,
+            max_depth: 1.0,
+            ..Default::default()
+        };
         let scissor = rectangle(pass.window.unwrap_or([UVec2::ZERO, size]).map(|corner| corner.min(size)));
         // SAFETY: the targets are in the layouts named, and all that the draws use is held for the submission.
         unsafe {
@@ -181,7 +232,12 @@ impl Commands {
         self.wait()
     }
 
-    fn bind(&mut self, point: vk::PipelineBindPoint, pipeline: &Pipeline, bindings: &[Binding]) -> Result<(), Error> {
+    fn bind(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        pipeline: &Pipeline,
+        bindings: &[Binding],
+    ) -> Result<(), Error> {
         let set = self.transients.descriptor_set(pipeline, bindings)?;
         // SAFETY: the buffer is recording, and the set was made for this pipeline's layout.
         unsafe {
@@ -193,10 +249,14 @@ impl Commands {
 
     /// Orders the next step after all before it, with its images in the layouts given. A frame is a short chain
     /// of dependent passes, so finer barriers would gain nothing.
-    pub(super) fn begin_step<'a>(&mut self, images: impl IntoIterator<Item = (&'a Image, ImageLayout)>) -> Result<(), Error> {
+    pub(super) fn begin_step<'a>(
+        &mut self,
+        images: impl IntoIterator<Item = (&'a Image, ImageLayout)>,
+    ) -> Result<(), Error> {
         if self.state != State::Recording {
             self.wait()?;
-            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            let info =
+                vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
             // SAFETY: `wait` left the buffer reset.
             unsafe { self.gpu.raw.begin_command_buffer(self.raw, &info) }?;
             self.state = State::Recording;
@@ -211,14 +271,28 @@ impl Commands {
             .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
         let all = vk::PipelineStageFlags::ALL_COMMANDS;
         // SAFETY: the buffer is recording, outside any pass.
-        unsafe { self.gpu.raw.cmd_pipeline_barrier(self.raw, all, all, Default::default(), &[memory], &[], &transitions) };
+        unsafe {
+            self.gpu.raw.cmd_pipeline_barrier(
+                self.raw,
+                all,
+                all,
+                Default::default(),
+                &[memory],
+                &[],
+                &transitions,
+            )
+        };
         Ok(())
     }
 
     pub(super) fn submit(&mut self, after: &[vk::Semaphore], then: &[vk::Semaphore]) -> Result<(), Error> {
         if self.state == State::Recording {
             let (buffers, stages) = ([self.raw], vec![vk::PipelineStageFlags::ALL_COMMANDS; after.len()]);
-            let info = vk::SubmitInfo::default().wait_semaphores(after).wait_dst_stage_mask(&stages).command_buffers(&buffers).signal_semaphores(then);
+            let info = vk::SubmitInfo::default()
+                .wait_semaphores(after)
+                .wait_dst_stage_mask(&stages)
+                .command_buffers(&buffers)
+                .signal_semaphores(then);
             // SAFETY: the buffer is recording, the fence is unsignalled, and the queue belongs to this thread.
             unsafe {
                 self.gpu.raw.end_command_buffer(self.raw)?;
@@ -262,10 +336,20 @@ fn sampled<'a>(bindings: &[Binding<'a>]) -> impl Iterator<Item = (&'a Image, Ima
 
 fn rectangle([low, high]: [UVec2; 2]) -> vk::Rect2D {
     let size = high.saturating_sub(low);
-    vk::Rect2D { offset: vk::Offset2D { x: low.x as i32, y: low.y as i32 }, extent: vk::Extent2D { width: size.x, height: size.y } }
+    vk::Rect2D {
+        offset: vk::Offset2D { x: low.x as i32, y: low.y as i32 },
+        extent: vk::Extent2D { width: size.x, height: size.y },
+    }
 }
 
 fn colour_region(layer: u32, size: UVec2) -> vk::BufferImageCopy {
-    let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).base_array_layer(layer).layer_count(1);
-    vk::BufferImageCopy::default().image_subresource(layers).image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+    let layers = vk::ImageSubresourceLayers::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .base_array_layer(layer)
+        .layer_count(1);
+    vk::BufferImageCopy::default().image_subresource(layers).image_extent(vk::Extent3D {
+        width: size.x,
+        height: size.y,
+        depth: 1,
+    })
 }

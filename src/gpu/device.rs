@@ -8,7 +8,9 @@ use std::rc::Rc;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::vulkan::{
+    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
+};
 
 use super::instance::Instance;
 use super::{Adapter, Error};
@@ -49,17 +51,27 @@ impl Gpu {
         }
         let with_queue = |adapter: Adapter| {
             // SAFETY: the handle came from this instance.
-            let families = unsafe { instance.raw.get_physical_device_queue_family_properties(adapter.handle) };
+            let families =
+                unsafe { instance.raw.get_physical_device_queue_family_properties(adapter.handle) };
             let needs = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-            let (index, _) = (0..).zip(families).find(|(i, f)| f.queue_flags.contains(needs) && suits(adapter.handle, *i))?;
+            let (index, _) = (0..)
+                .zip(families)
+                .find(|(i, f)| f.queue_flags.contains(needs) && suits(adapter.handle, *i))?;
             Some((adapter, index))
         };
-        let (adapter, queue_family) =
-            adapters.into_iter().filter(|adapter| adapter.is_usable).find_map(with_queue).ok_or(Error::NoDevice)?;
+        let (adapter, queue_family) = adapters
+            .into_iter()
+            .filter(|adapter| adapter.is_usable)
+            .find_map(with_queue)
+            .ok_or(Error::NoDevice)?;
 
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut features = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(extensions).push_next(&mut features);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(extensions)
+            .push_next(&mut features);
         let sampler = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
             .min_filter(vk::Filter::LINEAR)
@@ -68,7 +80,8 @@ impl Gpu {
         // SAFETY: the device offers Vulkan 1.3, which includes dynamic rendering, and has this queue family.
         let (raw, queue, sampler, limits) = unsafe {
             let raw = instance.raw.create_device(adapter.handle, &info, None)?;
-            let (queue, sampler) = (raw.get_device_queue(queue_family, 0), raw.create_sampler(&sampler, None)?);
+            let (queue, sampler) =
+                (raw.get_device_queue(queue_family, 0), raw.create_sampler(&sampler, None)?);
             (raw, queue, sampler, instance.raw.get_physical_device_properties(adapter.handle).limits)
         };
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -79,7 +92,8 @@ impl Gpu {
             buffer_device_address: false,
             allocation_sizes: gpu_allocator::AllocationSizes::new(64 << 20, 32 << 20),
         });
-        let allocator = ManuallyDrop::new(RefCell::new(allocator.map_err(|error| Error::Driver(error.to_string()))?));
+        let allocator =
+            ManuallyDrop::new(RefCell::new(allocator.map_err(|error| Error::Driver(error.to_string()))?));
         Ok(Self(Rc::new(Device { raw, queue, queue_family, sampler, allocator, instance, adapter, limits })))
     }
 

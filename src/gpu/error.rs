@@ -12,9 +12,13 @@ pub enum Error {
     NoLoader,
     #[error("no Vulkan device offers version 1.3 and can draw here; {REMEDY}")]
     NoDevice,
-    #[error("no Vulkan device is named like `{0}`, which VERGENCE_GPU asks for; `vergence doctor` lists them")]
+    #[error(
+        "no Vulkan device is named like `{0}`, which VERGENCE_GPU asks for; `vergence doctor` lists them"
+    )]
     NoSuchDevice(String),
-    #[error("VERGENCE_VALIDATE is set, but the Vulkan validation layer is missing (apt install vulkan-validationlayers)")]
+    #[error(
+        "VERGENCE_VALIDATE is set, but the Vulkan validation layer is missing (apt install vulkan-validationlayers)"
+    )]
     NoValidationLayer,
     #[error("the Vulkan validation layer reported: {0}")]
     Validation(String),

@@ -30,14 +30,22 @@ pub(super) struct OwnedImage {
 enum Backing {
     Own(Allocation),
     /// Kept alive because it owns the image.
-    Swapchain { _owner: Rc<dyn Any> },
+    Swapchain {
+        _owner: Rc<dyn Any>,
+    },
 }
 
 impl Image {
     /// The format of every depth image. Depth is reversed: larger is nearer, and 0 is infinitely far.
     pub const DEPTH: Format = Format::D32_SFLOAT;
 
-    pub fn new(gpu: &Gpu, name: &'static str, format: Format, size: UVec2, layers: Option<u32>) -> Result<Self, Error> {
+    pub fn new(
+        gpu: &Gpu,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+        layers: Option<u32>,
+    ) -> Result<Self, Error> {
         use vk::ImageUsageFlags as Usage;
         let count = layers.unwrap_or(1);
         if size.min_element() == 0 || size.max_element() > gpu.limits.max_image_dimension2_d {
@@ -46,7 +54,8 @@ impl Image {
         if count == 0 || count > gpu.limits.max_image_array_layers {
             return Err(Error::TooLarge(format!("a count of {count} for {name}")));
         }
-        let attachment = if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let attachment =
+            if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -69,7 +78,13 @@ impl Image {
     }
 
     /// The image in `slot`, made anew if there is none of this size.
-    pub fn reuse(slot: &mut Option<Self>, gpu: &Gpu, name: &'static str, format: Format, size: UVec2) -> Result<Self, Error> {
+    pub fn reuse(
+        slot: &mut Option<Self>,
+        gpu: &Gpu,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+    ) -> Result<Self, Error> {
         let image = match slot.take().filter(|image| image.size() == size) {
             Some(image) => image,
             None => Self::new(gpu, name, format, size, None)?,
@@ -77,11 +92,24 @@ impl Image {
         Ok(slot.insert(image).clone())
     }
 
-    pub(super) fn of_swapchain(gpu: &Gpu, raw: vk::Image, format: Format, size: UVec2, owner: Rc<dyn Any>) -> Self {
+    pub(super) fn of_swapchain(
+        gpu: &Gpu,
+        raw: vk::Image,
+        format: Format,
+        size: UVec2,
+        owner: Rc<dyn Any>,
+    ) -> Self {
         Self::wrap(gpu, raw, format, size, None, Backing::Swapchain { _owner: owner })
     }
 
-    fn wrap(gpu: &Gpu, raw: vk::Image, format: Format, size: UVec2, layers: Option<u32>, backing: Backing) -> Self {
+    fn wrap(
+        gpu: &Gpu,
+        raw: vk::Image,
+        format: Format,
+        size: UVec2,
+        layers: Option<u32>,
+        backing: Backing,
+    ) -> Self {
         let (layout, views) = (Cell::new(vk::ImageLayout::UNDEFINED), RefCell::default());
         Self(Rc::new(OwnedImage { gpu: gpu.clone(), raw, format, size, layers, layout, views, backing }))
     }
@@ -95,7 +123,11 @@ impl Image {
     }
 
     fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
-        let aspect = if self.format() == Self::DEPTH { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let aspect = if self.format() == Self::DEPTH {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        };
         vk::ImageSubresourceRange::default()
             .aspect_mask(aspect)
             .level_count(1)

@@ -42,11 +42,13 @@ impl Instance {
     pub fn new(extensions: &[*const c_char]) -> Result<Self, Error> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every object made from it.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoLoader)?;
-        let validate = std::env::var_os("VERGENCE_VALIDATE").is_some_and(|value| !value.is_empty() && value != "0");
+        let validate =
+            std::env::var_os("VERGENCE_VALIDATE").is_some_and(|value| !value.is_empty() && value != "0");
         let (mut layers, mut extensions) = (Vec::new(), extensions.to_vec());
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
-        let application = vk::ApplicationInfo::default().application_name(c"Vergence").api_version(vk::API_VERSION_1_3);
+        let application =
+            vk::ApplicationInfo::default().application_name(c"Vergence").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         if validate {
             layers.push(VALIDATION_LAYER.as_ptr());
@@ -62,13 +64,16 @@ impl Instance {
         })?;
         let mut instance = Self { entry, raw, messenger: None };
         if validate {
-            use {vk::DebugUtilsMessageSeverityFlagsEXT as Severity, vk::DebugUtilsMessageTypeFlagsEXT as Kind};
+            use {
+                vk::DebugUtilsMessageSeverityFlagsEXT as Severity, vk::DebugUtilsMessageTypeFlagsEXT as Kind,
+            };
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
                 .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
                 .pfn_user_callback(Some(note_complaint));
             // SAFETY: the extension was enabled above, and the callback uses no user data.
-            instance.messenger = Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
+            instance.messenger =
+                Some(unsafe { instance.debug_utils().create_debug_utils_messenger(&info, None) }?);
         }
         Ok(instance)
     }
@@ -82,17 +87,27 @@ impl Instance {
         // SAFETY: the instance is alive, and the handles are its own.
         let mut devices: Vec<_> = unsafe {
             let handles = self.raw.enumerate_physical_devices().unwrap_or_default();
-            handles.into_iter().map(|handle| (handle, self.raw.get_physical_device_properties(handle))).collect()
+            handles
+                .into_iter()
+                .map(|handle| (handle, self.raw.get_physical_device_properties(handle)))
+                .collect()
         };
-        let preference = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER, Kind::CPU];
-        devices.sort_by_key(|(_, properties)| preference.iter().position(|&kind| kind == properties.device_type));
+        let preference =
+            [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER, Kind::CPU];
+        devices.sort_by_key(|(_, properties)| {
+            preference.iter().position(|&kind| kind == properties.device_type)
+        });
         let describe = |(handle, properties): (_, vk::PhysicalDeviceProperties)| Adapter {
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
             is_hardware: properties.device_type != Kind::CPU,
             is_usable: properties.api_version >= vk::API_VERSION_1_3,
             handle,
         };
-        if devices.is_empty() { Err(Error::NoDevice) } else { Ok(devices.into_iter().map(describe).collect()) }
+        if devices.is_empty() {
+            Err(Error::NoDevice)
+        } else {
+            Ok(devices.into_iter().map(describe).collect())
+        }
     }
 }
 
@@ -127,6 +142,7 @@ unsafe extern "system" fn note_complaint(
 
 /// Fails if the validation layer has said anything since the last call.
 pub(super) fn check_validation() -> Result<(), Error> {
-    let complaints = COMPLAINTS.lock().map(|mut complaints| std::mem::take(&mut *complaints)).unwrap_or_default();
+    let complaints =
+        COMPLAINTS.lock().map(|mut complaints| std::mem::take(&mut *complaints)).unwrap_or_default();
     if complaints.is_empty() { Ok(()) } else { Err(Error::Validation(complaints.join("\n"))) }
 }

@@ -64,13 +64,15 @@ impl Pipeline {
             pipeline.stage(vk::ShaderStageFlags::FRAGMENT, c"fragment"),
         ];
         let inputs = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .line_width(1.0)
             .depth_bias_enable(raster.depth == Depth::Biased)
             .depth_bias_slope_factor(-1.5);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let tests_depth = matches!(raster.depth, Depth::Tested | Depth::Biased);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(tests_depth)
@@ -88,7 +90,11 @@ impl Pipeline {
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(raster.colours)
-            .depth_attachment_format(if raster.depth == Depth::None { Format::UNDEFINED } else { Image::DEPTH });
+            .depth_attachment_format(if raster.depth == Depth::None {
+                Format::UNDEFINED
+            } else {
+                Image::DEPTH
+            });
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(if raster.colours.is_empty() { &stages[..1] } else { &stages })
             .vertex_input_state(&inputs)
@@ -117,23 +123,34 @@ impl OwnedPipeline {
                 .binding(number)
                 .descriptor_type(kind)
                 .descriptor_count(1)
-                .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE)
+                .stage_flags(
+                    vk::ShaderStageFlags::VERTEX
+                        | vk::ShaderStageFlags::FRAGMENT
+                        | vk::ShaderStageFlags::COMPUTE,
+                )
         };
         let bindings: Vec<_> = (0..).zip(shader.bindings).map(describe).collect();
         let (module, raw, layout, set_layout) = Default::default();
         let mut this = Self { gpu: gpu.clone(), module, raw, layout, set_layout, bindings: shader.bindings };
         // SAFETY: the code was validated when it was compiled.
         unsafe {
-            this.module = gpu.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
+            this.module =
+                gpu.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             this.set_layout = gpu.raw.create_descriptor_set_layout(&info, None)?;
             let sets = [this.set_layout];
-            this.layout = gpu.raw.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
+            this.layout = gpu
+                .raw
+                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&sets), None)?;
         }
         Ok(this)
     }
 
-    fn stage(&self, stage: vk::ShaderStageFlags, entry: &'static std::ffi::CStr) -> vk::PipelineShaderStageCreateInfo<'static> {
+    fn stage(
+        &self,
+        stage: vk::ShaderStageFlags,
+        entry: &'static std::ffi::CStr,
+    ) -> vk::PipelineShaderStageCreateInfo<'static> {
         vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.module).name(entry)
     }
 }

@@ -45,11 +45,13 @@ impl Drop for Chain {
     }
 }
 
+type Images = (Rc<Chain>, Vec<Image>);
+
 /// A window's images, remade whenever its size changes.
 pub struct Swapchain {
     gpu: Gpu,
     surface: Rc<Surface>,
-    chain: Option<(Rc<Chain>, Vec<Image>)>,
+    chain: Option<Images>,
     /// The window's size when the chain was made.
     made_for: UVec2,
 }
@@ -62,7 +64,8 @@ impl Swapchain {
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         let instance = Rc::new(Instance::new(ash_window::enumerate_required_extensions(display)?)?);
         // SAFETY: the surface keeps the window and the instance alive.
-        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        let raw =
+            unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
         let surface = Rc::new(Surface { api, raw, window, _instance: Rc::clone(&instance) });
         // SAFETY: the device and the surface belong to the same instance.
@@ -93,7 +96,9 @@ impl Swapchain {
         let Some((chain, images)) = &self.chain else { return Ok(false) };
         let acquired = chain.semaphores[images.len()];
         // SAFETY: the submission that last waited for this semaphore has finished.
-        let index = match unsafe { chain.api.acquire_next_image(chain.raw, PATIENCE_NS, acquired, vk::Fence::null()) } {
+        let index = match unsafe {
+            chain.api.acquire_next_image(chain.raw, PATIENCE_NS, acquired, vk::Fence::null())
+        } {
             Ok((index, _)) => index,
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(false),
             Err(result) => return Ok(self.recover(result)?),
@@ -103,7 +108,8 @@ impl Swapchain {
         commands.begin_step([(image, vk::ImageLayout::PRESENT_SRC_KHR)])?;
         commands.submit(&[acquired], &drawn)?;
         let (chains, indices) = ([chain.raw], [index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
         // SAFETY: the image was acquired, and is ready to present once `drawn` signals.
         match unsafe { chain.api.queue_present(self.gpu.queue, &info) } {
             Ok(_) => Ok(true),
@@ -116,7 +122,7 @@ impl Swapchain {
         if result == vk::Result::ERROR_OUT_OF_DATE_KHR { Ok(false) } else { Err(result.into()) }
     }
 
-    fn make_chain(&self, window_size: UVec2) -> Result<Option<(Rc<Chain>, Vec<Image>)>, Error> {
+    fn make_chain(&self, window_size: UVec2) -> Result<Option<Images>, Error> {
         let (gpu, surface) = (&self.gpu, &self.surface);
         // SAFETY: the device was chosen because it presents to this surface.
         let (abilities, formats) = unsafe {
@@ -150,14 +156,18 @@ impl Swapchain {
         // SAFETY: the settings come from the surface's own abilities, and it has no other chain.
         let (chain, handles) = unsafe {
             let raw = api.create_swapchain(&info, None)?;
-            let mut chain = Chain { api, raw, semaphores: vec![], gpu: gpu.clone(), _surface: Rc::clone(surface) };
+            let mut chain =
+                Chain { api, raw, semaphores: vec![], gpu: gpu.clone(), _surface: Rc::clone(surface) };
             let handles = chain.api.get_swapchain_images(raw)?;
             for _ in 0..=handles.len() {
                 chain.semaphores.push(gpu.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None)?);
             }
             (Rc::new(chain), handles)
         };
-        let images = handles.into_iter().map(|raw| Image::of_swapchain(gpu, raw, format.format, size, chain.clone())).collect();
+        let images = handles
+            .into_iter()
+            .map(|raw| Image::of_swapchain(gpu, raw, format.format, size, chain.clone()))
+            .collect();
         Ok(Some((chain, images)))
     }
 }

@@ -21,7 +21,9 @@ pub(crate) struct Props {
 impl Props {
     pub fn new(setup: &Setup) -> Self {
         Self {
-            grip: Grip::new(setup.rig.pincers.clone().expect("every setup has the built-in pincers at least")),
+            grip: Grip::new(
+                setup.rig.pincers.clone().expect("every setup has the built-in pincers at least"),
+            ),
             glasses: setup.rig.glasses.as_ref().map(|glasses| glasses.body.clone()),
             workspace: setup.workspace,
             seat: setup.workspace.centre,
@@ -69,7 +71,8 @@ mod tests {
     fn frame(up: Up, hand: DVec3, turn_left: f64) -> Frame {
         let from_z_up = Rigid::new(up.to_z_up().inverse(), DVec3::ZERO);
         let body = |name, rotation| Body::new(name, Some(from_z_up * Rigid::new(rotation, hand)));
-        let bodies = ["pincer_thumb", "pincer_finger", "glasses"].map(|name| body(name, DQuat::from_rotation_z(turn_left)));
+        let bodies = ["pincer_thumb", "pincer_finger", "glasses"]
+            .map(|name| body(name, DQuat::from_rotation_z(turn_left)));
         Frame { bodies: bodies.to_vec(), up, ..Frame::default() }
     }
 
@@ -79,7 +82,9 @@ mod tests {
         let [first, second] = [0, 1].map(|view| Viewpoint::of_photo(&capture, view, 0.064));
         for up in [Up::Y, Up::Z] {
             let mut props = Props::new(&Setup::default());
-            let mut read = |hand, viewpoint, right| props.read(&frame(up, hand, 0.2), viewpoint, Buttons { right, ..Buttons::default() });
+            let mut read = |hand, viewpoint, right| {
+                props.read(&frame(up, hand, 0.2), viewpoint, Buttons { right, ..Buttons::default() })
+            };
             assert!(read(DVec3::ONE, &first, false).cursor.unwrap().distance(dvec3(0.0, 0.0, 4.0)) < 1e-9);
             // Half a metre crosses the picture, which is 5.12 wide at the subject.
             let moved = read(DVec3::ONE + dvec3(0.25, 0.1, 0.05), &first, false);

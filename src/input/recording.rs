@@ -52,7 +52,10 @@ impl Line {
             Some(key(hands)).filter(|now| before.map(key).as_ref() != Some(now))
         }
         let held = |Buttons { left, middle, right }| {
-            [(left, Button::Left), (middle, Button::Middle), (right, Button::Right)].into_iter().filter_map(|(down, button)| down.then_some(button)).collect()
+            [(left, Button::Left), (middle, Button::Middle), (right, Button::Right)]
+                .into_iter()
+                .filter_map(|(down, button)| down.then_some(button))
+                .collect()
         };
         Self {
             t: Some(hands.time),

@@ -37,8 +37,13 @@ impl StationFile {
     fn parse(text: &str) -> Result<Self, Malformed> {
         let station: Self = text::from_toml(text)?;
         let Workspace { span, facing_deg, centre } = station.workspace;
-        if !(0.01..=20.0).contains(&span) || !facing_deg.is_finite() || centre.is_some_and(|centre| !centre.is_finite()) {
-            return Err(Malformed::new("the workspace needs a span of 0.01 to 20 metres, and finite numbers"));
+        if !(0.01..=20.0).contains(&span)
+            || !facing_deg.is_finite()
+            || centre.is_some_and(|centre| !centre.is_finite())
+        {
+            return Err(Malformed::new(
+                "the workspace needs a span of 0.01 to 20 metres, and finite numbers",
+            ));
         }
         Ok(station)
     }
@@ -46,7 +51,8 @@ impl StationFile {
 
 impl Default for Setup {
     fn default() -> Self {
-        let desk = StationFile::parse(include_str!("../../rigs/desk.toml")).expect("the built-in station is valid");
+        let desk =
+            StationFile::parse(include_str!("../../rigs/desk.toml")).expect("the built-in station is valid");
         Self { rig: Rig::built_in(), workspace: desk.workspace }
     }
 }
@@ -75,7 +81,11 @@ impl Workspace {
         let eye = &viewpoint.eyes[0];
         let picture_side = (eye.lens.size.as_dvec2() / eye.lens.focal).max_element() * viewpoint.screen_depth;
         let scene_from_modeler = DMat3::from_cols(eye.right(), eye.forward(), -eye.down());
-        let modeler_from_tracker = DMat3::from_rotation_z(self.facing_deg.to_radians()) * DMat3::from_quat(up.to_z_up());
-        DAffine3::from_mat3_translation(scene_from_modeler * modeler_from_tracker * (picture_side / self.span), viewpoint.focus())
+        let modeler_from_tracker =
+            DMat3::from_rotation_z(self.facing_deg.to_radians()) * DMat3::from_quat(up.to_z_up());
+        DAffine3::from_mat3_translation(
+            scene_from_modeler * modeler_from_tracker * (picture_side / self.span),
+            viewpoint.focus(),
+        )
     }
 }

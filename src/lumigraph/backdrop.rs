@@ -21,7 +21,8 @@ pub(crate) fn backdrop(camera: &Camera, landmarks: &[DVec3], default_depth: f64)
     for local in landmarks.iter().map(|&point| camera.local(point)).filter(|local| local.z > 0.0) {
         let place = pinhole.project(local.truncate() / local.z) / size * 2.0 - 1.0;
         // The second factor fades a landmark that the camera is about to pass, whose inverse depth has no bound.
-        let weight = ((1.2 - place.abs().max_element()) * 3.0).clamp(0.0, 1.0) * (4.0 * local.z / default_depth).min(1.0).powi(2);
+        let weight = ((1.2 - place.abs().max_element()) * 3.0).clamp(0.0, 1.0)
+            * (4.0 * local.z / default_depth).min(1.0).powi(2);
         let row = place.extend(1.0);
         normal_matrix += DMat3::from_cols(row * row.x, row * row.y, row * row.z) * weight;
         moments += row * (weight / local.z);

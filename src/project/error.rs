@@ -17,7 +17,9 @@ pub enum Error {
     Locked(PathBuf),
     #[error("{} exists already and is not an empty folder; choose another name", .0.display())]
     Exists(PathBuf),
-    #[error("found none of the model's photos, such as {example}, in {searched}; name their folder with --images")]
+    #[error(
+        "found none of the model's photos, such as {example}, in {searched}; name their folder with --images"
+    )]
     NoPhotos { example: String, searched: String },
     #[error("the scale factor must lie between 1e-9 and 1e9, not {0}")]
     BadScale(f64),

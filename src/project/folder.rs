@@ -30,7 +30,11 @@ impl Folder {
     /// The folder of a project that exists, given the folder or its `project.toml`.
     pub fn existing(path: &Path) -> Result<Self, Error> {
         let folder = path.parent().filter(|_| path.ends_with(MANIFEST)).unwrap_or(path);
-        if folder.join(MANIFEST).is_file() { Ok(Self::new(folder)) } else { Err(Error::NotAProject(path.into())) }
+        if folder.join(MANIFEST).is_file() {
+            Ok(Self::new(folder))
+        } else {
+            Err(Error::NotAProject(path.into()))
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -39,13 +43,16 @@ impl Folder {
 
     /// Where the current version of a file is.
     pub fn locate(&self, name: &str) -> PathBuf {
-        Some(self.path.join(COMMIT).join(name)).filter(|path| path.exists()).unwrap_or_else(|| self.path.join(name))
+        Some(self.path.join(COMMIT).join(name))
+            .filter(|path| path.exists())
+            .unwrap_or_else(|| self.path.join(name))
     }
 
     /// Keeps other writers out for as long as the returned file is open.
     pub fn lock(&self) -> Result<File, Error> {
         let path = self.path.join(".lock");
-        let lock = File::options().create(true).append(true).open(&path).map_err(formats::Error::writing(&path))?;
+        let lock =
+            File::options().create(true).append(true).open(&path).map_err(formats::Error::writing(&path))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
             Err(TryLockError::WouldBlock) => Err(Error::Locked(self.path.clone())),

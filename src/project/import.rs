@@ -1,16 +1,12 @@
 //! Making a project from a pose file and its photos.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
-use tempfile::TempDir;
 
-use super::writer::write_whole;
-use super::{Error, Folder, PHOTOS, Project};
-use crate::capture::{Capture, choose_pairs, measure_photo};
-use crate::formats::{self, Point, View, colmap};
-use crate::geometry::Mesh;
+use super::{Draft, Error, PHOTOS, Project};
+use crate::capture::measure_photo;
+use crate::formats::{self, View, colmap};
 use crate::progress::{Progress, steps};
 
 /// What [`import`] made.
@@ -43,7 +39,10 @@ pub fn import(
 ) -> Result<ImportReport, Error> {
     let model_folder = colmap::locate(source)?;
     let model = colmap::read(&model_folder)?;
-    let photo_folder = find_photos(photo_folder.map_or_else(|| folders_near(&model_folder), |f| vec![f.into()]), &model.views)?;
+    let photo_folder = find_photos(
+        photo_folder.map_or_else(|| folders_near(&model_folder), |f| vec![f.into()]),
+        &model.views,
+    )?;
     let draft = Draft::begin(destination)?;
 
     let step = steps(progress, "Copying photos", model.views.len());
@@ -61,7 +60,9 @@ pub fn import(
         outcome.map_or_else(|left_out| skipped.push(left_out), |view| views.push(view));
     }
     if let (true, Some(Skipped { name, reason })) = (views.is_empty(), skipped.first()) {
-        return Err(formats::Error::content(&photo_folder, format!("no photo is usable; {name}: {reason}")).into());
+        return Err(
+            formats::Error::content(&photo_folder, format!("no photo is usable; {name}: {reason}")).into()
+        );
     }
     Ok(ImportReport { project: draft.finish(views, model.points, |_| {})?, skipped })
 }
@@ -85,13 +86,17 @@ fn find_photos(candidates: Vec<PathBuf>, views: &[View]) -> Result<PathBuf, Erro
 
 /// The view with its lens and observations at the size of the photo that is really there.
 fn matched_to_photo(mut view: View, photo_folder: &Path) -> Result<View, String> {
-    let stays_inside = Path::new(&view.name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let stays_inside = Path::new(&view.name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     if !stays_inside || view.name.contains(char::is_control) || view.name.trim() != view.name {
         return Err("its name leads out of the photo folder, or cannot be stored".into());
     }
     let size = measure_photo(&photo_folder.join(&view.name)).map_err(|error| match error {
         formats::Error::Content { cause, .. } => cause,
-        formats::Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => "the photo is missing".into(),
+        formats::Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => {
+            "the photo is missing".into()
+        }
         other => other.to_string(),
     })?;
     let posed = view.camera.lens.size;
@@ -103,59 +108,4 @@ fn matched_to_photo(mut view: View, photo_folder: &Path) -> Result<View, String>
     view.camera.lens = view.camera.lens.resized(size);
     view.observations.iter_mut().for_each(|seen| seen.pixel *= factor);
     Ok(view)
-}
-
-/// A project in the making. It grows in a hidden folder beside its destination, and vanishes unless finished.
-pub(crate) struct Draft {
-    folder: TempDir,
-    destination: PathBuf,
-}
-
-impl Draft {
-    pub fn begin(destination: &Path) -> Result<Self, Error> {
-        if destination.exists() && !fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none()) {
-            return Err(Error::Exists(destination.into()));
-        }
-        let prepare = || {
-            let destination = std::path::absolute(destination)?;
-            let parent = destination.parent().unwrap_or(&destination);
-            fs::create_dir_all(parent)?;
-            let folder = tempfile::Builder::new().prefix(".vergence-").tempdir_in(parent)?;
-            fs::create_dir(folder.path().join(PHOTOS))?;
-            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\n")?;
-            Ok(Self { folder, destination })
-        };
-        Ok(prepare().map_err(formats::Error::writing(destination))?)
-    }
-
-    pub fn path(&self) -> &Path {
-        self.folder.path()
-    }
-
-    pub fn photo_path(&self, name: &str) -> PathBuf {
-        self.path().join(PHOTOS).join(name)
-    }
-
-    fn copy_photo(&self, from: &Path, name: &str) -> Result<(), formats::Error> {
-        let target = self.photo_path(name);
-        // Not `fs::copy`, which would carry over the read-only mark of a photo on a card or a shared drive.
-        let copy = || {
-            fs::create_dir_all(target.parent().unwrap_or(&target))?;
-            std::io::copy(&mut fs::File::open(from.join(name))?, &mut fs::File::create(&target)?).map(drop)
-        };
-        copy().map_err(formats::Error::writing(&target))
-    }
-
-    /// Lets `adjust` set what it knows, chooses the pairs, and moves the project into place.
-    pub fn finish(self, views: Vec<View>, points: Vec<Point>, adjust: impl FnOnce(&mut Project)) -> Result<Project, Error> {
-        let capture = Capture::new(views, points, self.destination.join(PHOTOS));
-        let mut project = Project { capture, pairs: vec![], proxy: Mesh::default(), is_metric: false };
-        adjust(&mut project);
-        project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
-        write_whole(&Folder::new(self.path()), &project)?;
-        // Windows does not rename onto a folder, even an empty one.
-        let _ = fs::remove_dir(&self.destination);
-        fs::rename(self.path(), &self.destination).map_err(formats::Error::writing(&self.destination))?;
-        Ok(project)
-    }
 }

@@ -43,18 +43,27 @@ impl Manifest {
             return Err(Error::NewerFormat { path: path.into(), found: format, supported: FORMAT });
         }
         let manifest: Self = file::parse_toml(path)?;
-        let up = manifest.up.try_normalize().ok_or_else(|| formats::Error::content(path, "`up` has no direction"))?;
+        let up = manifest
+            .up
+            .try_normalize()
+            .ok_or_else(|| formats::Error::content(path, "`up` has no direction"))?;
         Ok(Self { up, ..manifest })
     }
 
     pub fn pairs(&self, capture: &Capture) -> Result<Vec<Pair>, String> {
-        let view = |name: &str| capture.find_view(name).ok_or_else(|| format!("a pair names {name}, which is not a view"));
-        self.pairs.iter().map(|pair| Ok(Pair { left: view(&pair.left)?, right: view(&pair.right)?, grade: pair.grade })).collect()
+        let view = |name: &str| {
+            capture.find_view(name).ok_or_else(|| format!("a pair names {name}, which is not a view"))
+        };
+        self.pairs
+            .iter()
+            .map(|pair| Ok(Pair { left: view(&pair.left)?, right: view(&pair.right)?, grade: pair.grade }))
+            .collect()
     }
 
     pub fn write(out: &mut dyn Write, project: &Project) -> io::Result<()> {
         let name = |view: usize| project.capture.views[view].name.clone();
-        let named = |pair: &Pair| NamedPair { left: name(pair.left), right: name(pair.right), grade: pair.grade };
+        let named =
+            |pair: &Pair| NamedPair { left: name(pair.left), right: name(pair.right), grade: pair.grade };
         let pairs = project.pairs.iter().map(named).collect();
         let manifest = Self { format: FORMAT, metric: project.is_metric, up: project.capture.up, pairs };
         out.write_all(toml::to_string(&manifest).map_err(io::Error::other)?.as_bytes())

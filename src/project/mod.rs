@@ -1,6 +1,7 @@
 //! The project folder: `project.toml`, a COLMAP text model, the photos and the proxy.
 
 mod autosave;
+mod draft;
 mod error;
 mod folder;
 mod import;
@@ -10,9 +11,9 @@ mod writer;
 use std::path::Path;
 
 pub(crate) use autosave::Autosave;
+pub(crate) use draft::Draft;
 pub use error::Error;
 use folder::Folder;
-pub(crate) use import::Draft;
 pub use import::{ImportReport, Skipped, import};
 use manifest::Manifest;
 pub use writer::ProjectWriter;
@@ -20,6 +21,7 @@ pub use writer::ProjectWriter;
 use crate::capture::{Capture, EYE_DISTANCE, Pair, Viewpoint, comfortable_baseline};
 use crate::formats::{colmap, file, obj};
 use crate::geometry::Mesh;
+use crate::proxy::{facing_plane, fit_plane};
 
 const MANIFEST: &str = "project.toml";
 const PHOTOS: &str = "images";
@@ -49,9 +51,15 @@ impl Project {
     fn read(folder: &Folder) -> Result<Self, Error> {
         let manifest = Manifest::read(&folder.locate(MANIFEST))?;
         let model = colmap::read_from(|name| folder.locate(&format!("{MODEL}/{name}")))?;
-        let capture =
-            Capture { views: model.views, points: model.points, up: manifest.up, photo_folder: folder.path().join(PHOTOS) };
-        let pairs = manifest.pairs(&capture).map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
+        let capture = Capture {
+            views: model.views,
+            points: model.points,
+            up: manifest.up,
+            photo_folder: folder.path().join(PHOTOS),
+        };
+        let pairs = manifest
+            .pairs(&capture)
+            .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
         let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
         Ok(Self { capture, pairs, proxy, is_metric: manifest.metric })
     }
@@ -61,6 +69,15 @@ impl Project {
         if self.is_metric { EYE_DISTANCE } else { comfortable_baseline(&self.capture) }
     }
 
+    /// The rectangle through most of the sparse points or, where they span none, one that faces the middle photo.
+    pub fn fitted_plane(&self) -> Mesh {
+        let (capture, middle) = (&self.capture, self.capture.views.len() / 2);
+        let camera = capture.views[middle].camera;
+        let points: Vec<_> = capture.points.iter().map(|point| point.position).collect();
+        fit_plane(&points, camera.centre(), capture.up)
+            .unwrap_or_else(|| facing_plane(&camera, capture.depths(middle).subject))
+    }
+
     /// What the modeler browses: the stereo pairs or, in a capture with none, the single photos.
     pub fn viewpoints(&self) -> Vec<Viewpoint> {
         let (capture, baseline) = (&self.capture, self.default_baseline());
@@ -68,6 +85,9 @@ impl Project {
         if self.pairs.is_empty() {
             return (0..capture.views.len()).map(single).collect();
         }
-        self.pairs.iter().map(|pair| Viewpoint::of_pair(capture, pair).unwrap_or_else(|| single(pair.left))).collect()
+        self.pairs
+            .iter()
+            .map(|pair| Viewpoint::of_pair(capture, pair).unwrap_or_else(|| single(pair.left)))
+            .collect()
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn write_whole(folder: &Folder, project: &Project) -> Result<(), form
     folder.write(&[
         (MANIFEST, &|out| Manifest::write(out, project)),
         (&format!("{MODEL}/cameras.txt"), &|out| colmap::write_cameras(out, views)),
-        (&format!("{MODEL}/images.txt"), &|out| colmap::write_images(out, views)),
+        (&format!("{MODEL}/images.txt"), &|out| colmap::write_images(out, views, points)),
         (&format!("{MODEL}/points3D.txt"), &|out| colmap::write_points(out, views, points)),
         (PROXY, &|out| obj::write(out, &project.proxy)),
     ])

@@ -34,9 +34,13 @@ impl Change {
             }
             Self::InsertVertices(vertices) => {
                 let inserted = insert(&mut mesh.vertices, vertices);
-                let new_index: Vec<u32> =
-                    (0..mesh.vertices.len() as u32).filter(|vertex| inserted.binary_search(vertex).is_err()).collect();
-                mesh.faces.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = new_index[*vertex as usize]);
+                let new_index: Vec<u32> = (0..mesh.vertices.len() as u32)
+                    .filter(|vertex| inserted.binary_search(vertex).is_err())
+                    .collect();
+                mesh.faces
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|vertex| *vertex = new_index[*vertex as usize]);
                 Self::RemoveVertices(inserted)
             }
             Self::RemoveVertices(indices) => {

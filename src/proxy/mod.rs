@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use change::Change;
 use glam::DVec3;
-pub use plane::fit_plane;
+pub(crate) use plane::{facing_plane, fit_plane};
 
 use crate::geometry::Mesh;
 
@@ -82,7 +82,9 @@ impl Proxy {
         let doomed = self.membership(vertices);
         let faces = (0..).zip(&self.mesh.faces).filter(|(_, face)| face.iter().any(|&v| doomed[v as usize]));
         self.record(Change::RemoveFaces(faces.map(|(index, _)| index).collect()));
-        self.record(Change::RemoveVertices((0..).zip(doomed).filter_map(|(v, gone)| gone.then_some(v)).collect()));
+        self.record(Change::RemoveVertices(
+            (0..).zip(doomed).filter_map(|(v, gone)| gone.then_some(v)).collect(),
+        ));
     }
 
     /// Copies vertices and the faces that lie wholly among them. Returns the copies, in the same order.

@@ -20,7 +20,13 @@ pub(super) struct Canvas {
 
 impl Canvas {
     /// Takes its images from `slots` if they have the right size.
-    pub fn new(gpu: &Gpu, space: Space, eye: &Camera, size: UVec2, slots: &mut [Option<Image>; 2]) -> Result<Self, Error> {
+    pub fn new(
+        gpu: &Gpu,
+        space: Space,
+        eye: &Camera,
+        size: UVec2,
+        slots: &mut [Option<Image>; 2],
+    ) -> Result<Self, Error> {
         let camera = Camera { lens: eye.lens.fitted(size), ..*eye };
         let filled = eye.lens.size.as_dvec2() * camera.lens.focal / eye.lens.focal;
         let margin = ((size.as_dvec2() - filled) / 2.0).round().as_uvec2();
@@ -36,7 +42,8 @@ impl Canvas {
     /// Starts the picture afresh with these draws.
     pub fn fill(&self, commands: &mut Commands, depth: Option<&Image>, draws: &[Draw]) -> Result<(), Error> {
         let clear = Some(linear(BACKGROUND).to_array());
-        commands.draw(Pass { colours: &[&self.colour], depth, clear, window: Some(self.window), layer: 0 }, draws)
+        commands
+            .draw(Pass { colours: &[&self.colour], depth, clear, window: Some(self.window), layer: 0 }, draws)
     }
 
     /// How much larger than on a picture 720 high lines and text should be.

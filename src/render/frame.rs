@@ -46,7 +46,17 @@ impl<'a> Frame<'a> {
     /// The left eye's picture, with nothing over it.
     pub fn new(viewpoint: Viewpoint, proxy: &'a Proxy, show: Show) -> Self {
         let (marks, panels) = Default::default();
-        Self { viewpoint, proxy, show, stereo: Stereo::Mono, swap_eyes: false, wireframe: false, points: false, marks, panels }
+        Self {
+            viewpoint,
+            proxy,
+            show,
+            stereo: Stereo::Mono,
+            swap_eyes: false,
+            wireframe: false,
+            points: false,
+            marks,
+            panels,
+        }
     }
 
     /// The eyes that will be seen, 0 being the left, in the order of their places in the target.

@@ -9,7 +9,9 @@ use super::uniforms::{CameraData, Space, pinhole_in_pixels};
 use super::{COLOUR, Canvas, Pace};
 use crate::capture::{Capture, Viewpoint};
 use crate::geometry::{Camera, Distortion};
-use crate::gpu::{Binding, Buffer, Commands, Depth, Draw, Error, Format, Gpu, Image, Pass, Pipeline, Raster, shaders};
+use crate::gpu::{
+    Binding, Buffer, Commands, Depth, Draw, Error, Format, Gpu, Image, Pass, Pipeline, Raster, shaders,
+};
 use crate::lumigraph::{backdrop, blending_mesh};
 use crate::proxy::{Proxy, Revision};
 
@@ -49,12 +51,18 @@ pub(super) struct Lumigraph {
 
 impl Lumigraph {
     pub fn new(gpu: &Gpu, space: Space) -> Result<Self, Error> {
-        let field = |depth| Pipeline::graphics(gpu, &shaders::FIELD, Raster { colours: &FIELD, depth, blends: false });
+        let field = |depth| {
+            Pipeline::graphics(gpu, &shaders::FIELD, Raster { colours: &FIELD, depth, blends: false })
+        };
         Ok(Self {
             weights: Pipeline::compute(gpu, &shaders::WEIGHTS)?,
             backdrop_field: field(Depth::Ignored)?,
             surface_field: field(Depth::Tested)?,
-            gather: Pipeline::graphics(gpu, &shaders::GATHER, Raster { colours: &[COLOUR], ..Raster::default() })?,
+            gather: Pipeline::graphics(
+                gpu,
+                &shaders::GATHER,
+                Raster { colours: &[COLOUR], ..Raster::default() },
+            )?,
             depth: DepthPass::new(gpu, space)?,
             space,
             surface: None,
@@ -95,7 +103,8 @@ impl Lumigraph {
             Some(maps) => maps,
             empty => {
                 let size = layers[0].depth_camera.lens.size;
-                let image = Image::new(commands.gpu(), "depth maps", Image::DEPTH, size, Some(layers.len() as u32))?;
+                let image =
+                    Image::new(commands.gpu(), "depth maps", Image::DEPTH, size, Some(layers.len() as u32))?;
                 empty.insert((image, vec![None; layers.len()]))
             }
         };
@@ -103,14 +112,17 @@ impl Lumigraph {
         let distance = |&layer: &usize| layers[layer].depth_camera.centre().distance(middle.centre());
         let mut loaded: Vec<usize> = (0..layers.len()).filter(|&layer| layers[layer].is_loaded).collect();
         loaded.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let stale: Vec<usize> = loaded.iter().copied().filter(|&layer| shown[layer] != Some(revision)).collect();
+        let stale: Vec<usize> =
+            loaded.iter().copied().filter(|&layer| shown[layer] != Some(revision)).collect();
         let allowance = if pace == Pace::Live { DEPTH_MAPS_PER_FRAME } else { usize::MAX };
         self.is_catching_up = stale.len() > allowance;
         for layer in stale.into_iter().take(allowance) {
             self.depth.draw(commands, coarse, &layers[layer].depth_camera, depth_maps, layer as u32)?;
             shown[layer] = Some(revision);
         }
-        let candidate = |layer: usize| Candidate(self.space.point(layers[layer].depth_camera.centre()).truncate().into(), layer as u32);
+        let candidate = |layer: usize| {
+            Candidate(self.space.point(layers[layer].depth_camera.centre()).truncate().into(), layer as u32)
+        };
         let candidates = loaded.into_iter().filter(|&layer| shown[layer].is_some()).map(candidate).collect();
 
         let vertices = &proxy.mesh().vertices;
@@ -119,7 +131,8 @@ impl Lumigraph {
         } else {
             capture.some_points(MOST_LANDMARKS).collect()
         };
-        let backdrop = GpuMesh::upload(commands, self.space, &backdrop(&middle, &landmarks, self.space.unit))?;
+        let backdrop =
+            GpuMesh::upload(commands, self.space, &backdrop(&middle, &landmarks, self.space.unit))?;
         Ok(Stage { photos, depth_maps: depth_maps.clone(), candidates, backdrop, surface })
     }
 
@@ -135,14 +148,21 @@ impl Lumigraph {
         }
         let eye = &canvas.camera;
         let is_pinhole = eye.lens.distortion == Distortion::None;
-        let lens = if is_pinhole { eye.lens } else { eye.lens.covering_pinhole(eye.lens.size.max_element() * 5 / 4) };
+        let lens = if is_pinhole {
+            eye.lens
+        } else {
+            eye.lens.covering_pinhole(eye.lens.size.max_element() * 5 / 4)
+        };
         let [blends, depths, nearest] = &mut self.field;
         let [blends, depths, nearest] = [(blends, FIELD[0]), (depths, FIELD[1]), (nearest, Image::DEPTH)]
-            .map(|(slot, format)| Image::reuse(slot, commands.gpu(), "the blending field", format, lens.size));
+            .map(|(slot, format)| {
+                Image::reuse(slot, commands.gpu(), "the blending field", format, lens.size)
+            });
         let (blends, depths, nearest) = (blends?, depths?, nearest?);
 
         let meshes = [&stage.backdrop, &stage.surface];
-        let weights = [self.weigh(commands, stage, meshes[0], eye)?, self.weigh(commands, stage, meshes[1], eye)?];
+        let weights =
+            [self.weigh(commands, stage, meshes[0], eye)?, self.weigh(commands, stage, meshes[1], eye)?];
         let camera = self.space.camera(&Camera { lens, ..*eye });
         let bindings = [0, 1].map(|i| {
             let buffers = [&meshes[i].positions, &meshes[i].corners, &weights[i]].map(Binding::Buffer);
@@ -150,7 +170,13 @@ impl Lumigraph {
         });
         let window = is_pinhole.then_some(canvas.window);
         commands.draw(
-            Pass { colours: &[&blends, &depths], depth: Some(&nearest), clear: Some([0.0; 4]), window, layer: 0 },
+            Pass {
+                colours: &[&blends, &depths],
+                depth: Some(&nearest),
+                clear: Some([0.0; 4]),
+                window,
+                layer: 0,
+            },
             &[
                 Draw::new(&self.backdrop_field, &bindings[0], meshes[0].face_count),
                 Draw::new(&self.surface_field, &bindings[1], meshes[1].face_count),
@@ -158,12 +184,23 @@ impl Lumigraph {
         )?;
 
         let settings = Gather { eye: canvas.data, field_pinhole: pinhole_in_pixels(&lens) };
-        let images = [&blends, &depths, &stage.photos.table, &stage.depth_maps, &stage.photos.array].map(Binding::Image);
-        canvas.fill(commands, None, &[Draw::new(&self.gather, &[&[Binding::value(&settings)], &images[..]].concat(), 1)])
+        let images = [&blends, &depths, &stage.photos.table, &stage.depth_maps, &stage.photos.array]
+            .map(Binding::Image);
+        canvas.fill(
+            commands,
+            None,
+            &[Draw::new(&self.gather, &[&[Binding::value(&settings)], &images[..]].concat(), 1)],
+        )
     }
 
     /// Each vertex's blend of photos, for one eye.
-    fn weigh(&self, commands: &mut Commands, stage: &Stage, mesh: &GpuMesh, eye: &Camera) -> Result<Buffer, Error> {
+    fn weigh(
+        &self,
+        commands: &mut Commands,
+        stage: &Stage,
+        mesh: &GpuMesh,
+        eye: &Camera,
+    ) -> Result<Buffer, Error> {
         #[derive(Clone, Copy, NoUninit)]
         #[repr(C)]
         struct Settings {

@@ -2,7 +2,9 @@
 
 use super::uniforms::Space;
 use crate::geometry::{Camera, Mesh};
-use crate::gpu::{Binding, Buffer, Commands, Depth, Draw, Error, Gpu, Image, Pass, Pipeline, Raster, shaders};
+use crate::gpu::{
+    Binding, Buffer, Commands, Depth, Draw, Error, Gpu, Image, Pass, Pipeline, Raster, shaders,
+};
 use crate::proxy::{Proxy, Revision};
 
 #[derive(Clone)]
@@ -34,12 +36,18 @@ pub(super) struct ProxyCache(Option<(Revision, GpuMesh)>);
 
 impl ProxyCache {
     /// Uploads only what has changed.
-    pub fn current(&mut self, commands: &mut Commands, space: Space, proxy: &Proxy) -> Result<GpuMesh, Error> {
+    pub fn current(
+        &mut self,
+        commands: &mut Commands,
+        space: Space,
+        proxy: &Proxy,
+    ) -> Result<GpuMesh, Error> {
         let mesh = match self.0.take() {
             Some((revision, mesh)) if revision == proxy.revision() => mesh,
-            Some((revision, mesh)) if revision.topology == proxy.revision().topology => {
-                GpuMesh { positions: commands.upload("the proxy", &space.points(&proxy.mesh().vertices))?, ..mesh }
-            }
+            Some((revision, mesh)) if revision.topology == proxy.revision().topology => GpuMesh {
+                positions: commands.upload("the proxy", &space.points(&proxy.mesh().vertices))?,
+                ..mesh
+            },
             _ => GpuMesh::upload(commands, space, proxy.mesh())?,
         };
         Ok(self.0.insert((proxy.revision(), mesh)).1.clone())
@@ -54,13 +62,24 @@ pub(super) struct DepthPass {
 
 impl DepthPass {
     pub fn new(gpu: &Gpu, space: Space) -> Result<Self, Error> {
-        let pipeline = Pipeline::graphics(gpu, &shaders::DEPTH, Raster { depth: Depth::Biased, ..Raster::default() })?;
+        let pipeline =
+            Pipeline::graphics(gpu, &shaders::DEPTH, Raster { depth: Depth::Biased, ..Raster::default() })?;
         Ok(Self { pipeline, space })
     }
 
-    pub fn draw(&self, commands: &mut Commands, mesh: &GpuMesh, camera: &Camera, target: &Image, layer: u32) -> Result<(), Error> {
+    pub fn draw(
+        &self,
+        commands: &mut Commands,
+        mesh: &GpuMesh,
+        camera: &Camera,
+        target: &Image,
+        layer: u32,
+    ) -> Result<(), Error> {
         let camera = self.space.camera(camera);
         let bindings = [Binding::value(&camera), Binding::Buffer(&mesh.positions)];
-        commands.draw(Pass { depth: Some(target), layer, ..Pass::default() }, &[mesh.draw(&self.pipeline, &bindings)])
+        commands.draw(
+            Pass { depth: Some(target), layer, ..Pass::default() },
+            &[mesh.draw(&self.pipeline, &bindings)],
+        )
     }
 }

@@ -97,7 +97,12 @@ impl<'a> Renderer<'a> {
     }
 
     /// Loads the photos that a frame needs, and waits for them.
-    pub fn load_photos(&mut self, commands: &mut Commands, frame: &Frame, progress: Progress) -> Result<(), Error> {
+    pub fn load_photos(
+        &mut self,
+        commands: &mut Commands,
+        frame: &Frame,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let needs = |eye| match frame.content(eye) {
             Content::Photo(view) | Content::Textured(view) => view..view + 1,
             Content::Lumigraph => 0..self.capture.views.len(),
@@ -136,7 +141,13 @@ impl<'a> Renderer<'a> {
         self.is_settled
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, frame: &Frame, target: &Image, pace: Pace) -> Result<(), Error> {
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        frame: &Frame,
+        target: &Image,
+        pace: Pace,
+    ) -> Result<(), Error> {
         let was_loaded = self.photo_progress().0 == self.photo_progress().1;
         if let Some((_, photos)) = &mut self.photos {
             let here = frame.viewpoint.middle().centre();
@@ -146,17 +157,35 @@ impl<'a> Renderer<'a> {
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
         let batches = self.strokes.prepare(commands, self.capture, frame, &mesh)?;
         let shows_lumigraph = frame.eyes_shown().any(|eye| matches!(frame.content(eye), Content::Lumigraph));
-        let prepare = |photos| self.lumigraph.prepare(commands, (self.capture, photos), (frame.proxy, &mesh), &frame.viewpoint, pace);
+        let prepare = |photos| {
+            self.lumigraph.prepare(
+                commands,
+                (self.capture, photos),
+                (frame.proxy, &mesh),
+                &frame.viewpoint,
+                pace,
+            )
+        };
         let stage = photos.filter(|_| shows_lumigraph).map(prepare).transpose()?;
         self.is_settled = was_loaded && !(shows_lumigraph && self.lumigraph.is_catching_up());
 
         let (size, mut pictures) = (frame.stereo.eye_size(target.size()), Vec::new());
         for eye in frame.eyes_shown() {
-            let canvas = Canvas::new(commands.gpu(), self.space, &frame.viewpoint.eyes[eye], size, &mut self.eye_images[eye])?;
+            let canvas = Canvas::new(
+                commands.gpu(),
+                self.space,
+                &frame.viewpoint.eyes[eye],
+                size,
+                &mut self.eye_images[eye],
+            )?;
             let find = |view| photos.and_then(|photos| Some((&photos.array, photos.find(view)?)));
             match (frame.content(eye), &stage) {
-                (Content::Photo(view), _) if let Some((array, layer)) = find(view) => self.plain.photo(commands, &canvas, array, layer),
-                (Content::Textured(view), _) if let Some((array, layer)) = find(view) => self.plain.textured(commands, &canvas, &mesh, array, layer),
+                (Content::Photo(view), _) if let Some((array, layer)) = find(view) => {
+                    self.plain.photo(commands, &canvas, array, layer)
+                }
+                (Content::Textured(view), _) if let Some((array, layer)) = find(view) => {
+                    self.plain.textured(commands, &canvas, &mesh, array, layer)
+                }
                 (Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, stage, &canvas),
                 (Content::Clay, _) => self.plain.clay(commands, &canvas, &mesh),
                 _ => canvas.fill(commands, None, &[]),
@@ -165,6 +194,11 @@ impl<'a> Renderer<'a> {
             self.text.draw(commands, &canvas, &frame.panels)?;
             pictures.push(canvas.colour);
         }
-        Ok(self.compositor.draw(commands, frame.stereo, [&pictures[0], &pictures[pictures.len() - 1]], target)?)
+        Ok(self.compositor.draw(
+            commands,
+            frame.stereo,
+            [&pictures[0], &pictures[pictures.len() - 1]],
+            target,
+        )?)
     }
 }

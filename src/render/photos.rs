@@ -37,19 +37,27 @@ pub(super) struct Photos {
 
 impl Photos {
     /// Makes room for some views' photos, and starts decoding them.
-    pub fn new(commands: &mut Commands, capture: &Capture, space: Space, views: &[usize]) -> Result<Self, Error> {
+    pub fn new(
+        commands: &mut Commands,
+        capture: &Capture,
+        space: Space,
+        views: &[usize],
+    ) -> Result<Self, Error> {
         let gpu = commands.gpu().clone();
         let most = MOST_PHOTOS.min(gpu.limits.max_image_array_layers as usize);
         let views: Vec<usize> = views.iter().copied().step_by(views.len().div_ceil(most).max(1)).collect();
         let camera = |view: usize| capture.views[view].camera;
 
-        let largest = views.iter().map(|&view| camera(view).lens.size).fold(UVec2::ONE, UVec2::max).as_dvec2();
+        let largest =
+            views.iter().map(|&view| camera(view).lens.size).fold(UVec2::ONE, UVec2::max).as_dvec2();
         let for_budget = (BUDGET / (largest.element_product() * 4.0 * views.len() as f64)).sqrt();
-        let shrink = for_budget.min(f64::from(gpu.limits.max_image_dimension2_d) / largest.max_element()).min(1.0);
+        let shrink =
+            for_budget.min(f64::from(gpu.limits.max_image_dimension2_d) / largest.max_element()).min(1.0);
         let shrunk = |size: glam::DVec2| (size * shrink).as_uvec2().max(UVec2::ONE);
         let stored = |view: usize| shrunk(camera(view).lens.size.as_dvec2());
         let layer_size = shrunk(largest);
-        let depth_size = shrunk(largest / shrink * (f64::from(DEPTH_MAP_SIDE) / largest.max_element()).min(1.0));
+        let depth_size =
+            shrunk(largest / shrink * (f64::from(DEPTH_MAP_SIDE) / largest.max_element()).min(1.0));
 
         let layer = |&view: &usize| {
             let depth_lens = camera(view).lens.covering_pinhole(DEPTH_MAP_SIDE).resized(depth_size);
@@ -79,7 +87,10 @@ impl Photos {
 
     /// A view's layer, once its photo has arrived.
     pub fn find(&self, view: usize) -> Option<(u32, &Layer)> {
-        self.layer_of.get(&view).map(|&index| (index, &self.layers[index as usize])).filter(|(_, layer)| layer.is_loaded)
+        self.layer_of
+            .get(&view)
+            .map(|&index| (index, &self.layers[index as usize]))
+            .filter(|(_, layer)| layer.is_loaded)
     }
 
     /// How many photos have arrived, and how many there are.

@@ -31,7 +31,9 @@ pub(super) struct Plain {
 
 impl Plain {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        let pipeline = |shader, depth| Pipeline::graphics(gpu, shader, Raster { colours: &[COLOUR], depth, blends: false });
+        let pipeline = |shader, depth| {
+            Pipeline::graphics(gpu, shader, Raster { colours: &[COLOUR], depth, blends: false })
+        };
         Ok(Self {
             photo: pipeline(&shaders::PHOTO, Depth::None)?,
             clay: pipeline(&shaders::CLAY, Depth::Tested)?,
@@ -39,9 +41,19 @@ impl Plain {
         })
     }
 
-    pub fn photo(&self, commands: &mut Commands, canvas: &Canvas, array: &Image, layer: (u32, &Layer)) -> Result<(), Error> {
+    pub fn photo(
+        &self,
+        commands: &mut Commands,
+        canvas: &Canvas,
+        array: &Image,
+        layer: (u32, &Layer),
+    ) -> Result<(), Error> {
         let settings = OnePhoto::new(canvas, layer);
-        canvas.fill(commands, None, &[Draw::new(&self.photo, &[Binding::value(&settings), Binding::Image(array)], 1)])
+        canvas.fill(
+            commands,
+            None,
+            &[Draw::new(&self.photo, &[Binding::value(&settings), Binding::Image(array)], 1)],
+        )
     }
 
     pub fn clay(&self, commands: &mut Commands, canvas: &Canvas, mesh: &GpuMesh) -> Result<(), Error> {
@@ -49,7 +61,14 @@ impl Plain {
         canvas.fill(commands, Some(&canvas.depth), &[mesh.draw(&self.clay, &bindings)])
     }
 
-    pub fn textured(&self, commands: &mut Commands, canvas: &Canvas, mesh: &GpuMesh, array: &Image, layer: (u32, &Layer)) -> Result<(), Error> {
+    pub fn textured(
+        &self,
+        commands: &mut Commands,
+        canvas: &Canvas,
+        mesh: &GpuMesh,
+        array: &Image,
+        layer: (u32, &Layer),
+    ) -> Result<(), Error> {
         let settings = OnePhoto::new(canvas, layer);
         let bindings = [Binding::value(&settings), Binding::Buffer(&mesh.positions), Binding::Image(array)];
         canvas.fill(commands, Some(&canvas.depth), &[mesh.draw(&self.textured, &bindings)])

@@ -72,7 +72,10 @@ impl Stereo {
         let pane = across.floor().clamp(DVec2::ZERO, panes - 1.0);
         let is_apart = panes != DVec2::ONE || matches!(self, Self::Left | Self::Right);
         let is_second = pane != DVec2::ZERO || self == Self::Right;
-        (usize::from(is_second != (swap_eyes && is_apart)), (across - pane) * self.eye_size(target).as_dvec2())
+        (
+            usize::from(is_second != (swap_eyes && is_apart)),
+            (across - pane) * self.eye_size(target).as_dvec2(),
+        )
     }
 
     /// Which of the two places, left and right, the layout has.
@@ -111,7 +114,13 @@ pub(super) struct Compositor {
 }
 
 impl Compositor {
-    pub fn draw(&mut self, commands: &mut Commands, stereo: Stereo, eyes: [&Image; 2], target: &Image) -> Result<(), gpu::Error> {
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        stereo: Stereo,
+        eyes: [&Image; 2],
+        target: &Image,
+    ) -> Result<(), gpu::Error> {
         #[derive(Clone, Copy, NoUninit)]
         #[repr(C)]
         struct Settings {
@@ -122,11 +131,18 @@ impl Compositor {
         let format = target.format();
         let pipeline = match self.pipeline.take().filter(|(made_for, _)| *made_for == format) {
             Some((_, pipeline)) => pipeline,
-            None => Pipeline::graphics(commands.gpu(), &shaders::COMPOSE, Raster { colours: &[format], ..Raster::default() })?,
+            None => Pipeline::graphics(
+                commands.gpu(),
+                &shaders::COMPOSE,
+                Raster { colours: &[format], ..Raster::default() },
+            )?,
         };
         let (_, pipeline) = self.pipeline.insert((format, pipeline));
         let settings = Settings { size: target.size().as_vec2(), origin: UVec2::ZERO, mode: stereo as u32 };
         let bindings = [Binding::value(&settings), Binding::Image(eyes[0]), Binding::Image(eyes[1])];
-        commands.draw(Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() }, &[Draw::new(pipeline, &bindings, 1)])
+        commands.draw(
+            Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() },
+            &[Draw::new(pipeline, &bindings, 1)],
+        )
     }
 }

@@ -63,11 +63,19 @@ impl Strokes {
     }
 
     /// The frame's strokes, from the bottom up.
-    pub fn prepare(&mut self, commands: &mut Commands, capture: &Capture, frame: &Frame, mesh: &GpuMesh) -> Result<Vec<Batch>, Error> {
+    pub fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        capture: &Capture,
+        frame: &Frame,
+        mesh: &GpuMesh,
+    ) -> Result<Vec<Batch>, Error> {
         let mut batches = Vec::new();
         if frame.points && self.points.is_none() {
-            let points: Vec<_> = capture.some_points(MOST_POINTS).map(|point| self.space.point(point)).collect();
-            let (positions, ends) = (commands.upload("sparse points", &points)?, Ends::dots(commands, points.len())?);
+            let points: Vec<_> =
+                capture.some_points(MOST_POINTS).map(|point| self.space.point(point)).collect();
+            let (positions, ends) =
+                (commands.upload("sparse points", &points)?, Ends::dots(commands, points.len())?);
             self.points = Some(Batch { pen: POINT, positions, ends });
         }
         batches.extend(self.points.clone().filter(|_| frame.points));
@@ -75,14 +83,21 @@ impl Strokes {
             let topology = frame.proxy.revision().topology;
             let ends = match self.wireframe.take().filter(|(made_for, _)| *made_for == topology) {
                 Some((_, ends)) => ends,
-                None => [Ends::upload(commands, &frame.proxy.mesh().edges())?, Ends::dots(commands, mesh.vertex_count)?],
+                None => [
+                    Ends::upload(commands, &frame.proxy.mesh().edges())?,
+                    Ends::dots(commands, mesh.vertex_count)?,
+                ],
             };
             self.wireframe = Some((topology, ends.clone()));
             // A dense mesh is drawn lighter, or it would bury the photo.
             let weight = (300.0 / mesh.vertex_count as f32).powf(0.3).clamp(0.3, 1.0);
             let lighter = |pen: Pen| {
                 let [r, g, b, a] = pen.colour;
-                Pen { width: pen.width * weight, colour: [r, g, b, (f32::from(a) * weight.sqrt()) as u8], ..pen }
+                Pen {
+                    width: pen.width * weight,
+                    colour: [r, g, b, (f32::from(a) * weight.sqrt()) as u8],
+                    ..pen
+                }
             };
             let batch = |(pen, ends)| Batch { pen: lighter(pen), positions: mesh.positions.clone(), ends };
             batches.extend([EDGE, VERTEX].into_iter().zip(ends).map(batch));
@@ -95,7 +110,13 @@ impl Strokes {
         Ok(batches)
     }
 
-    pub fn draw(&self, commands: &mut Commands, canvas: &Canvas, mesh: &GpuMesh, batches: &[Batch]) -> Result<(), Error> {
+    pub fn draw(
+        &self,
+        commands: &mut Commands,
+        canvas: &Canvas,
+        mesh: &GpuMesh,
+        batches: &[Batch],
+    ) -> Result<(), Error> {
         if batches.is_empty() {
             return Ok(());
         }
@@ -112,10 +133,19 @@ impl Strokes {
         let settings: Vec<Settings> = batches.iter().map(settings).collect();
         let bindings: Vec<_> = (batches.iter().zip(&settings))
             .map(|(batch, settings)| {
-                [Binding::value(settings), Binding::Buffer(&batch.positions), Binding::Buffer(&batch.ends.0), Binding::Image(&canvas.depth)]
+                [
+                    Binding::value(settings),
+                    Binding::Buffer(&batch.positions),
+                    Binding::Buffer(&batch.ends.0),
+                    Binding::Image(&canvas.depth),
+                ]
             })
             .collect();
-        let draws: Vec<_> = batches.iter().zip(&bindings).map(|(batch, bindings)| Draw::new(&self.pipeline, bindings, 2 * batch.ends.1)).collect();
+        let draws: Vec<_> = batches
+            .iter()
+            .zip(&bindings)
+            .map(|(batch, bindings)| Draw::new(&self.pipeline, bindings, 2 * batch.ends.1))
+            .collect();
         commands.draw(Pass { colours: &[&canvas.colour], ..Pass::default() }, &draws)
     }
 }

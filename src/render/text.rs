@@ -39,7 +39,8 @@ struct Sheet {
 
 impl Sheet {
     fn draw(commands: &mut Commands, type_size: f32) -> Result<Self, Error> {
-        let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("the built-in font is whole");
+        let font =
+            FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("the built-in font is whole");
         let font = font.as_scaled(type_size);
         let cell = vec2(font.h_advance(font.glyph_id('m')), 1.25 * type_size).ceil().as_uvec2();
         let size = cell * UVec2::new(SHEET_COLUMNS, (repertoire().count() as u32).div_ceil(SHEET_COLUMNS));
@@ -76,7 +77,9 @@ impl Sheet {
 
         let (mut glyphs, mut row) = (Vec::new(), 0);
         for (key, rest) in lines() {
-            glyphs.extend(key.chars().enumerate().map(|(column, character)| (column, row, character, HIGHLIGHT)));
+            glyphs.extend(
+                key.chars().enumerate().map(|(column, character)| (column, row, character, HIGHLIGHT)),
+            );
             let first = if key.is_empty() { 0 } else { indent };
             let mut column = first;
             for word in rest.split(' ') {
@@ -84,7 +87,9 @@ impl Sheet {
                 if column > first && column + length > room {
                     (column, row) = (first, row + 1);
                 }
-                glyphs.extend((column..).zip(word.chars()).map(|(column, character)| (column, row, character, INK)));
+                glyphs.extend(
+                    (column..).zip(word.chars()).map(|(column, character)| (column, row, character, INK)),
+                );
                 column += length + 1;
             }
             row += 1;
@@ -95,15 +100,30 @@ impl Sheet {
             Anchor::TopLeft => Vec2::splat(padding),
             Anchor::BottomLeft => vec2(padding, picture.y - size.y - padding),
         };
-        sprites.push(Sprite { corner, size, colour: linear(PAPER), source: Vec2::ZERO, rounding: padding, padding: 0.0 });
-        sprites.extend(glyphs.into_iter().filter(|&(_, _, character, _)| character != ' ').map(|(column, row, character, colour)| Sprite {
-            corner: corner + padding + vec2(column as f32, row as f32) * cell,
-            size: cell,
-            colour: linear(colour),
-            source: Self::corner(self.cell, repertoire().position(|known| known == character).unwrap_or(0) as u32).as_vec2(),
-            rounding: 0.0,
+        sprites.push(Sprite {
+            corner,
+            size,
+            colour: linear(PAPER),
+            source: Vec2::ZERO,
+            rounding: padding,
             padding: 0.0,
-        }));
+        });
+        sprites.extend(glyphs.into_iter().filter(|&(_, _, character, _)| character != ' ').map(
+            |(column, row, character, colour)| {
+                Sprite {
+                    corner: corner + padding + vec2(column as f32, row as f32) * cell,
+                    size: cell,
+                    colour: linear(colour),
+                    source: Self::corner(
+                        self.cell,
+                        repertoire().position(|known| known == character).unwrap_or(0) as u32,
+                    )
+                    .as_vec2(),
+                    rounding: 0.0,
+                    padding: 0.0,
+                }
+            },
+        ));
     }
 }
 
@@ -127,9 +147,13 @@ impl Text {
             Some(sheet) => sheet,
             None => Sheet::draw(commands, type_size)?,
         };
-        let (sheet, picture, mut sprites) = (self.sheet.insert(sheet), canvas.colour.size().as_vec2(), Vec::new());
+        let (sheet, picture, mut sprites) =
+            (self.sheet.insert(sheet), canvas.colour.size().as_vec2(), Vec::new());
         panels.iter().for_each(|panel| sheet.set(panel, picture, &mut sprites));
         let bindings = [Binding::value(&picture), Binding::slice(&sprites), Binding::Image(&sheet.image)];
-        commands.draw(Pass { colours: &[&canvas.colour], ..Pass::default() }, &[Draw::new(&self.pipeline, &bindings, 2 * sprites.len())])
+        commands.draw(
+            Pass { colours: &[&canvas.colour], ..Pass::default() },
+            &[Draw::new(&self.pipeline, &bindings, 2 * sprites.len())],
+        )
     }
 }

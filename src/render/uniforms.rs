@@ -50,7 +50,9 @@ impl Space {
         let size = lens.size.as_vec2();
         let (model, terms) = match lens.distortion {
             Distortion::None => (0.0, [0.0; 8]),
-            Distortion::Brown { radial: [k1, k2, k3, k4, k5, k6], tangential: [p1, p2] } => (1.0, [k1, k2, k3, k4, k5, k6, p2, p1]),
+            Distortion::Brown { radial: [k1, k2, k3, k4, k5, k6], tangential: [p1, p2] } => {
+                (1.0, [k1, k2, k3, k4, k5, k6, p2, p1])
+            }
             Distortion::Fisheye { radial: [k1, k2, k3, k4] } => (2.0, [k1, k2, k3, k4, 0.0, 0.0, 0.0, 0.0]),
         };
         CameraData {

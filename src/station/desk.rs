@@ -26,14 +26,28 @@ pub(super) struct Desk {
 
 impl Desk {
     /// Says whether the picture may have changed.
-    pub fn handle(&mut self, events: &[WindowEvent], size: UVec2, view: &mut View, session: &mut Session, mut tracker: Option<&mut Tracker>) -> bool {
-        let elapsed = self.last_handled.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64());
+    pub fn handle(
+        &mut self,
+        events: &[WindowEvent],
+        size: UVec2,
+        view: &mut View,
+        session: &mut Session,
+        mut tracker: Option<&mut Tracker>,
+    ) -> bool {
+        let elapsed =
+            self.last_handled.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64());
         view.flight.iter_mut().for_each(|flight| flight.advance(elapsed.min(0.25)));
         for (index, event) in events.iter().enumerate() {
             match event {
                 // Of a run of moves, the last tells all.
-                WindowEvent::CursorMoved { .. } if matches!(events.get(index + 1), Some(WindowEvent::CursorMoved { .. })) => continue,
-                WindowEvent::CursorMoved { position, .. } => self.move_to(DVec2::new(position.x, position.y), size, view),
+                WindowEvent::CursorMoved { .. }
+                    if matches!(events.get(index + 1), Some(WindowEvent::CursorMoved { .. })) =>
+                {
+                    continue;
+                }
+                WindowEvent::CursorMoved { position, .. } => {
+                    self.move_to(DVec2::new(position.x, position.y), size, view)
+                }
                 WindowEvent::MouseInput { state, button, .. } => match button {
                     MouseButton::Left => self.buttons.left = state.is_pressed(),
                     MouseButton::Middle => self.buttons.middle = state.is_pressed(),
@@ -78,16 +92,29 @@ impl Desk {
         }
     }
 
-    fn key(&mut self, event: &KeyEvent, view: &mut View, session: &mut Session, tracker: Option<&mut Tracker>) {
+    fn key(
+        &mut self,
+        event: &KeyEvent,
+        view: &mut View,
+        session: &mut Session,
+        tracker: Option<&mut Tracker>,
+    ) {
         let is_down = event.state.is_pressed();
         let flies = match (&mut view.flight, event.physical_key) {
-            (Some(flight), PhysicalKey::Code(code)) => !(is_down && self.modifiers.control_key()) && flight.key(code, is_down),
+            (Some(flight), PhysicalKey::Code(code)) => {
+                !(is_down && self.modifiers.control_key()) && flight.key(code, is_down)
+            }
             _ => false,
         };
-        let Some(action) = action_for(&event.logical_key, self.modifiers).filter(|_| is_down && !flies) else { return };
+        let Some(action) = action_for(&event.logical_key, self.modifiers).filter(|_| is_down && !flies)
+        else {
+            return;
+        };
         match action {
             Action::Edit(Command::Cancel | Command::Browse(_)) if view.flight.is_some() => view.flight = None,
-            Action::Edit(command @ (Command::Browse(_) | Command::Undo | Command::Redo)) => session.command(command),
+            Action::Edit(command @ (Command::Browse(_) | Command::Undo | Command::Redo)) => {
+                session.command(command)
+            }
             _ if event.repeat => {}
             Action::Edit(command) => session.command(command),
             Action::Control(control) => view.control(control, &session.editor),
@@ -114,7 +141,14 @@ impl Desk {
         } else {
             self.pointer.hover(aim, editor.proxy().mesh(), viewpoint.screen_depth)
         };
-        let buttons = Buttons { left: self.modifiers.shift_key(), middle: self.modifiers.control_key(), right: false };
-        session.feed(Hands { cursor: Some(cursor), flat: true, pinch: self.buttons.left, buttons, ..Hands::default() });
+        let buttons =
+            Buttons { left: self.modifiers.shift_key(), middle: self.modifiers.control_key(), right: false };
+        session.feed(Hands {
+            cursor: Some(cursor),
+            flat: true,
+            pinch: self.buttons.left,
+            buttons,
+            ..Hands::default()
+        });
     }
 }

@@ -120,7 +120,9 @@ pub fn follow(path: &Path, options: Options, should_stop: &mut dyn FnMut() -> bo
     let mut session = Session::begin(ProjectWriter::open(path)?, options.pair, options.record.as_deref())?;
     let run = |stream| -> Result<(), Error> {
         let mut tracker = Tracker::new(stream, &options.setup);
-        while tracker.drive(&mut session, Default::default(), 20 * IDLE)? || !(tracker.has_ended() || should_stop()) {}
+        while tracker.drive(&mut session, Default::default(), 20 * IDLE)?
+            || !(tracker.has_ended() || should_stop())
+        {}
         Ok(())
     };
     let outcome = options.tracking.map_or(Ok(()), run);

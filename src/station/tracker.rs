@@ -22,7 +22,14 @@ pub(super) struct Tracker {
 
 impl Tracker {
     pub fn new(stream: Stream, setup: &Setup) -> Self {
-        Self { stream, props: Props::new(setup), is_paused: false, last_seen: None, notice: None, has_ended: false }
+        Self {
+            stream,
+            props: Props::new(setup),
+            is_paused: false,
+            last_seen: None,
+            notice: None,
+            has_ended: false,
+        }
     }
 
     fn is_in_sight(&self) -> bool {
@@ -43,7 +50,12 @@ impl Tracker {
     }
 
     /// Feeds the editor every frame that is waiting, and says whether there was one that it used.
-    pub fn drive(&mut self, session: &mut Session, buttons: Buttons, mut patience: Duration) -> Result<bool, Error> {
+    pub fn drive(
+        &mut self,
+        session: &mut Session,
+        buttons: Buttons,
+        mut patience: Duration,
+    ) -> Result<bool, Error> {
         let mut used_any = false;
         while !self.has_ended
             && let Some(event) = self.stream.next(std::mem::take(&mut patience))?

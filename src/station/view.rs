@@ -88,7 +88,12 @@ impl View {
     }
 
     /// Rewrites the status lines, and says whether they changed.
-    pub fn refresh_status(&mut self, session: &Session, tracker: Option<&Tracker>, (loaded, photos): (usize, usize)) -> bool {
+    pub fn refresh_status(
+        &mut self,
+        session: &Session,
+        tracker: Option<&Tracker>,
+        (loaded, photos): (usize, usize),
+    ) -> bool {
         let (editor, mesh) = (&session.editor, session.editor.proxy().mesh());
         let (index, count) = editor.position();
         let place = match (&self.flight, self.has_pairs) {
@@ -107,8 +112,12 @@ impl View {
             session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
             tracker.and_then(Tracker::status),
             (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
-            Some(editor.warning().unwrap_or(editor.message()).to_owned()).filter(|message| !message.is_empty()),
-            Some(format!("{place} · {picture} · {}{swapped} · {vertices} vertices, {faces} faces", self.stereo)),
+            Some(editor.warning().unwrap_or(editor.message()).to_owned())
+                .filter(|message| !message.is_empty()),
+            Some(format!(
+                "{place} · {picture} · {}{swapped} · {vertices} vertices, {faces} faces",
+                self.stereo
+            )),
         ];
         let status = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
         std::mem::replace(&mut self.status, status) != self.status
@@ -116,8 +125,14 @@ impl View {
 
     pub fn describe<'a>(&self, editor: &'a Editor, window_size: UVec2) -> Frame<'a> {
         let (frame, help) = match &self.flight {
-            Some(flight) => (Frame::new(flight.viewpoint(self.stereo.eye_size(window_size)), editor.proxy(), self.show), FLYING_HELP),
-            None => (Frame { wireframe: self.wireframe, points: self.points, ..editing_frame(editor) }, EDITING_HELP),
+            Some(flight) => (
+                Frame::new(flight.viewpoint(self.stereo.eye_size(window_size)), editor.proxy(), self.show),
+                FLYING_HELP,
+            ),
+            None => (
+                Frame { wireframe: self.wireframe, points: self.points, ..editing_frame(editor) },
+                EDITING_HELP,
+            ),
         };
         let mut panels = vec![Panel { text: self.status.clone(), anchor: Anchor::BottomLeft }];
         panels.extend(self.help.then(|| Panel { text: help.into(), anchor: Anchor::TopLeft }));

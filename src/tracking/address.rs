@@ -34,7 +34,9 @@ impl Address {
     /// Prefers IPv4, which is all that tracking systems speak.
     pub(super) fn resolve(&self) -> Result<SocketAddr, Error> {
         let found = (self.host.as_str(), self.port).to_socket_addrs().map_err(Error::network(self))?;
-        found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| Error::network(self)(std::io::ErrorKind::NotFound.into()))
+        found
+            .min_by_key(SocketAddr::is_ipv6)
+            .ok_or_else(|| Error::network(self)(std::io::ErrorKind::NotFound.into()))
     }
 }
 
@@ -44,12 +46,18 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self, Error> {
         let bad = |cause: &str| Error::BadAddress { text: text.into(), cause: cause.into() };
         let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
-        let &(protocol, _, usual_port) = SCHEMES.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(scheme)).ok_or_else(|| {
-            bad(&format!("it must begin with {}", SCHEMES.map(|(_, name, _)| format!("{name}://")).join(" or ")))
-        })?;
+        let &(protocol, _, usual_port) =
+            SCHEMES.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(scheme)).ok_or_else(|| {
+                bad(&format!(
+                    "it must begin with {}",
+                    SCHEMES.map(|(_, name, _)| format!("{name}://")).join(" or ")
+                ))
+            })?;
         let rest = rest.trim_end_matches('/');
         let (host, port) = match rest.rsplit_once(':').filter(|_| !rest.ends_with(']')) {
-            Some((host, port)) => (host, port.parse().map_err(|_| bad("the port must be a number up to 65535"))?),
+            Some((host, port)) => {
+                (host, port.parse().map_err(|_| bad("the port must be a number up to 65535"))?)
+            }
             None => (rest, usual_port),
         };
         if host.is_empty() {

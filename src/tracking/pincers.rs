@@ -77,8 +77,13 @@ mod tests {
     fn the_pinch_has_hysteresis_and_outlasts_occlusion() {
         let mut grip = Grip::new(Rig::built_in().pincers.unwrap());
         let mut closed_at = |gap: Option<f64>| {
-            let jaw = |name, x: Option<f64>| Body::new(name, x.map(|x| Rigid { translation: DVec3::X * x, ..Rigid::IDENTITY }));
-            grip.follow(&Frame { bodies: vec![jaw("pincer_thumb", Some(0.0)), jaw("pincer_finger", gap)], ..Frame::default() });
+            let jaw = |name, x: Option<f64>| {
+                Body::new(name, x.map(|x| Rigid { translation: DVec3::X * x, ..Rigid::IDENTITY }))
+            };
+            grip.follow(&Frame {
+                bodies: vec![jaw("pincer_thumb", Some(0.0)), jaw("pincer_finger", gap)],
+                ..Frame::default()
+            });
             grip.is_closed
         };
         let gaps = [Some(0.05), Some(0.025), Some(0.015), Some(0.025), None, Some(0.035), Some(0.025)];

@@ -76,7 +76,10 @@ impl Queue {
 
     pub fn push(&self, frame: Frame) {
         self.change(|waiting| {
-            let gap = waiting.last_number.replace(frame.number).map_or(0, |last| frame.number.saturating_sub(last).max(1) - 1);
+            let gap = waiting
+                .last_number
+                .replace(frame.number)
+                .map_or(0, |last| frame.number.saturating_sub(last).max(1) - 1);
             let statistics = &mut waiting.statistics;
             statistics.frames += 1;
             statistics.dropped = statistics.dropped.saturating_add(gap as u64);
@@ -116,9 +119,18 @@ impl Queue {
     }
 
     pub fn pop(&self, patience: Duration) -> Result<Option<Event>, Error> {
-        let is_quiet = |waiting: &mut Waiting| waiting.frames.is_empty() && waiting.notices.is_empty() && waiting.outcome.is_none();
-        let (mut waiting, _) = self.arrival.wait_timeout_while(self.lock(), patience, is_quiet).unwrap_or_else(PoisonError::into_inner);
-        let next = waiting.notices.pop_front().map(Event::Notice).or_else(|| waiting.frames.pop_front().map(Event::Frame));
+        let is_quiet = |waiting: &mut Waiting| {
+            waiting.frames.is_empty() && waiting.notices.is_empty() && waiting.outcome.is_none()
+        };
+        let (mut waiting, _) = self
+            .arrival
+            .wait_timeout_while(self.lock(), patience, is_quiet)
+            .unwrap_or_else(PoisonError::into_inner);
+        let next = waiting
+            .notices
+            .pop_front()
+            .map(Event::Notice)
+            .or_else(|| waiting.frames.pop_front().map(Event::Frame));
         match &mut waiting.outcome {
             Some(outcome) if next.is_none() => std::mem::replace(outcome, Ok(())).map(|()| Some(Event::End)),
             _ => Ok(next),
@@ -133,7 +145,13 @@ mod tests {
     fn numbers_read(backlog: Backlog) -> (Vec<i64>, Statistics) {
         let queue = Queue::new(backlog);
         [1, 2, 5, 0].into_iter().for_each(|number| queue.push(Frame::new(number, None)));
-        let next = || if let Ok(Some(Event::Frame(frame))) = queue.pop(Duration::ZERO) { Some(frame.number) } else { None };
+        let next = || {
+            if let Ok(Some(Event::Frame(frame))) = queue.pop(Duration::ZERO) {
+                Some(frame.number)
+            } else {
+                None
+            }
+        };
         (std::iter::from_fn(next).collect(), queue.statistics())
     }
 

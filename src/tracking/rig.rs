@@ -31,7 +31,10 @@ impl Rig {
     /// The pincers and glasses of `rigs/pincers.toml` and `rigs/glasses.toml`.
     pub fn built_in() -> Self {
         let files = [include_str!("../../rigs/pincers.toml"), include_str!("../../rigs/glasses.toml")];
-        files.into_iter().map(|file| Self::parse(file).expect("the built-in rigs are valid")).fold(Self::default(), Self::with)
+        files
+            .into_iter()
+            .map(|file| Self::parse(file).expect("the built-in rigs are valid"))
+            .fold(Self::default(), Self::with)
     }
 
     /// Both rigs in one. Where both describe a prop, `other` wins.

@@ -14,7 +14,8 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn spawn(task: impl Future<Output = Result<(), Error>> + Send + 'static) -> Result<Self, Error> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Thread)?;
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Thread)?;
         let (stop, stopped) = oneshot::channel();
         let run = move || {
             runtime.block_on(async {
@@ -34,7 +35,9 @@ impl Worker {
 
     /// Waits for the task to end by itself.
     pub fn join(mut self) -> Result<(), Error> {
-        self.thread.take().map_or(Ok(()), |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        self.thread
+            .take()
+            .map_or(Ok(()), |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
 }
 

@@ -37,12 +37,14 @@ pub(super) fn images(file: &[u8]) -> Result<Vec<Image>, Malformed> {
                 .ok_or_else(|| bytes.error("the pose is zero or not finite"))?,
             camera_id: bytes.u32()?,
             name: bytes.nul_terminated()?,
-            observations: list(bytes, 24, |bytes| Ok((DVec2::new(bytes.f64()?, bytes.f64()?), bytes.u64()?)))?,
+            observations: list(bytes, 24, |bytes| {
+                Ok((DVec2::new(bytes.f64()?, bytes.f64()?), bytes.u64()?))
+            })?,
         })
     })
 }
 
-pub(super) fn points(file: &[u8]) -> Result<Vec<(u64, Point)>, Malformed> {
+pub(super) fn points(file: &[u8]) -> Result<Vec<Point>, Malformed> {
     whole_file(file, 51, |bytes| {
         let (id, position) = (bytes.u64()?, bytes.vector()?);
         if !position.is_finite() {
@@ -50,6 +52,6 @@ pub(super) fn points(file: &[u8]) -> Result<Vec<(u64, Point)>, Malformed> {
         }
         let colour = [bytes.u8()?, bytes.u8()?, bytes.u8()?];
         let (_error, _track) = (bytes.f64()?, list(bytes, 8, |bytes| bytes.u64().map(drop))?);
-        Ok((id, Point { position, colour }))
+        Ok(Point { id, position, colour })
     })
 }

@@ -26,16 +26,23 @@ struct Image {
 /// The folder that holds the model which `source` points at.
 pub(crate) fn locate(source: &Path) -> Result<PathBuf, Error> {
     let holds_model = |folder: &PathBuf| {
-        ["cameras.bin", "cameras.txt", "images.bin", "images.txt"].iter().any(|name| folder.join(name).is_file())
+        ["cameras.bin", "cameras.txt", "images.bin", "images.txt"]
+            .iter()
+            .any(|name| folder.join(name).is_file())
     };
     let found = if source.metadata().map_err(Error::reading(source))?.is_dir() {
-        ["", "sparse/0", "sparse", "0", "colmap/sparse/0"].iter().map(|sub| source.join(sub)).find(holds_model)
+        ["", "sparse/0", "sparse", "0", "colmap/sparse/0"]
+            .iter()
+            .map(|sub| source.join(sub))
+            .find(holds_model)
     } else {
-        let is_part = ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
+        let is_part =
+            ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
         source.parent().map(Path::to_path_buf).filter(|folder| is_part && holds_model(folder))
     };
     found.ok_or_else(|| {
-        let cause = "no COLMAP model here; give the folder that holds cameras, images and points3D (.bin or .txt)";
+        let cause =
+            "no COLMAP model here; give the folder that holds cameras, images and points3D (.bin or .txt)";
         Error::content(source, cause)
     })
 }
@@ -62,12 +69,16 @@ pub(crate) fn read_from(path_of: impl Fn(&str) -> PathBuf) -> Result<Reconstruct
             file::parse_text(&points, text::points)?,
         )
     };
-    cloud.sort_by_key(|&(id, _)| id);
-    resolve(&lenses.into_iter().collect(), entries, &cloud).map_err(|cause| Error::content(&images, cause))
+    cloud.sort_by_key(|point| point.id);
+    resolve(&lenses.into_iter().collect(), entries, cloud).map_err(|cause| Error::content(&images, cause))
 }
 
-fn resolve(lenses: &HashMap<u32, Lens>, images: Vec<Image>, points: &[(u64, Point)]) -> Result<Reconstruction, String> {
-    let index_of: HashMap<u64, u32> = points.iter().map(|&(id, _)| id).zip(0..).collect();
+fn resolve(
+    lenses: &HashMap<u32, Lens>,
+    images: Vec<Image>,
+    points: Vec<Point>,
+) -> Result<Reconstruction, String> {
+    let index_of: HashMap<u64, u32> = points.iter().map(|point| point.id).zip(0..).collect();
     let view = |image: Image| {
         let lens = *lenses.get(&image.camera_id).ok_or_else(|| {
             format!("{} uses camera {}, which the cameras file lacks", image.name, image.camera_id)
@@ -76,7 +87,9 @@ fn resolve(lenses: &HashMap<u32, Lens>, images: Vec<Image>, points: &[(u64, Poin
         Ok(View {
             name: image.name.replace('\\', "/"),
             camera: Camera { lens, scene_from_camera: image.camera_from_scene.inverse() },
-            observations: known.filter_map(|&(pixel, id)| Some(Observation { point: *index_of.get(&id)?, pixel })).collect(),
+            observations: known
+                .filter_map(|&(pixel, id)| Some(Observation { point: *index_of.get(&id)?, pixel }))
+                .collect(),
         })
     };
     let mut views = images.into_iter().map(view).collect::<Result<Vec<_>, String>>()?;
@@ -87,7 +100,7 @@ fn resolve(lenses: &HashMap<u32, Lens>, images: Vec<Image>, points: &[(u64, Poin
     if views.is_empty() {
         return Err("it lists no posed photo".into());
     }
-    Ok(Reconstruction { views, points: points.iter().map(|&(_, point)| point).collect() })
+    Ok(Reconstruction { views, points })
 }
 
 #[cfg(test)]

@@ -43,10 +43,17 @@ impl Model {
 
     pub fn lens(&self, [width, height]: [u64; 2], parameters: &[f64]) -> Result<Lens, String> {
         if parameters.len() != self.parameter_count() {
-            return Err(format!("{} takes the parameters {}, but {} are given", self.1, self.2, parameters.len()));
+            return Err(format!(
+                "{} takes the parameters {}, but {} are given",
+                self.1,
+                self.2,
+                parameters.len()
+            ));
         }
         if ![width, height].iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
-            return Err(format!("a photo of {width}×{height} pixels is outside the limits of 1 to {LONGEST_SIDE}"));
+            return Err(format!(
+                "a photo of {width}×{height} pixels is outside the limits of 1 to {LONGEST_SIDE}"
+            ));
         }
         let get = |name: &str| self.2.split(' ').position(|p| p == name).map_or(0.0, |i| parameters[i]);
         let focal = DVec2::from(["fx", "fy"].map(get)) + get("f");

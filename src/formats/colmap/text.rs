@@ -27,15 +27,16 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
     // apart by content: the first ends in a name, the second is triples of numbers.
     let is_observations = |fields: &Fields| {
         let mut tail = fields.rest.split_whitespace();
-        tail.clone().count() != 10 && tail.next_back().is_some_and(|last| last.parse::<f64>().is_ok() || last == "-")
+        tail.clone().count() != 10 && tail.next_back().is_some_and(|last| last.parse::<f64>().is_ok())
     };
     let mut lines = records(text).peekable();
     let mut images = Vec::new();
     while let Some(mut fields) = lines.next() {
         let _id: u32 = fields.parse("an image id")?;
         let (w, xyz) = (fields.number("a quaternion")?, fields.vector("a quaternion")?);
-        let camera_from_scene = Rigid::checked(DQuat::from_vec4(xyz.extend(w)), fields.vector("a translation")?)
-            .ok_or_else(|| fields.error("the quaternion is zero"))?;
+        let camera_from_scene =
+            Rigid::checked(DQuat::from_vec4(xyz.extend(w)), fields.vector("a translation")?)
+                .ok_or_else(|| fields.error("the quaternion is zero"))?;
         let camera_id = fields.parse("a camera id")?;
         let name = fields.rest.to_owned();
         fields.word("the photo's name")?;
@@ -51,11 +52,11 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
     Ok(images)
 }
 
-pub(super) fn points(text: &str) -> Result<Vec<(u64, Point)>, Malformed> {
+pub(super) fn points(text: &str) -> Result<Vec<Point>, Malformed> {
     let point = |mut fields: Fields| {
         let (id, position) = (fields.parse("a point id")?, fields.vector("a coordinate")?);
         let mut channel = || fields.parse("a colour from 0 to 255");
-        Ok((id, Point { position, colour: [channel()?, channel()?, channel()?] }))
+        Ok(Point { id, position, colour: [channel()?, channel()?, channel()?] })
     };
     records(text).map(point).collect()
 }
@@ -84,15 +85,34 @@ pub(crate) fn write_cameras(out: &mut dyn Write, views: &[View]) -> io::Result<(
     Ok(())
 }
 
-pub(crate) fn write_images(out: &mut dyn Write, views: &[View]) -> io::Result<()> {
+pub(crate) fn write_images(out: &mut dyn Write, views: &[View], points: &[Point]) -> io::Result<()> {
     writeln!(out, "# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME\n# POINTS2D[] as (X Y POINT3D_ID)")?;
     for ((id, view), lens) in (1..).zip(views).zip(distinct_lenses(views).1) {
         let Rigid { rotation: q, translation: t } = view.camera.scene_from_camera.inverse();
-        writeln!(out, "{id} {} {} {} {} {} {} {} {} {}", q.w, q.x, q.y, q.z, t.x, t.y, t.z, lens + 1, view.name)?;
+        writeln!(
+            out,
+            "{id} {} {} {} {} {} {} {} {} {}",
+            q.w,
+            q.x,
+            q.y,
+            q.z,
+            t.x,
+            t.y,
+            t.z,
+            lens + 1,
+            view.name
+        )?;
         for (i, seen) in view.observations.iter().enumerate() {
             // Detectors give keypoints in single precision; more digits would only double the file.
             let pixel = seen.pixel.as_vec2();
-            write!(out, "{}{} {} {}", if i == 0 { "" } else { " " }, pixel.x, pixel.y, seen.point + 1)?;
+            write!(
+                out,
+                "{}{} {} {}",
+                if i == 0 { "" } else { " " },
+                pixel.x,
+                pixel.y,
+                points[seen.point as usize].id
+            )?;
         }
         writeln!(out)?;
     }
@@ -108,8 +128,8 @@ pub(crate) fn write_points(out: &mut dyn Write, views: &[View], points: &[Point]
         }
     }
     writeln!(out, "# POINT3D_ID X Y Z R G B ERROR TRACK[] as (IMAGE_ID POINT2D_IDX)")?;
-    for ((id, point), track) in (1..).zip(points).zip(tracks) {
-        let Point { position: DVec3 { x, y, z }, colour: [r, g, b] } = point;
+    for (point, track) in points.iter().zip(tracks) {
+        let Point { id, position: DVec3 { x, y, z }, colour: [r, g, b] } = point;
         let error = track.iter().map(|(.., error)| error).sum::<f64>() / track.len().max(1) as f64;
         write!(out, "{id} {x} {y} {z} {r} {g} {b} {error:.3}")?;
         track.iter().try_for_each(|(image, index, _)| write!(out, " {image} {index}"))?;
@@ -124,11 +144,20 @@ mod tests {
 
     #[test]
     fn empty_observation_lines_and_odd_names_survive_any_line_end() {
-        let clean = "1 1 0 0 0 0 0 0 1 été 1.jpg\n\n2 1 0 0 0 1 0 0 1 007\n1 2 -1 3 4 5\n3 1 0 0 0 2 0 0 1 c.jpg\n\n";
-        for text in [clean.into(), clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), clean.replace("\n\n", "\n")] {
+        let clean =
+            "1 1 0 0 0 0 0 0 1 été 1.jpg\n\n2 1 0 0 0 1 0 0 1 007\n1 2 -1 3 4 5\n3 1 0 0 0 2 0 0 1 c.jpg\n\n";
+        for text in [
+            clean.into(),
+            clean.replace('\n', "\r\n"),
+            clean.replace('\n', "\r"),
+            clean.replace("\n\n", "\n"),
+        ] {
             let read: Vec<_> = images(&text).unwrap().into_iter().map(|i| (i.name, i.observations)).collect();
             let seen = vec![(DVec2::new(3.0, 4.0), 5)];
-            assert_eq!(read, [("été 1.jpg".into(), vec![]), ("007".into(), seen), ("c.jpg".to_owned(), vec![])]);
+            assert_eq!(
+                read,
+                [("été 1.jpg".into(), vec![]), ("007".into(), seen), ("c.jpg".to_owned(), vec![])]
+            );
         }
     }
 }

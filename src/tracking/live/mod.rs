@@ -14,13 +14,20 @@ use super::{Address, Error, Protocol, StreamOptions};
 const DATAGRAM: usize = 65_536;
 
 /// Starts the client for an address. Returns that address with its real port.
-pub(super) fn start(address: &Address, options: StreamOptions, queue: Arc<Queue>) -> Result<(Address, Worker), Error> {
+pub(super) fn start(
+    address: &Address,
+    options: StreamOptions,
+    queue: Arc<Queue>,
+) -> Result<(Address, Worker), Error> {
     let Protocol::ViconUdp = address.protocol;
     let socket = listen(address.resolve()?).map_err(Error::network(address))?;
-    let address = Address { port: socket.local_addr().map_err(Error::network(address))?.port(), ..address.clone() };
+    let address =
+        Address { port: socket.local_addr().map_err(Error::network(address))?.port(), ..address.clone() };
     let bound = address.clone();
     let worker = Worker::spawn(async move {
-        queue.end(vicon_udp::receive(socket, &address, options, &queue).await.map_err(Error::network(&address)));
+        queue.end(
+            vicon_udp::receive(socket, &address, options, &queue).await.map_err(Error::network(&address)),
+        );
         Ok(())
     })?;
     Ok((bound, worker))

@@ -34,7 +34,10 @@ impl Server {
     /// Starts to replay. For `vicon-udp`, the address is where the datagrams go.
     pub fn start(take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
         if take.frames.iter().any(|frame| frame.time.is_none()) {
-            return Err(Error::Unservable { address: address.clone(), cause: "it states no rate; give one with --rate".into() });
+            return Err(Error::Unservable {
+                address: address.clone(),
+                cause: "it states no rate; give one with --rate".into(),
+            });
         }
         let Protocol::ViconUdp = address.protocol;
         Ok(Self { worker: vicon_udp::start(take, address, replay)? })
@@ -52,7 +55,11 @@ impl Server {
 }
 
 /// Hands each frame to `deliver` when it is due.
-pub(super) async fn play(take: &Take, replay: Replay, mut deliver: impl FnMut(Frame) -> Result<(), Error>) -> Result<(), Error> {
+pub(super) async fn play(
+    take: &Take,
+    replay: Replay,
+    mut deliver: impl FnMut(Frame) -> Result<(), Error>,
+) -> Result<(), Error> {
     /// Bounds a pause, so that a damaged time cannot stall the replay for good.
     const LONGEST_PAUSE: f64 = 3600.0;
     let (Some(first), Some(last)) = (take.frames.first(), take.frames.last()) else { return Ok(()) };
@@ -63,12 +70,21 @@ pub(super) async fn play(take: &Take, replay: Replay, mut deliver: impl FnMut(Fr
     for lap in 0..if replay.looping { i64::MAX } else { 1 } {
         for frame in &take.frames {
             // Where the clock was reset, or the lap begins again, one period passes.
-            let pause = frame.time.zip(previous_time).map(|(now, before): (f64, f64)| now - before).filter(|&pause| pause >= 0.0);
+            let pause = frame
+                .time
+                .zip(previous_time)
+                .map(|(now, before): (f64, f64)| now - before)
+                .filter(|&pause| pause >= 0.0);
             previous_time = frame.time.filter(|_| !std::ptr::eq(frame, last));
-            due += Duration::try_from_secs_f64((pause.unwrap_or(period) / replay.speed).min(LONGEST_PAUSE)).unwrap_or_default();
+            due += Duration::try_from_secs_f64((pause.unwrap_or(period) / replay.speed).min(LONGEST_PAUSE))
+                .unwrap_or_default();
             sleep_until(due).await;
             let number = frame.number.wrapping_add(lap.wrapping_mul(frames_per_lap));
-            deliver(Frame { number, time: frame.time.map(|time| time + lap as f64 * time_per_lap), ..frame.clone() })?;
+            deliver(Frame {
+                number,
+                time: frame.time.map(|time| time + lap as f64 * time_per_lap),
+                ..frame.clone()
+            })?;
         }
     }
     Ok(())

@@ -12,7 +12,10 @@ pub(super) fn start(take: Take, address: &Address, replay: Replay) -> Result<Wor
         return refuse("it has no rigid bodies, and this stream carries nothing else".into());
     }
     if let Some(body) = bodies.find(|body| body.name.len() > NAME_LENGTH) {
-        return refuse(format!("the name `{}` is longer than the {NAME_LENGTH} bytes that this stream allows", body.name));
+        return refuse(format!(
+            "the name `{}` is longer than the {NAME_LENGTH} bytes that this stream allows",
+            body.name
+        ));
     }
     let target = address.resolve()?;
     let local: IpAddr = match target.ip() {
@@ -24,7 +27,8 @@ pub(super) fn start(take: Take, address: &Address, replay: Replay) -> Result<Wor
     socket.set_broadcast(true).map_err(Error::network(address))?;
     let address = address.clone();
     Worker::spawn(async move {
-        let send = |datagram: &Vec<u8>| socket.send_to(datagram, target).map(drop).map_err(Error::network(&address));
+        let send =
+            |datagram: &Vec<u8>| socket.send_to(datagram, target).map(drop).map_err(Error::network(&address));
         play(&take, replay, |frame| encode(&frame).iter().try_for_each(send)).await
     })
 }

@@ -46,7 +46,13 @@ struct Pose {
 
 impl Serialize for Frame {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let pose = |body: &Body| body.pose.map(|pose| Pose { position: pose.translation, rotation: pose.rotation, residual: body.residual });
+        let pose = |body: &Body| {
+            body.pose.map(|pose| Pose {
+                position: pose.translation,
+                rotation: pose.rotation,
+                residual: body.residual,
+            })
+        };
         let line = Line {
             frame: self.number,
             time_s: self.time,
@@ -83,7 +89,9 @@ pub(super) fn parse(text: &str) -> Result<Take, Malformed> {
     let mut lines = records(text).peekable();
     if let Some(Ok(Header { vergence_take: format })) = lines.peek().map(from_json) {
         if format > 1 {
-            return Err(Malformed(format!("this take has format {format}, but this Vergence reads up to 1; install a newer one")));
+            return Err(Malformed(format!(
+                "this take has format {format}, but this Vergence reads up to 1; install a newer one"
+            )));
         }
         lines.next();
     }
@@ -108,7 +116,10 @@ mod tests {
     fn a_take_cut_at_any_byte_keeps_its_whole_frames_exactly() {
         let pose = Rigid::new(DQuat::from_rotation_y(0.3), DVec3::new(0.1, 1.0 / 3.0, -7e-9));
         let frame = Frame {
-            bodies: vec![Body { residual: Some(2e-4), ..Body::new("zed \"1\"", Some(pose)) }, Body::new("lost", None)],
+            bodies: vec![
+                Body { residual: Some(2e-4), ..Body::new("zed \"1\"", Some(pose)) },
+                Body::new("lost", None),
+            ],
             markers: vec![Marker { name: "m".into(), position: None }],
             unlabeled: vec![DVec3::ONE],
             up: Up::Y,
@@ -117,7 +128,10 @@ mod tests {
         let line = serde_json::to_string(&frame).unwrap() + "\n";
         let start = format!("{HEADER}\n{line}");
         for cut in 0..line.len() - 1 {
-            assert_eq!(parse(&format!("{start}{}", &line[..cut])).unwrap().frames, std::slice::from_ref(&frame));
+            assert_eq!(
+                parse(&format!("{start}{}", &line[..cut])).unwrap().frames,
+                std::slice::from_ref(&frame)
+            );
         }
     }
 }

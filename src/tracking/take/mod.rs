@@ -37,7 +37,10 @@ impl Take {
             frame.time = Frame::new(frame.number, frame.rate).time;
         }
         if take.frames.iter().any(|frame| frame.time.is_none()) {
-            take.warnings.push(format!("{} states no rate, so its frames have no times; give one with --rate", path.display()));
+            take.warnings.push(format!(
+                "{} states no rate, so its frames have no times; give one with --rate",
+                path.display()
+            ));
         }
         Ok(take)
     }

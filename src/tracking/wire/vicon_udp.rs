@@ -41,7 +41,8 @@ fn object(item: &mut Bytes) -> Result<Body, Malformed> {
     }
     let (position, angles) = (item.vector()?, item.vector()?);
     let is_occluded = position == DVec3::ZERO && angles == DVec3::ZERO;
-    let pose = Rigid::checked(DQuat::from_euler(ANGLES, angles.x, angles.y, angles.z), position / MILLIMETRES);
+    let pose =
+        Rigid::checked(DQuat::from_euler(ANGLES, angles.x, angles.y, angles.z), position / MILLIMETRES);
     Ok(Body::new(name, pose.filter(|_| !is_occluded)))
 }
 
@@ -52,14 +53,25 @@ pub fn encode(frame: &Frame) -> Vec<Vec<u8>> {
         for Body { name, pose, .. } in bodies {
             block.push(OBJECT);
             block.extend(OBJECT_LENGTH.to_le_bytes());
-            block.extend(name[..name.floor_char_boundary(NAME_LENGTH)].bytes().chain([0; NAME_LENGTH]).take(NAME_LENGTH));
-            let [position, angles] = pose.map_or([DVec3::ZERO; 2], |pose| [pose.translation * MILLIMETRES, pose.rotation.to_euler(ANGLES).into()]);
+            block.extend(
+                name[..name.floor_char_boundary(NAME_LENGTH)]
+                    .bytes()
+                    .chain([0; NAME_LENGTH])
+                    .take(NAME_LENGTH),
+            );
+            let [position, angles] = pose.map_or([DVec3::ZERO; 2], |pose| {
+                [pose.translation * MILLIMETRES, pose.rotation.to_euler(ANGLES).into()]
+            });
             block.extend([position, angles].iter().flat_map(DVec3::to_array).flat_map(f64::to_le_bytes));
         }
         block.resize(block.len().next_power_of_two().max(BLOCK_SIZES[0]), 0);
         block
     };
-    if frame.bodies.is_empty() { vec![block(&[])] } else { frame.bodies.chunks(OBJECTS_PER_BLOCK).map(block).collect() }
+    if frame.bodies.is_empty() {
+        vec![block(&[])]
+    } else {
+        frame.bodies.chunks(OBJECTS_PER_BLOCK).map(block).collect()
+    }
 }
 
 /// Joins datagrams into frames.
@@ -130,7 +142,13 @@ mod tests {
     use crate::testing::{damaged, seeded};
 
     fn body(name: &str) -> Body {
-        Body::new(name, Some(Rigid::new(DQuat::from_xyzw(0.0342708, -0.1060205, 0.1435722, 0.9833474).normalize(), DVec3::X)))
+        Body::new(
+            name,
+            Some(Rigid::new(
+                DQuat::from_xyzw(0.0342708, -0.1060205, 0.1435722, 0.9833474).normalize(),
+                DVec3::X,
+            )),
+        )
     }
 
     #[test]
@@ -144,9 +162,11 @@ mod tests {
     fn split_frames_are_joined_and_silent_objects_are_occluded() {
         let mut assembler = Assembler::new(100.0);
         let datagrams = [(1, "a"), (1, "b"), (2, "a"), (2, "b"), (2, "b"), (3, "a"), (1, "b")];
-        let mut frames: Vec<Frame> = datagrams.into_iter().flat_map(|(n, name)| assembler.push(n, vec![body(name)])).collect();
+        let mut frames: Vec<Frame> =
+            datagrams.into_iter().flat_map(|(n, name)| assembler.push(n, vec![body(name)])).collect();
         frames.extend(assembler.flush());
-        let seen: Vec<_> = frames.iter().map(|f| (f.number, f.pose("a").is_some(), f.pose("b").is_some())).collect();
+        let seen: Vec<_> =
+            frames.iter().map(|f| (f.number, f.pose("a").is_some(), f.pose("b").is_some())).collect();
         assert_eq!(seen, [(1, true, true), (2, true, true), (3, true, false), (1, false, true)]);
     }
 

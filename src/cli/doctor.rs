@@ -1,0 +1,43 @@
+//! `doctor`.
+
+use anyhow::Result;
+use serde_json::{Map, json};
+use vergence::render::{Adapter, adapters};
+
+use super::Console;
+
+/// What was found of one need, or how to get it.
+type Finding = Result<Vec<String>, String>;
+
+fn vulkan() -> Finding {
+    let describe = |adapter: Adapter| match (adapter.is_usable, adapter.is_hardware) {
+        (false, _) => format!("{} (unusable: it lacks Vulkan 1.3; update its driver)", adapter.name),
+        (true, false) => format!("{} (software: right, but slow)", adapter.name),
+        (true, true) => adapter.name,
+    };
+    Ok(adapters().map_err(|error| error.to_string())?.into_iter().map(describe).collect())
+}
+
+fn program(name: &str, purpose: &str) -> Finding {
+    let path = which::which(name)
+        .map_err(|_| format!("not on PATH; it {purpose} (Debian and Ubuntu: apt install {name})"))?;
+    Ok(vec![path.display().to_string()])
+}
+
+pub fn run(console: &Console) -> Result<()> {
+    let findings = [
+        ("vulkan", vulkan()),
+        ("ffmpeg", program("ffmpeg", "turns video into photos")),
+        ("colmap", program("colmap", "finds the photos' poses")),
+    ];
+    let (mut json, mut lines) = (Map::new(), Vec::new());
+    for (need, finding) in findings {
+        json.insert(
+            need.into(),
+            json!({"found": finding.as_deref().unwrap_or_default(), "remedy": finding.as_ref().err()}),
+        );
+        let items = finding.unwrap_or_else(|remedy| vec![format!("MISSING: {remedy}")]);
+        lines.extend(items.iter().map(|item| format!("{need:9}{item}")));
+    }
+    console.report(json.into(), lines.join("\n"))
+}

@@ -1,0 +1,83 @@
+//! Arguments in, a library call, text or JSON out.
+
+mod console;
+mod demo;
+mod doctor;
+mod project;
+mod proxy;
+mod render;
+mod station;
+mod track;
+mod values;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use console::Console;
+
+/// A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
+#[derive(Parser)]
+#[command(version, after_help = "New here? Run `vergence demo`.")]
+struct Arguments {
+    /// Print one JSON object on standard output
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Demo),
+    /// Say what this machine has, and how to get what it lacks
+    Doctor,
+    Import(project::Import),
+    Info(project::Info),
+    Scale(project::Scale),
+    Pairs(project::Pairs),
+    Open(station::Open),
+    Edit(station::Edit),
+    Render(render::Render),
+    #[command(subcommand)]
+    Proxy(proxy::Proxy),
+    #[command(subcommand)]
+    Track(track::Track),
+}
+
+impl Command {
+    fn run(self, console: &Console) -> Result<()> {
+        match self {
+            Self::Demo(command) => command.run(console),
+            Self::Doctor => doctor::run(console),
+            Self::Import(command) => command.run(console),
+            Self::Info(command) => command.run(console),
+            Self::Scale(command) => command.run(console),
+            Self::Pairs(command) => command.run(console),
+            Self::Open(command) => command.run(console),
+            Self::Edit(command) => command.run(console),
+            Self::Render(command) => command.run(console),
+            Self::Proxy(command) => command.run(console),
+            Self::Track(command) => command.run(console),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { json, command } = Arguments::parse();
+    let console = Console::new(json);
+    match command.run(&console) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, `head` perhaps, has seen enough.
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            console.log(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! `import`, `info`, `scale` and `pairs`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
+use glam::DVec3;
+use serde_json::{Value, json};
+use vergence::capture::{Capture, Pair, choose_pairs};
+use vergence::project::{Project, ProjectWriter, import};
+
+use super::proxy::counts;
+use super::{Console, values};
+
+/// Make a project from a COLMAP model and its photos
+#[derive(Args)]
+#[command(after_help = "Example:\n  vergence import scene/sparse/0 street --images scene/images")]
+pub struct Import {
+    /// The model's folder, a file in it, or a folder that holds it under `sparse`
+    source: PathBuf,
+    /// The folder to make
+    project: PathBuf,
+    /// Where the photos are [default: `images`, beside or above the model]
+    #[arg(long, value_name = "DIR")]
+    images: Option<PathBuf>,
+}
+
+impl Import {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let report = import(&self.source, self.images.as_deref(), &self.project, &console.progress())?;
+        report
+            .skipped
+            .iter()
+            .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
+        let (views, points, pairs) = (
+            report.project.capture.views.len(),
+            report.project.capture.points.len(),
+            report.project.pairs.len(),
+        );
+        let skipped: Vec<_> = report.skipped.iter().map(|photo| &photo.name).collect();
+        console.report(
+            json!({"views": views, "points": points, "skipped": skipped}),
+            format_args!(
+                "Made {}: {views} views, {points} points, {pairs} stereo pairs",
+                self.project.display()
+            ),
+        )?;
+        console.suggest(if pairs == 0 { "pairs" } else { "open" }, &self.project, "");
+        Ok(())
+    }
+}
+
+/// Describe a project
+#[derive(Args)]
+pub struct Info {
+    /// The project's folder
+    project: PathBuf,
+}
+
+impl Info {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let project = Project::open(&self.project)?;
+        let Capture { views, points, up, .. } = &project.capture;
+        let listed = views.iter().map(|view| {
+            let (size, pose) = (view.camera.lens.size, view.camera.scene_from_camera);
+            json!({"name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows()})
+        });
+        let (first, size) = (&views[0].name, views[0].camera.lens.size);
+        console.report(
+            json!({
+                "views": listed.collect::<Value>(),
+                "points": points.len(),
+                "pairs": pairs_as_json(&project),
+                "proxy": counts(&project.proxy).0,
+                "up": up,
+                "metric": project.is_metric,
+            }),
+            [
+                format!("views   {} (the first is {first}, {}×{})", views.len(), size.x, size.y),
+                format!("points  {}", points.len()),
+                format!("pairs   {}", project.pairs.len()),
+                format!("proxy   {}", counts(&project.proxy).1),
+                format!("up      {up:.3}"),
+                format!(
+                    "units   {}",
+                    if project.is_metric {
+                        "metres"
+                    } else {
+                        "the source's own; `vergence scale` makes them metres"
+                    }
+                ),
+            ]
+            .join("\n"),
+        )
+    }
+}
+
+/// Set the metric scale
+#[derive(Args)]
+#[command(group(ArgGroup::new("how").required(true).args(["factor", "between"])))]
+#[command(
+    after_help = "Example:\n  vergence scale street --between frame_0000.jpg frame_0040.jpg --distance 1.3m"
+)]
+pub struct Scale {
+    /// The project's folder
+    project: PathBuf,
+    /// Metres in one of the project's present units; 1 says that they are metres already
+    #[arg(long, value_name = "F", value_parser = values::positive)]
+    factor: Option<f64>,
+    /// Two places, each a view's name, a sparse point's id, or X,Y,Z
+    #[arg(long, num_args = 2, value_names = ["A", "B"], requires = "distance", allow_hyphen_values = true)]
+    between: Vec<String>,
+    /// Their true distance
+    #[arg(long, value_name = "L", requires = "between", conflicts_with = "factor", value_parser = values::length)]
+    distance: Option<f64>,
+}
+
+fn place_named(capture: &Capture, name: &str) -> Result<DVec3> {
+    let view = capture.find_view(name).map(|view| capture.views[view].camera.centre());
+    let point = || Some(capture.points.iter().find(|point| Ok(point.id) == name.parse())?.position);
+    let place = view.or_else(point).or_else(|| values::numbers(name).ok().map(DVec3::from));
+    place.with_context(|| {
+        format!(
+            "`{name}` is not a view, a sparse point's id or X,Y,Z; `vergence info --json` lists the views"
+        )
+    })
+}
+
+impl Scale {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut project = ProjectWriter::open(&self.project)?;
+        let factor = match (&self.between[..], self.distance) {
+            ([a, b], Some(distance)) => {
+                let measured = place_named(&project.capture, a)?.distance(place_named(&project.capture, b)?);
+                ensure!(measured > 0.0, "{a} and {b} are in the same place; choose two that are far apart");
+                distance / measured
+            }
+            _ => self.factor.context("give --factor, or --between once with --distance")?,
+        };
+        project.scale(factor)?;
+        console.report(
+            json!({"factor": factor}),
+            format_args!("Scaled by {factor:.6}; lengths are now metres"),
+        )?;
+        console.suggest("pairs", &self.project, "");
+        Ok(())
+    }
+}
+
+/// Choose the stereo pairs
+#[derive(Args)]
+pub struct Pairs {
+    /// The project's folder
+    project: PathBuf,
+    /// The eye distance to aim for [default: 64mm once scaled; before, a thirtieth of the near depth]
+    #[arg(long, value_name = "L", value_parser = values::length)]
+    baseline: Option<f64>,
+}
+
+impl Pairs {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut project = ProjectWriter::open(&self.project)?;
+        if self.baseline.is_some() && !project.is_metric {
+            console.note(
+                "the project is not scaled, so its units are taken to be metres; `vergence scale` sets them",
+            );
+        }
+        let baseline = self.baseline.unwrap_or_else(|| project.default_baseline());
+        let chosen = choose_pairs(&project.capture, baseline);
+        project.set_pairs(chosen.clone().unwrap_or_default())?;
+        if let Err(reason) = chosen {
+            console.note(format_args!("no stereo pairs: {reason}"));
+            return console.report(
+                json!({"pairs": [], "reason": reason.to_string()}),
+                "0 pairs; the second eye will come from the lumigraph",
+            );
+        }
+        let name = |view: usize| &project.capture.views[view].name;
+        let row = |(index, pair): (usize, &Pair)| {
+            format!(
+                "{index:4}  {:8.4}  {:5.2}  {}  {}\n",
+                pair.baseline(&project.capture),
+                pair.grade,
+                name(pair.left),
+                name(pair.right)
+            )
+        };
+        let rows: String = project.pairs.iter().enumerate().map(row).collect();
+        console.report(
+            json!({"pairs": pairs_as_json(&project)}),
+            format_args!(
+                "pair  baseline  grade  left, right\n{rows}{} pairs, aiming for {baseline:.4}",
+                project.pairs.len()
+            ),
+        )?;
+        console.suggest("open", &self.project, "--stereo anaglyph");
+        Ok(())
+    }
+}
+
+fn pairs_as_json(project: &Project) -> Value {
+    let (capture, name) = (&project.capture, |view: usize| &project.capture.views[view].name);
+    let pair = |pair: &Pair| json!({"left": name(pair.left), "right": name(pair.right), "baseline": pair.baseline(capture), "grade": pair.grade});
+    project.pairs.iter().map(pair).collect()
+}

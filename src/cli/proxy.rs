@@ -1,0 +1,81 @@
+//! `proxy …`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Subcommand;
+use serde_json::{Value, json};
+use vergence::formats::{read_mesh, write_mesh};
+use vergence::geometry::Mesh;
+use vergence::project::{Project, ProjectWriter};
+
+use super::Console;
+
+const MOST_FACES: usize = 4_000_000;
+
+/// Make, replace or export the proxy
+#[derive(Subcommand)]
+pub enum Proxy {
+    /// Replace the proxy with an OBJ or PLY mesh, in the project's coordinates
+    Import {
+        /// The project's folder
+        project: PathBuf,
+        /// The file to read
+        mesh: PathBuf,
+    },
+    /// Write the proxy as OBJ or PLY
+    Export {
+        /// The project's folder
+        project: PathBuf,
+        /// The file to write
+        mesh: PathBuf,
+    },
+    /// Replace the proxy with the rectangle through most of the sparse points
+    Plane {
+        /// The project's folder
+        project: PathBuf,
+    },
+    /// Cut every face in four
+    Subdivide {
+        /// The project's folder
+        project: PathBuf,
+    },
+}
+
+impl Proxy {
+    pub fn run(self, console: &Console) -> Result<()> {
+        match self {
+            Self::Import { project, mesh } => replace(console, &project, |_| Ok(read_mesh(&mesh)?)),
+            Self::Plane { project } => replace(console, &project, |project| Ok(project.fitted_plane())),
+            Self::Subdivide { project } => replace(console, &project, |Project { proxy, .. }| {
+                ensure!(!proxy.faces.is_empty(), "the proxy has no faces; `vergence proxy plane` makes two");
+                ensure!(
+                    4 * proxy.faces.len() <= MOST_FACES,
+                    "that would pass the limit of {MOST_FACES} faces"
+                );
+                Ok(proxy.subdivided())
+            }),
+            Self::Export { project, mesh } => {
+                let proxy = Project::open(&project)?.proxy;
+                write_mesh(&mesh, &proxy)?;
+                let (json, text) = counts(&proxy);
+                console.report(json, format_args!("Wrote {}: {text}", mesh.display()))
+            }
+        }
+    }
+}
+
+fn replace(console: &Console, path: &Path, make: impl FnOnce(&Project) -> Result<Mesh>) -> Result<()> {
+    let mut project = ProjectWriter::open(path)?;
+    project.set_proxy(make(&project)?)?;
+    let (json, text) = counts(&project.proxy);
+    console.report(json, format_args!("The proxy has {text}"))?;
+    console.suggest("open", path, "");
+    Ok(())
+}
+
+/// A mesh's size, for programs and for people.
+pub fn counts(mesh: &Mesh) -> (Value, String) {
+    let (vertices, faces) = (mesh.vertices.len(), mesh.faces.len());
+    (json!({"vertices": vertices, "faces": faces}), format!("{vertices} vertices, {faces} faces"))
+}

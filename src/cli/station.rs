@@ -1,0 +1,98 @@
+//! `open` and `edit`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use vergence::station::{self, Options, Setup, Summary};
+use vergence::tracking::{Backlog, Rig, Source, Stream};
+
+use super::Console;
+use super::console::catch_interrupt;
+use super::proxy::counts;
+use super::render::Eyes;
+use super::track::Assumptions;
+
+/// Enough for the editor to miss no pinch while the window starts, or during a slow frame.
+pub const BACKLOG: Backlog = Backlog::Newest(2000);
+
+/// Model in a window; H shows the keys
+#[derive(Args)]
+#[command(after_help = "Example:\n  vergence open street --stereo rows --track vicon-udp://0.0.0.0")]
+pub struct Open {
+    /// The project's folder
+    project: PathBuf,
+    #[command(flatten)]
+    eyes: Eyes,
+    /// The stereo pair to start at, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pair: usize,
+    /// Follow the props of a tracking source or a take
+    #[arg(long, value_name = "SOURCE")]
+    track: Option<Source>,
+    #[command(flatten)]
+    assumptions: Assumptions,
+    /// A station file [default: rigs/desk.toml, built in]
+    #[arg(long, value_name = "FILE")]
+    station: Option<PathBuf>,
+    /// A rig file, in place of the station's
+    #[arg(long, value_name = "FILE")]
+    rig: Vec<PathBuf>,
+    /// Record the hands, for `edit --replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Quit after N frames
+    #[arg(long, value_name = "N")]
+    frames: Option<usize>,
+}
+
+impl Open {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut options = Options::default();
+        (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
+        (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
+        options.setup = self.station.as_deref().map(Setup::read).transpose()?.unwrap_or_default();
+        for rig in &self.rig {
+            options.setup = options.setup.with_rig(Rig::read(rig)?);
+        }
+        options.tracking =
+            self.track.map(|source| Stream::open(&source, self.assumptions.options(BACKLOG))).transpose()?;
+        report(console, &self.project, &station::open(&self.project, options, &mut catch_interrupt()?)?)
+    }
+}
+
+pub fn report(console: &Console, project: &Path, summary: &Summary) -> Result<()> {
+    let [median, p99] =
+        [summary.frame_time_median, summary.frame_time_p99].map(|time| time.as_secs_f64() * 1e3);
+    console.report(
+        json!({"frames": summary.frames, "frame_ms_median": median, "frame_ms_p99": p99}),
+        format_args!(
+            "Saved {}. {} frames: median {median:.1} ms, 99th percentile {p99:.1} ms",
+            counts(&summary.proxy).1,
+            summary.frames
+        ),
+    )?;
+    console.suggest("render", project, "--show lumigraph -o lumigraph.png");
+    Ok(())
+}
+
+/// Run recorded hands through the editor, with no window
+#[derive(Args)]
+pub struct Edit {
+    /// The project's folder
+    project: PathBuf,
+    /// What `open --record` wrote
+    #[arg(long, value_name = "FILE")]
+    replay: PathBuf,
+    /// The stereo pair to start at, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pair: usize,
+}
+
+impl Edit {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (json, text) = counts(&station::replay(&self.project, &self.replay, self.pair)?);
+        console.report(json, format_args!("The proxy has {text}"))
+    }
+}

@@ -1,0 +1,45 @@
+//! The values that flags take.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::UVec2;
+use vergence::render::Stereo;
+
+pub fn positive(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value > 0.0)
+        .ok_or("expected a number above 0".into())
+}
+
+/// A length with its unit, in metres.
+pub fn length(text: &str) -> Result<f64, String> {
+    let lower = text.to_lowercase();
+    let units = [("mm", 0.001), ("cm", 0.01), ("m", 1.0), ("in", 0.0254), ("ft", 0.3048)];
+    let value =
+        units.iter().find_map(|(unit, metres)| Some(positive(lower.strip_suffix(unit)?).ok()? * metres));
+    value.ok_or("expected a length above 0 with its unit, such as 74mm, 7.4cm or 1.2m".into())
+}
+
+/// Exactly `N` finite numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let parsed: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|v: &f64| v.is_finite())).collect();
+    parsed
+        .and_then(|values| values.try_into().ok())
+        .ok_or(format!("expected {N} numbers with commas between them"))
+}
+
+/// `WxH`.
+pub fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=16_384).contains(side));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected two whole numbers from 1 to 16384, such as 1280x720".into())
+}
+
+pub fn stereo() -> impl TypedValueParser<Value = Stereo> {
+    PossibleValuesParser::new(Stereo::NAMED.iter().map(|(name, _)| name))
+        .try_map(|name| name.parse::<Stereo>())
+}

@@ -1,0 +1,96 @@
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::writer::write_whole;
+use super::{Error, Folder, PHOTOS, Project};
+use crate::capture::{Capture, choose_pairs};
+use crate::formats::{self, Point, View};
+use crate::geometry::Mesh;
+
+const PREFIX: &str = ".vergence-draft-";
+
+/// A project in the making. It grows in a hidden folder beside its destination, and vanishes unless finished.
+pub(crate) struct Draft {
+    /// Declared first, so that it is closed before the folder is removed.
+    lock: File,
+    folder: TempDir,
+    destination: PathBuf,
+}
+
+impl Draft {
+    pub fn begin(destination: &Path) -> Result<Self, Error> {
+        if destination.exists()
+            && !fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none())
+        {
+            return Err(Error::Exists(destination.into()));
+        }
+        let prepare = || {
+            let destination = std::path::absolute(destination)?;
+            let parent = destination.parent().unwrap_or(&destination);
+            fs::create_dir_all(parent)?;
+            sweep_abandoned(parent);
+            let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
+            fs::create_dir(folder.path().join(PHOTOS))?;
+            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\n")?;
+            Ok((folder, destination))
+        };
+        let (folder, destination) = prepare().map_err(formats::Error::writing(destination))?;
+        Ok(Self { lock: Folder::new(folder.path()).lock()?, folder, destination })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn photo_path(&self, name: &str) -> PathBuf {
+        self.path().join(PHOTOS).join(name)
+    }
+
+    pub fn copy_photo(&self, from: &Path, name: &str) -> Result<(), formats::Error> {
+        let target = self.photo_path(name);
+        // Not `fs::copy`, which would carry over the read-only mark of a photo on a card or a shared drive.
+        let copy = || {
+            fs::create_dir_all(target.parent().unwrap_or(&target))?;
+            std::io::copy(&mut File::open(from.join(name))?, &mut File::create(&target)?).map(drop)
+        };
+        copy().map_err(formats::Error::writing(&target))
+    }
+
+    /// Lets `adjust` set what it knows, chooses the pairs, and moves the project into place.
+    pub fn finish(
+        self,
+        views: Vec<View>,
+        points: Vec<Point>,
+        adjust: impl FnOnce(&mut Project),
+    ) -> Result<Project, Error> {
+        let capture = Capture::new(views, points, self.destination.join(PHOTOS));
+        let mut project = Project { capture, pairs: vec![], proxy: Mesh::default(), is_metric: false };
+        adjust(&mut project);
+        project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
+        write_whole(&Folder::new(self.path()), &project)?;
+        // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
+        let _ = fs::remove_dir(&self.destination);
+        drop(self.lock);
+        fs::rename(self.folder.path(), &self.destination)
+            .map_err(formats::Error::writing(&self.destination))?;
+        Ok(project)
+    }
+}
+
+/// Removes the drafts that killed programs left in a folder: those whose lock nobody holds any more.
+fn sweep_abandoned(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let is_old = entry
+            .metadata()
+            .and_then(|about| about.modified())
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 5));
+        if is_old
+            && entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && Folder::new(&entry.path()).lock().is_ok()
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
