@@ -3,19 +3,15 @@
 // use photo
 // use screen
 
-struct Settings {
-    eye: Camera,
-    photo: Photo,
-    layer: u32,
-}
-
-@group(0) @binding(0) var<uniform> settings: Settings;
+@group(0) @binding(0) var<uniform> settings: OnePhoto;
 @group(0) @binding(1) var photos: texture_2d_array<f32>;
 @group(0) @binding(2) var bilinear: sampler;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let ray = turned_into(settings.photo.camera, ray_through(settings.eye, ideal_at(settings.eye, pixel.xy)));
+    let p = ideal_at(settings.eye, pixel.xy);
+    let shift = dot(settings.row_shift, vec4f(1.0, p, p.x * p.x)) + dot(settings.more_row_shift, p * p.y);
+    let ray = turned_into(settings.photo.camera, ray_through(settings.eye, p + vec2f(0.0, shift)));
     let place = place_of(settings.photo.camera, ray.xy / ray.z);
     return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place), 1.0);
 }

@@ -65,7 +65,7 @@ fn fragment(stroke: Stroke) -> @location(0) vec4f {
     let from_axis = length(offset - span * saturate(dot(offset, span) / max(dot(span, span), 1e-6)));
     let outside = abs(from_axis - settings.ring) - settings.half_width;
     let core = saturate(0.5 - outside);
-    let rim = 0.7 * saturate(0.5 - outside + settings.rim);
+    let rim = 0.85 * saturate(0.5 - outside + settings.rim);
 
     let behind = textureLoad(proxy_depth, vec2u(stroke.pixel.xy), 0) / stroke.pixel.z - 1.0;
     let opacity = settings.colour.a * mix(1.0, settings.hidden_opacity, smoothstep(0.015, 0.04, behind));

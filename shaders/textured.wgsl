@@ -3,13 +3,7 @@
 // use photo
 // use surface
 
-struct Settings {
-    eye: Camera,
-    photo: Photo,
-    layer: u32,
-}
-
-@group(0) @binding(0) var<uniform> settings: Settings;
+@group(0) @binding(0) var<uniform> settings: OnePhoto;
 @group(0) @binding(2) var photos: texture_2d_array<f32>;
 @group(0) @binding(3) var bilinear: sampler;
 

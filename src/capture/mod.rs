@@ -3,6 +3,7 @@
 mod pairs;
 mod photos;
 mod rectify;
+mod row_error;
 mod up;
 
 use std::path::PathBuf;

@@ -13,6 +13,9 @@ const BASELINE_FACTOR_LIMIT: f64 = 2.0;
 const SLANT_LIMIT: f64 = 25f64.to_radians();
 const TURN_LIMIT: f64 = 12f64.to_radians();
 
+/// In pixels.
+const UNNOTICED_ROW_ERROR: f64 = 0.3;
+
 /// Two views that make a stereo pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pair {
@@ -77,9 +80,14 @@ pub fn choose_pairs(capture: &Capture, baseline: f64) -> Result<Vec<Pair>, NoPai
             Pair { left, right, grade: 1.0 - squares.iter().sum::<f64>().sqrt() }
         });
         let best = graded.filter(|pair| pair.grade > 0.0).max_by(|a, b| a.grade.total_cmp(&b.grade));
-        best.filter(|pair| Viewpoint::of_pair(capture, pair).is_some())
+        best.and_then(|pair| Some((pair, Viewpoint::of_pair(capture, &pair)?.row_error.remainder)))
     };
-    let pairs: Vec<Pair> = (0..capture.views.len()).into_par_iter().filter_map(best_partner).collect();
+    let found: Vec<(Pair, f64)> = (0..capture.views.len()).into_par_iter().filter_map(best_partner).collect();
+    // A shaken or blurred photo leaves rows far worse aligned than the capture's others, which strains the eyes.
+    let tolerance = (2.0 * median(found.iter().map(|&(_, remainder)| remainder)).unwrap_or_default())
+        .max(UNNOTICED_ROW_ERROR);
+    let pairs: Vec<Pair> =
+        found.into_iter().filter_map(|(pair, remainder)| (remainder <= tolerance).then_some(pair)).collect();
     if !pairs.is_empty() {
         return Ok(along_a_path(capture, pairs));
     }

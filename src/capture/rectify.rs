@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3, dvec2};
 
+use super::row_error::{self, RowError};
 use super::{Capture, Pair};
 use crate::geometry::{Camera, Distortion, Lens, Rigid};
 
@@ -15,6 +16,8 @@ pub struct Viewpoint {
     pub photos: [Option<usize>; 2],
     /// The depth that has no disparity.
     pub screen_depth: f64,
+    /// The vertical disparity left in the photos.
+    pub(crate) row_error: RowError,
 }
 
 /// The corners of the largest rectangle, on the plane z = 1 of a turned camera, that a photo fills.
@@ -52,7 +55,8 @@ impl Viewpoint {
         let lens = cropped_to([left_low.max(right_low), left_high.min(right_high)], &left.lens)?;
         let eye = Camera { lens, scene_from_camera: Rigid::new(rotation, left.centre()) };
         let eyes = [eye, beside(&eye, pair.baseline(capture), screen_depth)];
-        Some(Self { eyes, photos: [Some(pair.left), Some(pair.right)], screen_depth })
+        let row_error = row_error::measure([&capture.views[pair.left], &capture.views[pair.right]], &eyes);
+        Some(Self { eyes, photos: [Some(pair.left), Some(pair.right)], screen_depth, row_error })
     }
 
     /// One undistorted photo for the left eye. The right eye has none, so it sees the lumigraph.
@@ -71,13 +75,18 @@ impl Viewpoint {
 
     fn with_left_eye(eye: Camera, capture: &Capture, view: usize, baseline: f64) -> Self {
         let screen_depth = capture.depths(view).subject;
-        Self { eyes: [eye, beside(&eye, baseline, screen_depth)], photos: [Some(view), None], screen_depth }
+        Self {
+            eyes: [eye, beside(&eye, baseline, screen_depth)],
+            photos: [Some(view), None],
+            screen_depth,
+            row_error: RowError::default(),
+        }
     }
 
     /// Two eyes either side of a camera, with no photos. With a baseline of 0 both are that camera.
     pub fn around(camera: &Camera, baseline: f64, screen_depth: f64) -> Self {
         let eyes = [-0.5, 0.5].map(|side| beside(camera, side * baseline, screen_depth));
-        Self { eyes, photos: [None; 2], screen_depth }
+        Self { eyes, photos: [None; 2], screen_depth, row_error: RowError::default() }
     }
 
     /// The camera halfway between the eyes.

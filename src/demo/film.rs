@@ -68,6 +68,8 @@ impl Set {
             .flat_map(|y| (0..size.x).step_by(TILE as usize).map(move |x| UVec2::new(x, y)))
         {
             let (low, high) = (corner.as_dvec2(), (corner + TILE).as_dvec2());
+            let corners = [low, dvec2(high.x, low.y), dvec2(low.x, high.y), high];
+            let [low, high] = extent(corners.map(|pixel| camera.lens.unproject(pixel)));
             let overlaps = |[from, to]: &[DVec2; 2]| from.cmple(high).all() && to.cmpge(low).all();
             let candidates: Vec<_> = self
                 .solids
@@ -77,8 +79,7 @@ impl Set {
                 .map(|(solid, _)| solid)
                 .collect();
             // Over one tile a lens is linear to a hundredth of a pixel.
-            let [a, b, c, d] = [low, dvec2(high.x, low.y), dvec2(low.x, high.y), high]
-                .map(|pixel| camera.ray(pixel).direction.as_vec3a());
+            let [a, b, c, d] = corners.map(|pixel| camera.ray(pixel).direction.as_vec3a());
             for offset in (0..TILE * TILE)
                 .map(|i| UVec2::new(i % TILE, i / TILE))
                 .filter(|&offset| (corner + offset).cmplt(size).all())
@@ -130,20 +131,22 @@ fn beam(ray: &Ray) -> Beam {
     Beam::new(ray.origin.as_vec3a(), ray.direction.as_vec3a())
 }
 
-/// The pixels that a box may cover.
+/// The corners of the rectangle around some points.
+fn extent(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
+    points
+        .into_iter()
+        .fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[low, high], p| [low.min(p), high.max(p)])
+}
+
+/// The part of a camera's plane z = 1 that a box may cover.
 fn outline(bounds: &Bounds, camera: &Camera) -> [DVec2; 2] {
-    let corners = (0..8).map(|bits| {
-        Vec3A::select(BVec3A::from([1, 2, 4].map(|bit| bits & bit != 0)), bounds.low, bounds.high)
-    });
-    let pixels: Option<Vec<DVec2>> = corners.map(|corner| camera.sees(corner.as_dvec3())).collect();
-    pixels.map_or([DVec2::NEG_INFINITY, DVec2::INFINITY], |pixels| {
-        let (low, high) = pixels
-            .iter()
-            .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), &p| (low.min(p), high.max(p)));
-        // The lens bows long edges outward.
-        let slack = 1.0 + 0.03 * low.distance(high);
-        [low - slack, high + slack]
-    })
+    let corner =
+        |bits| Vec3A::select(BVec3A::from([1, 2, 4].map(|bit| bits & bit != 0)), bounds.low, bounds.high);
+    extent(
+        (0..8)
+            .map(|bits| camera.local(corner(bits).as_dvec3()))
+            .map(|local| local.truncate() / local.z.max(1e-9)),
+    )
 }
 
 type Lit = (Solid, Lightmap);

@@ -90,7 +90,12 @@ impl House {
     ) -> Vec<Solid> {
         let upright = |i: u8| {
             let x = left + (right - left) * f32::from(i) / f32::from(panes);
-            self.on_front(about(x, if i.is_multiple_of(panes) { 0.04 } else { 0.02 }), [sill, head], 0.06, frame)
+            self.on_front(
+                about(x, if i.is_multiple_of(panes) { 0.04 } else { 0.02 }),
+                [sill, head],
+                0.06,
+                frame,
+            )
         };
         let wider = |by: f32| [left - by, right + by];
         let mut parts: Vec<Solid> = (0..=panes).map(upright).collect();

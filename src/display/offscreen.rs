@@ -1,5 +1,5 @@
 use glam::UVec2;
-use image::{DynamicImage, RgbImage, RgbaImage};
+use image::RgbImage;
 
 use crate::capture::Capture;
 use crate::gpu::{Commands, Gpu, Image};
@@ -35,9 +35,8 @@ impl<'a> Offscreen<'a> {
     pub fn picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbImage, Error> {
         let target = self.record(frame, eye_size)?;
         let texels = self.commands.read_image(&target)?;
-        let picture =
-            RgbaImage::from_raw(target.size().x, target.size().y, texels).expect("every texel was read");
-        Ok(DynamicImage::from(picture).into_rgb8())
+        let rgb = texels.as_chunks().0.iter().flat_map(|&[b, g, r, _]| [r, g, b]).collect();
+        Ok(RgbImage::from_raw(target.size().x, target.size().y, rgb).expect("every texel was read"))
     }
 
     /// Draws a frame and waits for it, without reading it back: the work of a window's frame, for timing.

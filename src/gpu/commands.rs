@@ -121,6 +121,22 @@ impl Commands {
         Ok(())
     }
 
+    /// Copies a whole image into another of the same format, with its top-left corner at `corner`.
+    pub fn copy_image(&mut self, source: &Image, target: &Image, corner: UVec2) -> Result<(), Error> {
+        assert!(source.format() == target.format() && (corner + source.size()).cmple(target.size()).all());
+        let (from, to) = (ImageLayout::TRANSFER_SRC_OPTIMAL, ImageLayout::TRANSFER_DST_OPTIMAL);
+        self.begin_step([(source, from), (target, to)])?;
+        let whole = colour_region(0, source.size());
+        let region = vk::ImageCopy::default()
+            .src_subresource(whole.image_subresource)
+            .dst_subresource(whole.image_subresource)
+            .dst_offset(vk::Offset3D { x: corner.x as i32, y: corner.y as i32, z: 0 })
+            .extent(whole.image_extent);
+        // SAFETY: the region was checked against both images, which outlive the submission.
+        unsafe { self.gpu.raw.cmd_copy_image(self.raw, source.0.raw, from, target.0.raw, to, &[region]) };
+        Ok(())
+    }
+
     /// Runs all that was recorded, and returns the texels of an image with four bytes to each.
     pub fn read_image(&mut self, image: &Image) -> Result<Vec<u8>, Error> {
         let bytes = image.size().element_product() as usize * 4;

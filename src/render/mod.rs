@@ -33,8 +33,8 @@ pub use crate::gpu::{Adapter, Error as GpuError, adapters};
 use crate::gpu::{Commands, Format, Gpu, Image};
 use crate::progress::{Progress, steps};
 
-/// The format of photos and of the eyes' pictures, so that all filtering and blending is in linear light.
-pub(crate) const COLOUR: Format = Format::R8G8B8A8_SRGB;
+/// The format of the eyes' pictures: sRGB, so that blending is in linear light, and in the order that windows use.
+pub(crate) const COLOUR: Format = Format::B8G8R8A8_SRGB;
 
 /// Why a frame could not be drawn.
 #[derive(Debug, thiserror::Error)]
@@ -180,8 +180,9 @@ impl<'a> Renderer<'a> {
             )?;
             let find = |view| photos.and_then(|photos| Some((&photos.array, photos.find(view)?)));
             match (frame.content(eye), &stage) {
-                (Content::Photo(view), _) if let Some((array, layer)) = find(view) => {
-                    self.plain.photo(commands, &canvas, array, layer)
+                (Content::Photo(view), _) if let Some(photo) = find(view) => {
+                    let row_shift = frame.viewpoint.row_error.warp.map(|term| term * [-0.5, 0.5][eye]);
+                    self.plain.photo(commands, &canvas, photo, (eye, row_shift))
                 }
                 (Content::Textured(view), _) if let Some((array, layer)) = find(view) => {
                     self.plain.textured(commands, &canvas, &mesh, array, layer)

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 
+use super::Error;
 use super::uniforms::{PhotoData, Space, pinhole_in_pixels};
-use super::{COLOUR, Error};
 use crate::capture::{Capture, PhotoLoader};
 use crate::geometry::Camera;
 use crate::gpu::{Commands, Format, Image};
@@ -76,7 +76,7 @@ impl Photos {
         let rows: Vec<PhotoData> = layers.iter().map(|layer| layer.data).collect();
         commands.write_image(&table, 0, table_size, bytemuck::cast_slice(&rows))?;
         Ok(Self {
-            array: Image::new(&gpu, "the photos", COLOUR, layer_size, Some(count))?,
+            array: Image::new(&gpu, "the photos", Format::R8G8B8A8_SRGB, layer_size, Some(count))?,
             table,
             layer_of: views.iter().copied().zip(0..).collect(),
             loader: PhotoLoader::start(capture, views.iter().map(|&view| (view, stored(view)))),

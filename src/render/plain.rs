@@ -1,6 +1,7 @@
 //! The pictures that take a single draw: a photo, the proxy in clay, and the proxy with one texture.
 
 use bytemuck::NoUninit;
+use glam::UVec2;
 
 use super::mesh::GpuMesh;
 use super::photos::Layer;
@@ -13,13 +14,14 @@ use crate::gpu::{Binding, Commands, Depth, Draw, Error, Gpu, Image, Pipeline, Ra
 struct OnePhoto {
     eye: CameraData,
     photo: PhotoData,
+    row_shift: [f32; 6],
     layer: u32,
-    padding: [u32; 3],
+    padding: u32,
 }
 
 impl OnePhoto {
     fn new(canvas: &Canvas, (layer, photo): (u32, &Layer)) -> Self {
-        Self { eye: canvas.data, photo: photo.data, layer, padding: [0; 3] }
+        Self { eye: canvas.data, photo: photo.data, row_shift: [0.0; 6], layer, padding: 0 }
     }
 }
 
@@ -27,6 +29,8 @@ pub(super) struct Plain {
     photo: Pipeline,
     clay: Pipeline,
     textured: Pipeline,
+    /// For each eye, the settings of its last photo, and the picture that they gave.
+    rectified: [(Vec<u8>, Option<Image>); 2],
 }
 
 impl Plain {
@@ -38,22 +42,33 @@ impl Plain {
             photo: pipeline(&shaders::PHOTO, Depth::None)?,
             clay: pipeline(&shaders::CLAY, Depth::Tested)?,
             textured: pipeline(&shaders::TEXTURED, Depth::Tested)?,
+            rectified: Default::default(),
         })
     }
 
+    /// An eye's photo stays the same while the modeler works on it, so it is rectified once and then copied.
     pub fn photo(
-        &self,
+        &mut self,
         commands: &mut Commands,
         canvas: &Canvas,
-        array: &Image,
-        layer: (u32, &Layer),
+        (array, layer): (&Image, (u32, &Layer)),
+        (eye, row_shift): (usize, [f64; 6]),
     ) -> Result<(), Error> {
-        let settings = OnePhoto::new(canvas, layer);
+        let settings =
+            OnePhoto { row_shift: row_shift.map(|term| term as f32), ..OnePhoto::new(canvas, layer) };
+        let (made_with, kept) = &mut self.rectified[eye];
+        let kept = Image::reuse(kept, commands.gpu(), "a rectified photo", COLOUR, canvas.colour.size())?;
+        let recipe = [bytemuck::bytes_of(&settings), bytemuck::bytes_of(&canvas.window)].concat();
+        if *made_with == recipe {
+            return commands.copy_image(&kept, &canvas.colour, UVec2::ZERO);
+        }
+        *made_with = recipe;
         canvas.fill(
             commands,
             None,
             &[Draw::new(&self.photo, &[Binding::value(&settings), Binding::Image(array)], 1)],
-        )
+        )?;
+        commands.copy_image(&canvas.colour, &kept, UVec2::ZERO)
     }
 
     pub fn clay(&self, commands: &mut Commands, canvas: &Canvas, mesh: &GpuMesh) -> Result<(), Error> {

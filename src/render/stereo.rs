@@ -128,7 +128,16 @@ impl Compositor {
             origin: UVec2,
             mode: u32,
         }
-        let format = target.format();
+        let (format, eye_size) = (target.format(), eyes[0].size());
+        // Where the eyes do not mingle, a copy does it, and on lavapipe saves half of a simple frame's time.
+        let panes = stereo.spread().element_product() as usize;
+        if stereo.places().len() == panes
+            && format == eyes[0].format()
+            && stereo.target_size(eye_size) == target.size()
+        {
+            let corners = [UVec2::ZERO, target.size() - eye_size];
+            return (0..panes).try_for_each(|pane| commands.copy_image(eyes[pane], target, corners[pane]));
+        }
         let pipeline = match self.pipeline.take().filter(|(made_for, _)| *made_for == format) {
             Some((_, pipeline)) => pipeline,
             None => Pipeline::graphics(

@@ -9,8 +9,8 @@ use super::{COLOUR, Canvas, Frame, Pen};
 use crate::capture::Capture;
 use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Gpu, Pass, Pipeline, Raster, shaders};
 
-const EDGE: Pen = Pen { hidden_opacity: 0.2, ..Pen::new([110, 226, 255, 255], 1.3) };
-const VERTEX: Pen = Pen { hidden_opacity: 0.3, ..Pen::new([235, 251, 255, 255], 5.5) };
+const EDGE: Pen = Pen { hidden_opacity: 0.2, ..Pen::new([90, 230, 255, 255], 1.7) };
+const VERTEX: Pen = Pen { hidden_opacity: 0.3, ..Pen::new([235, 251, 255, 255], 6.5) };
 const POINT: Pen = Pen::new([150, 255, 160, 190], 1.8);
 const MOST_POINTS: usize = 50_000;
 

@@ -1,0 +1,61 @@
+//! The time of an editing frame and of a lumigraph frame, each beside the same mesh with one plain texture.
+//!
+//! `cargo bench --bench frames [-- PROJECT]`; with no project, it uses the demo's.
+
+mod timing;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use glam::UVec2;
+use vergence::capture::Viewpoint;
+use vergence::display::Offscreen;
+use vergence::editor::{Command, Editor, Hands};
+use vergence::project::Project;
+use vergence::render::{Frame, Show};
+use vergence::station::editing_frame;
+
+const SIZE: UVec2 = UVec2::new(1280, 720);
+
+fn main() -> Result<()> {
+    let (scratch, quiet) = (tempfile::tempdir()?, |_: &str, _, _| {});
+    let project = match std::env::args().nth(1).filter(|argument| argument != "--bench") {
+        Some(path) => Project::open(&PathBuf::from(path))?,
+        None => {
+            let mut demo = vergence::demo::create(&scratch.path().join("demo"), &quiet)?;
+            demo.project.proxy = demo.truth.subdivided().subdivided();
+            demo.project
+        }
+    };
+    let mut offscreen = Offscreen::new(&project.capture, &quiet)?;
+    let mut editor = Editor::new(project.proxy.clone(), project.viewpoints());
+    let mut hands = Hands::default();
+    hands.commands = vec![Command::GoTo(editor.position().1 / 2)];
+    editor.update(&hands);
+    let pair = *editor.viewpoint();
+    let mut between = pair.middle();
+    between.scene_from_camera.translation += between.forward() * 0.05 * pair.screen_depth;
+    let (free, photo) =
+        (Viewpoint::around(&between, 0.0, pair.screen_depth), pair.photos[0].unwrap_or_default());
+    let (faces, photos) = (project.proxy.faces.len(), project.capture.views.len());
+    println!("{}: one eye of {SIZE}, {faces} faces, {photos} photos", offscreen.device_name());
+
+    let (start, still) = (project.proxy.vertices[0], editor.proxy().clone());
+    (hands.commands, hands.pinch) = (vec![], true);
+    let mut nudge = 0.0;
+    let times = timing::medians(30, 3, |case| {
+        match case {
+            0 => offscreen.draw(&Frame::new(free, &still, Show::Textured(photo)), SIZE)?,
+            1 => offscreen.draw(&Frame::new(free, &still, Show::Lumigraph), SIZE)?,
+            _ => {
+                hands.cursor = Some(start + between.right() * nudge * pair.screen_depth);
+                nudge += 0.001;
+                editor.update(&hands);
+                offscreen.draw(&editing_frame(&editor), SIZE)?;
+            }
+        }
+        Ok(())
+    })?;
+    timing::print_ratios(&["one plain texture", "lumigraph", "editing, in mid-drag"], &times);
+    Ok(())
+}

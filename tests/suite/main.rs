@@ -1,0 +1,15 @@
+//! End-to-end tests, through the program and the library. They are one binary, to keep link times down.
+//!
+//! Those marked as ignored need the real captures in `../shared/data`; `scripts/test` runs them where it finds those.
+
+mod architecture;
+mod demo;
+mod editing;
+mod harness;
+mod import;
+mod real_scenes;
+mod rendering;
+mod screen;
+mod tracking;
+mod wall;
+mod window;

@@ -1,0 +1,85 @@
+//! The real window, driven by xdotool.
+
+use glam::{UVec2, dvec2, dvec3};
+use image::{GenericImageView, RgbImage};
+use vergence::geometry::{Camera, Mesh};
+use vergence::project::Project;
+
+use crate::harness::{Sandbox, eventually, json_lines, keep, psnr};
+use crate::screen::Screen;
+use crate::wall::{TRIANGLE, Wall};
+
+pub fn saved(sandbox: &Sandbox, what: &str, is_done: impl Fn(&Mesh) -> bool) -> Mesh {
+    eventually(what, || Project::open(&sandbox.path("p")).ok().map(|project| project.proxy).filter(&is_done))
+}
+
+/// The left eye of a pair, as a window of the default size shows it.
+pub fn eye_in_window(sandbox: &Sandbox, pair: usize) -> Camera {
+    let eye = Project::open(&sandbox.path("p")).unwrap().viewpoints()[pair].eyes[0];
+    Camera { lens: eye.lens.fitted(UVec2::new(1280, 720)), ..eye }
+}
+
+#[test]
+fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
+    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let station = screen.open(&sandbox, "open p --record hands.jsonl");
+    screen.act("key Right");
+    let eye = eye_in_window(&sandbox, 1);
+    let pixel = |x, y| eye.project(dvec3(x, y, 4.0)).unwrap();
+
+    screen.point(pixel(0.0, 0.0) + dvec2(3.0, -2.0));
+    screen.act("mousedown 1");
+    screen.point(pixel(1.0, -0.5) + dvec2(3.0, -2.0));
+    screen.act("mouseup 1");
+    saved(&sandbox, "the move", |mesh| mesh.vertices[2].distance(dvec3(1.0, -0.5, 4.0)) < 0.01);
+
+    for (x, y) in [(1.0, 1.0), (-1.0, 1.0)] {
+        screen.point(pixel(x, y));
+        screen.act("keydown shift click 1 keyup shift");
+    }
+    screen.act("key f");
+    saved(&sandbox, "the new face", |mesh| mesh.vertices.len() == 4 && mesh.faces.len() == 2);
+    let amber =
+        |shot: &RgbImage| shot[(pixel(1.0, 1.0).x as u32, pixel(1.0, 1.0).y as u32)].0 == [255, 176, 46];
+    keep("window", &eventually("the selection to show", || Some(screen.shot()).filter(amber)));
+    screen.act("key x");
+    saved(&sandbox, "the deletion", |mesh| mesh.vertices.len() == 1);
+    screen.act("key ctrl+z key ctrl+z key ctrl+shift+z key ctrl+q");
+
+    let summary = &json_lines(&station.finish())[0];
+    assert!(
+        summary["frames"].as_u64() > Some(0)
+            && summary["frame_ms_p99"].as_f64() >= summary["frame_ms_median"].as_f64()
+    );
+    let edited = saved(&sandbox, "the undo", |mesh| mesh.faces.len() == 2);
+    sandbox.run("proxy import p proxy.obj");
+    sandbox.run("edit p --replay hands.jsonl");
+    assert_eq!(Project::open(&sandbox.path("p")).unwrap().proxy, edited);
+}
+
+#[test]
+fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
+    let (sandbox, screen) = (Wall { has_post: true, ..Wall::default() }.project(), Screen::new());
+    screen.point(dvec2(1390.0, 890.0));
+    let station = screen.open(&sandbox, "open p --pair 2 --stereo rows");
+    screen.act("key h key w getwindowfocus -f windowsize 640 480");
+    // The status line is at the bottom.
+    let top = |picture: &RgbImage| picture.view(0, 0, 640, 400).to_image();
+    let expected = top(&sandbox.render("p --pair 2 --stereo rows --size 640x480"));
+    eventually("the same picture", || (psnr(&top(&screen.shot()), &expected) > 45.0).then_some(()));
+
+    let post_width = || {
+        screen
+            .shot()
+            .view(0, 200, 640, 1)
+            .pixels()
+            .filter(|(_, _, pixel)| pixel[0] > 240 && pixel[1] < 20)
+            .count()
+    };
+    let before = post_width();
+    screen.act("key Tab keydown w");
+    eventually("the post to come nearer", || (post_width() > before * 5 / 4).then_some(()));
+    screen.act("keyup w key ctrl+q");
+    json_lines(&station.finish());
+    assert_eq!(json_lines(&screen.command(&sandbox, "open p --frames 3").output().unwrap())[0]["frames"], 3);
+}
