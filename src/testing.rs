@@ -39,3 +39,11 @@ pub fn capture_from(centres: impl IntoIterator<Item = DVec3>) -> Capture {
     let point = Point { id: 1, position: DVec3::Z * 4.0, colour: [0; 3] };
     Capture::new(centres.into_iter().enumerate().map(view).collect(), vec![point], "photos".into())
 }
+
+/// Three independent samples of the standard normal distribution.
+pub fn gaussian_vector(random: &mut SmallRng) -> DVec3 {
+    DVec3::from([(); 3].map(|()| {
+        (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt()
+            * (std::f64::consts::TAU * random.random::<f64>()).cos()
+    }))
+}

@@ -54,7 +54,8 @@ impl Demo {
         let perform = |speed| -> Result<(Options, Server)> {
             let (mut reading, mut replay, mut options) =
                 (StreamOptions::default(), Replay::default(), Options::default());
-            (reading.backlog, reading.rate, replay.speed) = (BACKLOG, demo.take.frames[0].rate, speed);
+            (reading.backlog, reading.assumed.rate, replay.speed) =
+                (BACKLOG, demo.take.frames[0].rate, speed);
             let loopback: Address = "vicon-udp://127.0.0.1:0".parse()?;
             let stream = Stream::open(&Source::Live(loopback), reading)?;
             let Source::Live(address) = stream.source() else { unreachable!("a live source stays live") };

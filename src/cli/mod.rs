@@ -6,16 +6,18 @@ mod doctor;
 mod project;
 mod proxy;
 mod render;
+mod source;
 mod station;
 mod track;
 mod values;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;
 
+use self::console::Console;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use console::Console;
 
 /// A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
 #[derive(Parser)]

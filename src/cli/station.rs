@@ -12,7 +12,7 @@ use super::Console;
 use super::console::catch_interrupt;
 use super::proxy::counts;
 use super::render::Eyes;
-use super::track::Assumptions;
+use super::source::Assumptions;
 
 /// Enough for the editor to miss no pinch while the window starts, or during a slow frame.
 pub const BACKLOG: Backlog = Backlog::Newest(2000);
@@ -31,8 +31,6 @@ pub struct Open {
     /// Follow the props of a tracking source or a take
     #[arg(long, value_name = "SOURCE")]
     track: Option<Source>,
-    #[command(flatten)]
-    assumptions: Assumptions,
     /// A station file [default: rigs/desk.toml, built in]
     #[arg(long, value_name = "FILE")]
     station: Option<PathBuf>,
@@ -45,6 +43,8 @@ pub struct Open {
     /// Quit after N frames
     #[arg(long, value_name = "N")]
     frames: Option<usize>,
+    #[command(flatten)]
+    assumptions: Assumptions,
 }
 
 impl Open {
@@ -56,8 +56,12 @@ impl Open {
         for rig in &self.rig {
             options.setup = options.setup.with_rig(Rig::read(rig)?);
         }
-        options.tracking =
-            self.track.map(|source| Stream::open(&source, self.assumptions.options(BACKLOG))).transpose()?;
+        options.tracking = self
+            .track
+            .map(|source| {
+                Stream::open(&source, self.assumptions.options(options.setup.rig().clone(), BACKLOG))
+            })
+            .transpose()?;
         report(console, &self.project, &station::open(&self.project, options, &mut catch_interrupt()?)?)
     }
 }

@@ -1,152 +1,154 @@
 //! `track …`.
 
-use std::io::{self, Write};
+use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use serde_json::json;
-use vergence::tracking::{
-    Address, Backlog, Event, Frame, Recorder, Replay, Server, Source, Statistics, Stream, StreamOptions, Take,
-};
+use serde_json::{Value, json};
+use vergence::tracking::{Address, Backlog, Recorder, Replay, Rig, Server, Take, learn};
 
-use super::console::{catch_interrupt, printable};
+use super::source::{Assumptions, Reading, Rigs};
+use super::watch::Watch;
 use super::{Console, values};
 
-/// How often a wait for frames looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(100);
-
-/// Watch, record and replay motion capture
+/// Watch, record and replay motion capture, and learn rigid bodies
 #[derive(Subcommand)]
 pub enum Track {
-    /// Show frames as they come
-    Watch(Reading),
-    /// Write a stream to a take, until Ctrl-C
-    Record {
-        #[command(flatten)]
-        reading: Reading,
-        /// The take to write
-        #[arg(short, long, value_name = "TAKE")]
-        output: PathBuf,
-    },
-    /// Replay a take at its own rate, as a live system would send it
-    Serve {
-        /// The take to read
-        take: PathBuf,
-        /// vicon-udp://HOST[:51001] sends datagrams to that address
-        #[arg(long = "as", value_name = "URL")]
-        address: Address,
-        /// Start again at the end
-        #[arg(long = "loop")]
-        looping: bool,
-        #[command(flatten)]
-        assumptions: Assumptions,
-    },
-}
-
-#[derive(Args)]
-pub struct Assumptions {
-    /// Frames a second, for a source that does not say
-    #[arg(long, value_name = "HZ", value_parser = values::positive)]
-    rate: Option<f64>,
-}
-
-impl Assumptions {
-    pub fn options(&self, backlog: Backlog) -> StreamOptions {
-        let mut options = StreamOptions::default();
-        (options.rate, options.backlog) = (self.rate, backlog);
-        options
-    }
-}
-
-#[derive(Args)]
-pub struct Reading {
-    /// vicon-udp://BIND[:51001], or a take
-    source: Source,
-    /// Stop after N frames
-    #[arg(long, value_name = "N")]
-    frames: Option<u64>,
-    #[command(flatten)]
-    assumptions: Assumptions,
-}
-
-impl Reading {
-    /// Hands each frame to `take`, and returns their count.
-    fn each_frame(
-        &self,
-        console: &Console,
-        backlog: Backlog,
-        real_time: bool,
-        mut take: impl FnMut(Frame) -> Result<()>,
-    ) -> Result<(u64, Statistics)> {
-        let mut options = self.assumptions.options(backlog);
-        options.real_time = real_time;
-        let (interrupted, stream, mut count) = (catch_interrupt()?, Stream::open(&self.source, options)?, 0);
-        while self.frames != Some(count) && !interrupted() {
-            match stream.next(PATIENCE)? {
-                Some(Event::Frame(frame)) => count += take(frame).map(|()| 1)?,
-                Some(Event::Notice(notice)) => console.note(notice),
-                Some(Event::End) => break,
-                _ => {}
-            }
-        }
-        let statistics = stream.statistics();
-        if statistics.strays > 0 {
-            console.note(format_args!("stray datagrams skipped: {}", statistics.strays));
-        }
-        Ok((count, statistics))
-    }
+    Watch(Watch),
+    Record(Record),
+    Serve(Serve),
+    Learn(Learn),
 }
 
 impl Track {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
-            Self::Watch(reading) => {
-                let print = |frame: Frame| {
-                    let line = if console.json {
-                        serde_json::to_string(&frame)?
-                    } else {
-                        printable(describe(&frame))
-                    };
-                    Ok(writeln!(io::stdout(), "{line}")?)
-                };
-                reading.each_frame(console, Backlog::Newest(256), !console.json, print).map(drop)
-            }
-            Self::Record { reading, output } => {
-                let mut recorder = Recorder::new(&output)?;
-                let (frames, statistics) =
-                    reading.each_frame(console, Backlog::All, false, |frame| Ok(recorder.write(&frame)?))?;
-                ensure!(frames > 0, "no frame came from {}, so nothing was written", reading.source);
-                console.report(
-                    json!({"frames": frames, "dropped": statistics.dropped, "strays": statistics.strays}),
-                    format_args!(
-                        "Wrote {frames} frames to {}; {} never came",
-                        output.display(),
-                        statistics.dropped
-                    ),
-                )
-            }
-            Self::Serve { take, address, looping, assumptions } => {
-                let (take, mut replay) =
-                    (Take::read(&take, assumptions.options(Backlog::All))?, Replay::default());
-                let frames = take.frames.len();
-                replay.looping = looping;
-                let server = Server::start(take, &address, replay)?;
-                console.log(format_args!("Serving {frames} frames as {address}"));
-                server.wait()?;
-                console.report(json!({"frames": frames}), "The take is over")
-            }
+            Self::Watch(command) => command.run(console),
+            Self::Record(command) => command.run(console),
+            Self::Serve(command) => command.run(console),
+            Self::Learn(command) => command.run(console),
         }
     }
 }
 
-fn describe(frame: &Frame) -> String {
-    let place = |body: &vergence::tracking::Body| {
-        body.pose.map_or("occluded".into(), |pose| format!("{:.4}", pose.translation))
-    };
-    frame
-        .bodies
-        .iter()
-        .fold(format!("{:8}", frame.number), |line, body| format!("{line}  {} {}", body.name, place(body)))
+/// Write a stream to a take, until Ctrl-C
+#[derive(Args)]
+pub struct Record {
+    /// The take to write
+    #[arg(short, long, value_name = "TAKE")]
+    output: PathBuf,
+    #[command(flatten)]
+    rigs: Rigs,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Record {
+    fn run(self, console: &Console) -> Result<()> {
+        let (mut recorder, mut options) =
+            (Recorder::new(&self.output)?, self.reading.assumptions.options(self.rigs.read()?, Backlog::All));
+        options.real_time = false;
+        let (frames, statistics) =
+            self.reading.each_frame(console, options, |frame| Ok(Continue(recorder.write(&frame)?)))?;
+        ensure!(frames > 0, "no frame came from {}, so nothing was written", self.reading.source);
+        console.report(
+            json!({"frames": frames, "dropped": statistics.dropped, "strays": statistics.strays}),
+            format_args!(
+                "Wrote {frames} frames to {}; {} never came",
+                self.output.display(),
+                statistics.dropped
+            ),
+        )?;
+        console.suggest("track watch", &self.output, "");
+        Ok(())
+    }
+}
+
+/// Replay a take at its own rate, as a live system would send it
+#[derive(Args)]
+#[command(after_help = "Example:\n  vergence track serve walk.c3d --as vicon://127.0.0.1:8801 --loop")]
+pub struct Serve {
+    /// The take to read
+    take: PathBuf,
+    /// vicon://BIND[:801] or tarsus://BIND[:800] to listen there, or vicon-udp://HOST[:51001] to send there
+    #[arg(long = "as", value_name = "URL")]
+    address: Address,
+    /// Start again at the end
+    #[arg(long = "loop")]
+    looping: bool,
+    #[command(flatten)]
+    rigs: Rigs,
+    #[command(flatten)]
+    assumptions: Assumptions,
+}
+
+impl Serve {
+    fn run(self, console: &Console) -> Result<()> {
+        let (mut take, mut replay) = (Take::read(&self.take, self.assumptions.get())?, Replay::default());
+        take.solve(&self.rigs.read()?);
+        let (frames, warnings) = (take.frames.len(), std::mem::take(&mut take.warnings));
+        replay.looping = self.looping;
+        let server = Server::start(take, &self.address, replay)?;
+        warnings.iter().for_each(|warning| console.note(warning));
+        console.log(format_args!("Serving {frames} frames as {}", server.address()));
+        server.wait()?;
+        console.report(json!({"frames": frames}), "The take is over")
+    }
+}
+
+/// Make a rig file from markers that move together
+#[derive(Args)]
+#[command(after_help = "Example:\n  vergence track learn vicon://10.0.0.2 --body camera -o camera.toml")]
+pub struct Learn {
+    /// The rig file to write
+    #[arg(short, long, value_name = "RIG")]
+    output: PathBuf,
+    /// Learn only this subject or, if the markers have none of the name, call the largest body so
+    #[arg(long, value_name = "NAME")]
+    body: Option<String>,
+    /// Use only these labelled markers
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    markers: Vec<String>,
+    /// How long to watch a live source
+    #[arg(long, default_value_t = 5.0, value_parser = values::positive)]
+    seconds: f64,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Learn {
+    fn run(self, console: &Console) -> Result<()> {
+        let take = self.reading.gather(
+            console,
+            Rig::default(),
+            self.seconds,
+            "move and turn the body in view of the cameras",
+        )?;
+        let lesson = learn(&take.frames, self.body.as_deref(), &self.markers)?;
+        lesson.rig.write(&self.output)?;
+        lesson.warnings.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
+        let bodies = || {
+            lesson
+                .rig
+                .bodies()
+                .iter()
+                .zip(&lesson.residuals)
+                .map(|(body, residual)| (&body.name, body.markers().len(), residual))
+        };
+        let listed: Value = bodies()
+            .map(|(name, markers, residual)| json!({"name": name, "markers": markers, "residual": residual}))
+            .collect();
+        let rows: String = bodies()
+            .map(|(name, markers, residual)| {
+                format!("{name}: {markers} markers, residual {:.2} mm\n", residual * 1e3)
+            })
+            .collect();
+        console.report(
+            json!({"bodies": listed, "warnings": lesson.warnings}),
+            format_args!("{rows}Wrote {}", self.output.display()),
+        )?;
+        console.suggest(&format!("track watch {} --rig", self.reading.source), &self.output, "");
+        Ok(())
+    }
 }

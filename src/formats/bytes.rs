@@ -8,19 +8,24 @@ use super::Malformed;
 pub(crate) struct Bytes<'a> {
     rest: &'a [u8],
     offset: usize,
+    is_big_endian: bool,
 }
 
 macro_rules! numbers {
     ($($name:ident),*) => {$(
         pub fn $name(&mut self) -> Result<$name, Malformed> {
-            self.array().map($name::from_le_bytes)
+            self.array().map(if self.is_big_endian { $name::from_be_bytes } else { $name::from_le_bytes })
         }
     )*};
 }
 
 impl<'a> Bytes<'a> {
     pub fn little_endian(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, offset: 0 }
+        Self { rest: bytes, offset: 0, is_big_endian: false }
+    }
+
+    pub fn big_endian(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, offset: 0, is_big_endian: true }
     }
 
     pub fn left(&self) -> usize {
@@ -41,17 +46,37 @@ impl<'a> Bytes<'a> {
     /// The next `length` bytes as a cursor of their own.
     pub fn section(&mut self, length: usize) -> Result<Self, Malformed> {
         let offset = self.offset;
-        Ok(Self { rest: self.take(length)?, offset })
+        Ok(Self { rest: self.take(length)?, offset, ..*self })
     }
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
         Ok(self.take(N)?.try_into().expect("`take` returns the length asked for"))
     }
 
-    numbers!(u8, u16, u32, u64, i32, f64);
+    numbers!(u8, u16, u32, u64, i32, i64, f32, f64);
 
     pub fn vector(&mut self) -> Result<DVec3, Malformed> {
         Ok(DVec3::new(self.f64()?, self.f64()?, self.f64()?))
+    }
+
+    pub fn single_vector(&mut self) -> Result<DVec3, Malformed> {
+        Ok(DVec3::new(self.f32()?.into(), self.f32()?.into(), self.f32()?.into()))
+    }
+
+    /// Text after its length in a `u32`.
+    pub fn counted_text(&mut self) -> Result<String, Malformed> {
+        let length = self.u32()?;
+        self.take(length as usize).map(padded_name)
+    }
+
+    /// Items after their count in a `u32`.
+    pub fn list<T>(
+        &mut self,
+        least_size: usize,
+        item: impl FnMut(&mut Self) -> Result<T, Malformed>,
+    ) -> Result<Vec<T>, Malformed> {
+        let count = self.u32()?;
+        self.items(count.into(), least_size, item)
     }
 
     pub fn nul_terminated(&mut self) -> Result<String, Malformed> {

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Error, Malformed, text};
@@ -42,6 +43,14 @@ pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Resu
         out.into_inner()?.commit()
     };
     write().map_err(Error::writing(path))
+}
+
+/// Replaces a file with a value in TOML, under a comment.
+pub(crate) fn replace_toml(path: &Path, comment: &str, value: &impl Serialize) -> Result<(), Error> {
+    replace(path, |out| {
+        comment.lines().try_for_each(|line| writeln!(out, "# {line}"))?;
+        write!(out, "\n{}", toml::to_string(value).map_err(io::Error::other)?)
+    })
 }
 
 /// The file's extension in lower case.

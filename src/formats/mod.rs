@@ -8,11 +8,14 @@ mod mesh;
 pub(crate) mod obj;
 mod picture;
 mod ply;
+pub(crate) mod pose_list;
 mod reconstruction;
+pub(crate) mod table;
 pub(crate) mod text;
 
 pub use error::Error;
 pub(crate) use error::Malformed;
 pub use mesh::{read_mesh, write_mesh};
 pub use picture::write_picture;
+pub use pose_list::Columns;
 pub use reconstruction::{Observation, Point, Reconstruction, View};

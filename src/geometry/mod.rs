@@ -4,6 +4,7 @@
 //! top-left pixel is (0.5, 0.5). Units are metres, seconds and radians.
 
 mod camera;
+mod fit;
 mod lens;
 mod mesh;
 mod ray;
@@ -11,6 +12,7 @@ mod rigid;
 mod statistics;
 
 pub use camera::Camera;
+pub(crate) use fit::{fit_rigid, nearest_rotation, spreads};
 pub use lens::{Distortion, Lens};
 pub use mesh::Mesh;
 pub use ray::Ray;

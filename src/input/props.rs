@@ -21,9 +21,7 @@ pub(crate) struct Props {
 impl Props {
     pub fn new(setup: &Setup) -> Self {
         Self {
-            grip: Grip::new(
-                setup.rig.pincers.clone().expect("every setup has the built-in pincers at least"),
-            ),
+            grip: Grip::new(&setup.rig).expect("every setup has the built-in pincers at least"),
             glasses: setup.rig.glasses.as_ref().map(|glasses| glasses.body.clone()),
             workspace: setup.workspace,
             seat: setup.workspace.centre,

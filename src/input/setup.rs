@@ -68,6 +68,11 @@ impl Setup {
         Ok(setup)
     }
 
+    /// All that its rig files describe.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
     /// The same station with the props of `rig` in place of its own.
     pub fn with_rig(self, rig: Rig) -> Self {
         Self { rig: self.rig.with(rig), ..self }

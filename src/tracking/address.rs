@@ -13,12 +13,26 @@ use super::Error;
 pub enum Protocol {
     /// Vicon Tracker's UDP object stream.
     ViconUdp,
+    /// Vicon DataStream, over TCP.
+    DataStream,
+    /// Vicon RealTime, over TCP.
+    Tarsus,
+    /// OptiTrack NatNet 2.5 to 4.2, unicast or multicast.
+    NatNet,
+    /// VRPN, over TCP.
+    Vrpn,
 }
 
 /// Each protocol's scheme and usual port, in the order of [`Protocol`].
-const SCHEMES: [(Protocol, &str, u16); 1] = [(Protocol::ViconUdp, "vicon-udp", 51001)];
+const SCHEMES: [(Protocol, &str, u16); 5] = [
+    (Protocol::ViconUdp, "vicon-udp", 51001),
+    (Protocol::DataStream, "vicon", 801),
+    (Protocol::Tarsus, "tarsus", 800),
+    (Protocol::NatNet, "natnet", 1510),
+    (Protocol::Vrpn, "vrpn", 3883),
+];
 
-/// `SCHEME://HOST[:PORT]`.
+/// `SCHEME://HOST[:PORT]`, or `vrpn://DEVICE[,DEVICE…]@HOST[:PORT]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Address {
@@ -28,6 +42,8 @@ pub struct Address {
     pub host: String,
     /// To listen on port 0 is to take any free port.
     pub port: u16,
+    /// The VRPN devices to follow; none means all.
+    pub devices: Vec<String>,
 }
 
 impl Address {
@@ -49,10 +65,13 @@ impl FromStr for Address {
         let &(protocol, _, usual_port) =
             SCHEMES.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(scheme)).ok_or_else(|| {
                 bad(&format!(
-                    "it must begin with {}",
-                    SCHEMES.map(|(_, name, _)| format!("{name}://")).join(" or ")
+                    "it must begin with one of {}",
+                    SCHEMES.map(|(_, name, _)| format!("{name}://")).join(", ")
                 ))
             })?;
+        let (devices, rest) =
+            rest.rsplit_once('@').filter(|_| protocol == Protocol::Vrpn).unwrap_or(("", rest));
+        let devices = devices.split(',').filter(|device| !device.is_empty()).map(str::to_owned).collect();
         let rest = rest.trim_end_matches('/');
         let (host, port) = match rest.rsplit_once(':').filter(|_| !rest.ends_with(']')) {
             Some((host, port)) => {
@@ -63,14 +82,19 @@ impl FromStr for Address {
         if host.is_empty() {
             return Err(bad("it names no host; to listen on every interface, use 0.0.0.0"));
         }
-        Ok(Self { protocol, host: host.trim_matches(['[', ']']).into(), port })
+        Ok(Self { protocol, host: host.trim_matches(['[', ']']).into(), port, devices })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (open, close) = if self.host.contains(':') { ("[", "]") } else { ("", "") };
-        write!(out, "{}://{open}{}{close}:{}", SCHEMES[self.protocol as usize].1, self.host, self.port)
+        let devices = if self.devices.is_empty() { String::new() } else { self.devices.join(",") + "@" };
+        write!(
+            out,
+            "{}://{devices}{open}{}{close}:{}",
+            SCHEMES[self.protocol as usize].1, self.host, self.port
+        )
     }
 }
 

@@ -15,6 +15,10 @@ pub enum Error {
     PortBusy(Address),
     #[error("{address}: {cause}")]
     Network { address: Address, cause: io::Error },
+    #[error("{address}: {cause}")]
+    Server { address: Address, cause: String },
+    #[error("no rigid body was found: {0}")]
+    NothingRigid(String),
     #[error("cannot serve this take as {address}: {cause}")]
     Unservable { address: Address, cause: String },
     #[error("cannot start a thread for tracking: {0}")]

@@ -27,6 +27,12 @@ pub struct Frame {
     pub markers: Vec<Marker>,
     /// Markers that it sees but cannot name.
     pub unlabeled: Vec<DVec3>,
+    /// Each button's name, and whether it is down.
+    pub buttons: Vec<(Arc<str>, bool)>,
+    /// As `HH:MM:SS:FF.subframe`, where the source sends one.
+    pub timecode: Option<String>,
+    /// The seconds that the system says it took to make this frame.
+    pub latency: Option<f64>,
 }
 
 /// A tracked object.
@@ -43,6 +49,7 @@ pub struct Body {
 
 /// A labelled marker.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Marker {
     /// Usually `Subject:Marker`.
     pub name: Arc<str>,
@@ -76,6 +83,30 @@ impl Body {
     pub fn new(name: impl Into<Arc<str>>, pose: Option<Rigid>) -> Self {
         Self { name: name.into(), pose, residual: None }
     }
+}
+
+impl Marker {
+    /// A marker that is occluded unless its position is finite.
+    pub fn new(name: impl Into<Arc<str>>, position: Option<DVec3>) -> Self {
+        Self { name: name.into(), position: position.filter(|position| position.is_finite()) }
+    }
+}
+
+/// What to take for granted where a source does not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Assumptions {
+    /// Frames a second.
+    pub rate: Option<f64>,
+    /// The vertical axis. Without this, it is the one usual for the source.
+    pub up: Option<Up>,
+    /// Whether three rotation columns in a Vicon CSV file are XYZ Euler angles, and not a rotation vector.
+    pub euler_angles: bool,
+}
+
+/// `Wand:Wand`, the one segment of an object, is simply `Wand`.
+pub(super) fn body_name(segment: &str) -> &str {
+    segment.split_once(':').filter(|(subject, part)| subject == part).map_or(segment, |(subject, _)| subject)
 }
 
 impl Frame {

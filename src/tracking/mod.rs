@@ -1,7 +1,22 @@
-//! Motion capture: live sources, takes, replay, and the props that they track.
+//! Motion capture with no vendor's SDK: live sources, takes, replay, rigid bodies and props.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//! use vergence::tracking::{Event, Stream, StreamOptions};
+//!
+//! let stream = Stream::open(&"vicon://localhost".parse()?, StreamOptions::default())?;
+//! while let Some(event) = stream.next(Duration::from_secs(5))? {
+//!     if let Event::Frame(frame) = event {
+//!         println!("{:?}", frame.pose("Wand"));
+//!     }
+//! }
+//! # Ok::<(), vergence::tracking::Error>(())
+//! ```
 
 mod address;
+mod bodies;
 mod error;
+mod filter;
 mod frame;
 mod live;
 mod pincers;
@@ -10,13 +25,15 @@ mod rig;
 mod serve;
 mod stream;
 mod take;
+mod vsk;
 mod wire;
 mod worker;
 
 pub use address::{Address, Protocol, Source};
+pub use bodies::{Layout, Lesson, Solver, learn};
 pub use error::Error;
-pub use frame::{Body, Frame, Marker, Up};
-pub(crate) use pincers::Grip;
+pub use frame::{Assumptions, Body, Frame, Marker, Up};
+pub use pincers::Grip;
 pub use queue::{Backlog, Event, Statistics};
 pub use rig::Rig;
 pub use serve::{Replay, Server};

@@ -1,10 +1,11 @@
 //! The hand-over from the thread that receives frames to whoever reads them.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::ops::Deref;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Error, Frame};
+use super::{Error, Frame, Solver};
 
 /// What a [`Stream`](super::Stream) has to tell.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +40,8 @@ pub struct Statistics {
     pub overtaken: u64,
     /// Datagrams that were not of the protocol.
     pub strays: u64,
+    /// Times that the server was lost and found again.
+    pub reconnections: u64,
     /// When the last frame came.
     pub last_arrival: Option<Instant>,
 }
@@ -74,7 +77,7 @@ impl Queue {
         self.arrival.notify_one();
     }
 
-    pub fn push(&self, frame: Frame) {
+    fn push(&self, frame: Frame) {
         self.change(|waiting| {
             let gap = waiting
                 .last_number
@@ -110,6 +113,11 @@ impl Queue {
         }
     }
 
+    pub fn count_reconnection(&self) {
+        self.lock().statistics.reconnections += 1;
+        self.notify("connected again");
+    }
+
     pub fn end(&self, outcome: Result<(), Error>) {
         self.change(|waiting| waiting.outcome = Some(outcome));
     }
@@ -135,6 +143,28 @@ impl Queue {
             Some(outcome) if next.is_none() => std::mem::replace(outcome, Ok(())).map(|()| Some(Event::End)),
             _ => Ok(next),
         }
+    }
+}
+
+/// The receiving thread's end of the queue. Bodies are solved here, so that the solver sees every frame however
+/// many the reader skips.
+pub(super) struct Feed {
+    pub queue: Arc<Queue>,
+    pub solver: Solver,
+}
+
+impl Feed {
+    pub fn push(&mut self, mut frame: Frame) {
+        self.solver.solve(&mut frame);
+        self.queue.push(frame);
+    }
+}
+
+impl Deref for Feed {
+    type Target = Queue;
+
+    fn deref(&self) -> &Queue {
+        &self.queue
     }
 }
 

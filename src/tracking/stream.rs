@@ -1,19 +1,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::queue::Queue;
+use super::queue::{Feed, Queue};
 use super::serve::play;
 use super::worker::Worker;
-use super::{Backlog, Error, Event, Replay, Source, Statistics, Take, Up, live};
+use super::{Assumptions, Backlog, Error, Event, Replay, Rig, Solver, Source, Statistics, Take, live};
 
 /// How to read a source.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct StreamOptions {
-    /// Frames a second, for a source that does not say.
-    pub rate: Option<f64>,
-    /// The vertical axis, for a source that does not say.
-    pub up: Option<Up>,
+    /// For a source that does not say.
+    pub assumed: Assumptions,
+    /// Its bodies are found among each frame's markers.
+    pub rig: Rig,
     /// By default, only the newest frame waits.
     pub backlog: Backlog,
     /// Whether a take plays at its own rate, which is the default, or as fast as it is read.
@@ -22,11 +22,18 @@ pub struct StreamOptions {
 
 impl Default for StreamOptions {
     fn default() -> Self {
-        Self { rate: None, up: None, backlog: Backlog::Newest(1), real_time: true }
+        Self {
+            assumed: Assumptions::default(),
+            rig: Rig::default(),
+            backlog: Backlog::Newest(1),
+            real_time: true,
+        }
     }
 }
 
 /// Frames from a live system or a take, received on a thread of their own.
+///
+/// Once a server has answered, losing it is no error: the stream says so, and keeps trying.
 pub struct Stream {
     queue: Arc<Queue>,
     source: Source,
@@ -38,32 +45,30 @@ impl Stream {
     pub fn open(source: &Source, options: StreamOptions) -> Result<Self, Error> {
         let is_instant = matches!(source, Source::Take(_)) && !options.real_time;
         let queue = Arc::new(Queue::new(if is_instant { Backlog::All } else { options.backlog }));
-        let feed = Arc::clone(&queue);
-        match source {
+        let mut feed = Feed { queue: Arc::clone(&queue), solver: Solver::new(&options.rig) };
+        let mut take = match source {
+            Source::Take(path) => Take::read(path, options.assumed)?,
             Source::Live(address) => {
-                let (address, worker) = live::start(address, options, feed)?;
-                Ok(Self { queue, source: Source::Live(address), _worker: Some(worker) })
+                let (address, worker) = live::start(address, options.assumed, feed)?;
+                return Ok(Self { queue, source: Source::Live(address), _worker: Some(worker) });
             }
-            Source::Take(path) => {
-                let mut take = Take::read(path, options)?;
-                take.warnings.drain(..).for_each(|warning| queue.notify(warning));
-                let worker = if is_instant {
-                    take.frames.into_iter().for_each(|frame| queue.push(frame));
-                    queue.end(Ok(()));
-                    None
-                } else {
-                    Some(Worker::spawn(async move {
-                        let outcome = play(&take, Replay::default(), |frame| {
-                            feed.push(frame);
-                            Ok(())
-                        });
-                        feed.end(outcome.await);
-                        Ok(())
-                    })?)
-                };
-                Ok(Self { queue, source: source.clone(), _worker: worker })
-            }
+        };
+        take.warnings.drain(..).for_each(|warning| queue.notify(warning));
+        if is_instant {
+            take.frames.into_iter().for_each(|frame| feed.push(frame));
+            queue.end(Ok(()));
+            return Ok(Self { queue, source: source.clone(), _worker: None });
         }
+        let worker = Worker::spawn(async move {
+            let deliver = |frame| {
+                feed.push(frame);
+                Ok(())
+            };
+            let outcome = play(&take, Replay::default(), deliver).await;
+            feed.end(outcome);
+            Ok(())
+        })?;
+        Ok(Self { queue, source: source.clone(), _worker: Some(worker) })
     }
 
     /// The next event, or nothing if none comes within `patience`.

@@ -24,6 +24,10 @@ pub fn shared_path(path: &str) -> PathBuf {
     repository("../shared/data").join(path)
 }
 
+pub fn shared_bytes(path: &str) -> Vec<u8> {
+    fs::read(shared_path(path)).unwrap()
+}
+
 pub fn quoted(path: &Path) -> String {
     shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned()
 }

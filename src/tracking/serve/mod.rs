@@ -1,11 +1,14 @@
 //! Replaying a take as a live system would send it.
 
+mod tcp;
 mod vicon_udp;
 
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use super::wire::datastream::DataStreamHost;
+use super::wire::tarsus::TarsusHost;
 use super::worker::Worker;
 use super::{Address, Error, Frame, Protocol, Take};
 
@@ -27,20 +30,30 @@ impl Default for Replay {
 
 /// A take being served in the background. Dropping it stops the replay.
 pub struct Server {
+    address: Address,
     worker: Worker,
 }
 
 impl Server {
-    /// Starts to replay. For `vicon-udp`, the address is where the datagrams go.
-    pub fn start(take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
-        if take.frames.iter().any(|frame| frame.time.is_none()) {
-            return Err(Error::Unservable {
-                address: address.clone(),
-                cause: "it states no rate; give one with --rate".into(),
-            });
-        }
-        let Protocol::ViconUdp = address.protocol;
-        Ok(Self { worker: vicon_udp::start(take, address, replay)? })
+    /// Starts to replay. For `vicon` and `tarsus` the address is the one to listen on, and the take begins when a
+    /// client first asks for a frame. For `vicon-udp` it is where the datagrams go.
+    pub fn start(mut take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
+        let refuse = |cause: &str| Error::Unservable { address: address.clone(), cause: cause.into() };
+        take.number_by_time().ok_or_else(|| refuse("it states no rate; give one with --rate"))?;
+        let (port, worker) = match address.protocol {
+            Protocol::ViconUdp => (address.port, vicon_udp::start(take, address, replay)?),
+            Protocol::DataStream => tcp::start::<DataStreamHost>(take, address, replay)?,
+            Protocol::Tarsus => tcp::start::<TarsusHost>(take, address, replay)?,
+            Protocol::NatNet | Protocol::Vrpn => {
+                return Err(refuse("only vicon://, tarsus:// and vicon-udp:// are served"));
+            }
+        };
+        Ok(Self { address: Address { port, ..address.clone() }, worker })
+    }
+
+    /// What is being served, with the port that was really taken if 0 was asked for.
+    pub fn address(&self) -> &Address {
+        &self.address
     }
 
     /// Whether the take is over.
@@ -78,7 +91,12 @@ pub(super) async fn play(
             previous_time = frame.time.filter(|_| !std::ptr::eq(frame, last));
             due += Duration::try_from_secs_f64((pause.unwrap_or(period) / replay.speed).min(LONGEST_PAUSE))
                 .unwrap_or_default();
-            sleep_until(due).await;
+            // The timer counts in milliseconds, so waiting for a moment that has passed would cap the rate.
+            if due > Instant::now() {
+                sleep_until(due).await
+            } else {
+                tokio::task::yield_now().await
+            }
             let number = frame.number.wrapping_add(lap.wrapping_mul(frames_per_lap));
             deliver(Frame {
                 number,

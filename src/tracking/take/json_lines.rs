@@ -34,6 +34,12 @@ struct Line {
     rate_hz: Option<f64>,
     #[serde(default)]
     up: Up,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    buttons: IndexMap<Arc<str>, bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timecode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    latency_s: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +67,9 @@ impl Serialize for Frame {
             unlabeled: self.unlabeled.clone(),
             rate_hz: self.rate,
             up: self.up,
+            buttons: self.buttons.iter().cloned().collect(),
+            timecode: self.timecode.clone(),
+            latency_s: self.latency,
         };
         line.serialize(serializer)
     }
@@ -81,6 +90,9 @@ impl From<Line> for Frame {
             bodies: line.bodies.into_iter().map(body).collect(),
             markers: line.markers.into_iter().map(|(name, position)| Marker { name, position }).collect(),
             unlabeled: line.unlabeled,
+            buttons: line.buttons.into_iter().collect(),
+            timecode: line.timecode,
+            latency: line.latency_s,
         }
     }
 }
@@ -123,6 +135,9 @@ mod tests {
             markers: vec![Marker { name: "m".into(), position: None }],
             unlabeled: vec![DVec3::ONE],
             up: Up::Y,
+            buttons: vec![("Wand:0".into(), true)],
+            timecode: Some("01:02:03:04.0".into()),
+            latency: Some(0.0035),
             ..Frame::new(12, Some(119.88))
         };
         let line = serde_json::to_string(&frame).unwrap() + "\n";

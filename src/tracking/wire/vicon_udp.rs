@@ -6,7 +6,7 @@ use super::MILLIMETRES;
 use crate::formats::Malformed;
 use crate::formats::bytes::{Bytes, padded_name};
 use crate::geometry::Rigid;
-use crate::tracking::{Body, Frame};
+use crate::tracking::{Body, Frame, Up};
 
 const OBJECT: u8 = 0;
 pub const NAME_LENGTH: usize = 24;
@@ -80,6 +80,7 @@ pub fn encode(frame: &Frame) -> Vec<Vec<u8>> {
 /// of, or when the next frame begins, or when the caller finds that the stream has gone quiet.
 pub struct Assembler {
     rate: f64,
+    up: Up,
     number: Option<u32>,
     /// Every object met so far, and whether the frame in hand has mentioned it.
     bodies: Vec<(Body, bool)>,
@@ -92,8 +93,8 @@ impl Assembler {
     /// Objects that have stopped coming are forgotten past this many.
     const MOST_OBJECTS: usize = 1024;
 
-    pub fn new(rate: f64) -> Self {
-        Self { rate, number: None, bodies: vec![], is_pending: false, knows_objects: false }
+    pub fn new(rate: f64, up: Up) -> Self {
+        Self { rate, up, number: None, bodies: vec![], is_pending: false, knows_objects: false }
     }
 
     pub fn is_pending(&self) -> bool {
@@ -130,7 +131,7 @@ impl Assembler {
         let number = self.number.filter(|_| std::mem::take(&mut self.is_pending))?;
         self.knows_objects = true;
         let bodies = self.bodies.iter().map(|(body, _)| body.clone()).collect();
-        Some(Frame { bodies, ..Frame::new(number.into(), Some(self.rate)) })
+        Some(Frame { bodies, up: self.up, ..Frame::new(number.into(), Some(self.rate)) })
     }
 }
 
@@ -160,7 +161,7 @@ mod tests {
 
     #[test]
     fn split_frames_are_joined_and_silent_objects_are_occluded() {
-        let mut assembler = Assembler::new(100.0);
+        let mut assembler = Assembler::new(100.0, Up::Z);
         let datagrams = [(1, "a"), (1, "b"), (2, "a"), (2, "b"), (2, "b"), (3, "a"), (1, "b")];
         let mut frames: Vec<Frame> =
             datagrams.into_iter().flat_map(|(n, name)| assembler.push(n, vec![body(name)])).collect();

@@ -1,0 +1,164 @@
+//! Rows of cells, however a spreadsheet or a script has separated them.
+
+use csv::StringRecord;
+
+use super::Malformed;
+use super::text::{excerpt, lines};
+
+/// A row with something in it.
+pub(crate) struct Row {
+    pub line: usize,
+    cells: StringRecord,
+    /// Whether the file's numbers have a point, so that a comma in one cannot be its decimal mark.
+    has_decimal_points: bool,
+}
+
+fn as_number(cell: &str) -> Option<f64> {
+    cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok().filter(|_| !cell.ends_with(',')))
+}
+
+/// The separator that yields the most numbers, and leaves the fewest glued together, in the last lines, where
+/// the data is. Nothing stands for runs of white space, which cannot keep empty cells and so loses a tie.
+fn separator(text: &str) -> Option<u8> {
+    let last_lines =
+        || text.rsplit(['\n', '\r']).filter(|line| line.contains(|c: char| c.is_ascii_digit())).take(20);
+    let score = |separator: Option<u8>| -> isize {
+        let is_separator =
+            |c: char| separator.map_or(c.is_whitespace(), |separator| c == char::from(separator));
+        let cells =
+            last_lines().flat_map(|line| line.split(is_separator)).map(|cell| cell.trim().trim_matches('"'));
+        let is_glued = |cell: &str| {
+            cell.split([' ', '\t', ';', '|']).filter(|part| as_number(part).is_some()).count() > 1
+        };
+        cells.map(|cell| if as_number(cell).is_some() { 1 } else { -2 * isize::from(is_glued(cell)) }).sum()
+    };
+    [None, Some(b','), Some(b'|'), Some(b';'), Some(b'\t')]
+        .into_iter()
+        .max_by_key(|&separator| score(separator))
+        .flatten()
+}
+
+/// Every row that is not empty.
+pub(crate) fn rows(text: &str) -> Vec<Row> {
+    let separator = separator(text);
+    let split = |line: &str| -> StringRecord {
+        match separator {
+            None => line.split_whitespace().map(|cell| cell.trim_matches('"')).collect(),
+            Some(separator) if !line.contains('"') => line.split(char::from(separator)).collect(),
+            Some(separator) => {
+                let mut reader = csv::ReaderBuilder::new()
+                    .delimiter(separator)
+                    .has_headers(false)
+                    .from_reader(line.as_bytes());
+                reader.records().find_map(Result::ok).unwrap_or_default()
+            }
+        }
+    };
+    let rows =
+        lines(text).map(|(line, content)| Row { line, cells: split(content), has_decimal_points: false });
+    let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
+    let has_point = |row: &Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
+    let has_decimal_points = rows.iter().rev().take(5).any(has_point);
+    rows.iter_mut().for_each(|row| row.has_decimal_points = has_decimal_points);
+    rows
+}
+
+impl Row {
+    /// Trimmed, and empty past the row's end.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default().trim()
+    }
+
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.cells.iter().map(str::trim)
+    }
+
+    /// The count of cells up to the last that holds something.
+    pub fn width(&self) -> usize {
+        self.cells.len() - self.cells().rev().take_while(|cell| cell.is_empty()).count()
+    }
+
+    /// Whether a cell is one of these words, in any letter case.
+    pub fn is(&self, column: usize, words: &[&str]) -> bool {
+        words.iter().any(|word| self.cell(column).eq_ignore_ascii_case(word))
+    }
+
+    pub fn is_number(&self, column: usize) -> bool {
+        as_number(self.cell(column)).is_some()
+    }
+
+    pub fn error(&self, cause: impl std::fmt::Display) -> Malformed {
+        Malformed::at_line(self.line, cause)
+    }
+
+    /// A finite number, or nothing for a gap.
+    pub fn optional(&self, column: usize) -> Result<Option<f64>, Malformed> {
+        let cell = self.cell(column);
+        match as_number(cell).filter(|_| !(self.has_decimal_points && cell.contains(','))) {
+            Some(value) => Ok(Some(value).filter(|value| value.is_finite())),
+            None if self.is(column, &["", "na", "n/a", "#n/a", "null", "-nan(ind)"]) => Ok(None),
+            None => Err(self.error(format_args!(
+                "expected a plain number in column {}, found `{}`",
+                column + 1,
+                excerpt(cell)
+            ))),
+        }
+    }
+
+    pub fn number(&self, column: usize) -> Result<f64, Malformed> {
+        self.optional(column)?.ok_or_else(|| {
+            self.error(format_args!("column {} has no number; the row may be cut off", column + 1))
+        })
+    }
+
+    /// Several numbers, or nothing if any is a gap.
+    pub fn all<const N: usize>(&self, columns: [usize; N]) -> Result<Option<[f64; N]>, Malformed> {
+        let mut values = [0.0; N];
+        for (value, column) in values.iter_mut().zip(columns) {
+            *value = self.optional(column)?.unwrap_or(f64::NAN);
+        }
+        Ok(Some(values).filter(|values| !values.iter().any(|value| value.is_nan())))
+    }
+}
+
+/// The metres in a unit of length.
+pub(crate) fn metres_in(unit: &str) -> Option<f64> {
+    match unit.trim().to_lowercase().trim_end_matches('s') {
+        "mm" | "millimeter" | "millimetre" => Some(0.001),
+        "cm" | "centimeter" | "centimetre" => Some(0.01),
+        "m" | "meter" | "metre" => Some(1.0),
+        "in" | "inch" | "inche" => Some(0.0254),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_a_row_gives_the_same_numbers() {
+        let saved = [
+            "1,2.5,-3.25",
+            "1;2,5;-3,25",
+            "1\t2,5\t-3,25\t",
+            " 1   2.5 -3.25",
+            "1 2,5 -3,25",
+            "1, 2.5, -3.25",
+            "\"1\",\"2,5\",\"-3,25\"",
+        ];
+        for row in saved {
+            let rows = rows(&format!("My take, 2nd try\r\n\r\n{row}\r\n{row}\r\n"));
+            assert_eq!(
+                (rows[1].line, rows[1].width(), rows[1].all([0, 1, 2])),
+                (3, 3, Ok(Some([1.0, 2.5, -3.25]))),
+                "{row}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_thousands_separator_is_not_taken_for_a_decimal_mark() {
+        assert!(rows("0.5,\"1,234\",7\n")[0].optional(1).unwrap_err().0.contains("found `1,234`"));
+    }
+}

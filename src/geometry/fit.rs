@@ -1,0 +1,34 @@
+//! Least-squares fits to sets of points.
+
+use glam::{DMat3, DQuat, DVec3};
+use nalgebra::Matrix3;
+
+use super::{Rigid, centroid};
+
+fn outer(column: DVec3, row: DVec3) -> DMat3 {
+    DMat3::from_cols(column * row.x, column * row.y, column * row.z)
+}
+
+/// The rotation nearest to a matrix.
+pub(crate) fn nearest_rotation(matrix: DMat3) -> Option<DQuat> {
+    let svd = Matrix3::from(matrix).try_svd(true, true, 1e-15, 200).filter(|_| matrix.is_finite())?;
+    let (u, v_t): (DMat3, DMat3) = (svd.u?.into(), svd.v_t?.into());
+    let unmirror = DMat3::from_diagonal(DVec3::new(1.0, 1.0, (u * v_t).determinant().signum()));
+    Some(DQuat::from_mat3(&(u * unmirror * v_t)).normalize())
+}
+
+/// The transform that best takes the first point of each pair to the second (Kabsch).
+pub(crate) fn fit_rigid(pairs: impl Iterator<Item = (DVec3, DVec3)> + Clone) -> Option<Rigid> {
+    let (from, to) =
+        (centroid(pairs.clone().map(|pair| pair.0))?, centroid(pairs.clone().map(|pair| pair.1))?);
+    let rotation = nearest_rotation(pairs.map(|(a, b)| outer(b - to, a - from)).sum())?;
+    Rigid::checked(rotation, to - rotation * from)
+}
+
+/// The standard deviations of some points along their principal axes, largest first.
+pub(crate) fn spreads(points: impl Iterator<Item = DVec3> + Clone) -> [f64; 3] {
+    let (middle, count) = (centroid(points.clone()).unwrap_or_default(), points.clone().count().max(1));
+    let scatter: DMat3 = points.map(|point| outer(point - middle, point - middle)).sum();
+    let svd = Matrix3::from(scatter / count as f64).try_svd(false, false, 1e-15, 200);
+    svd.map_or([0.0; 3], |svd| svd.singular_values.map(f64::sqrt).into())
+}

@@ -1,0 +1,101 @@
+//! OptiTrack Motive's CSV export.
+
+use glam::EulerRot;
+use indexmap::IndexMap;
+
+use super::Take;
+use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number, rate};
+use crate::formats::Malformed;
+use crate::formats::table::{Row, metres_in};
+use crate::tracking::{Assumptions, Frame, Up};
+
+const EULER_ORDERS: [(&str, EulerRot); 6] = [
+    ("xyz", EulerRot::XYZ),
+    ("xzy", EulerRot::XZY),
+    ("yxz", EulerRot::YXZ),
+    ("yzx", EulerRot::YZX),
+    ("zxy", EulerRot::ZXY),
+    ("zyx", EulerRot::ZYX),
+];
+
+pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
+    let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["Format Version"])) else {
+        return Ok(None);
+    };
+    let (settings, rows) = (&rows[start], &rows[start + 1..]);
+    let column_of = |key: &str| {
+        (0..settings.width()).find(|&column| settings.is(column, &[key])).map(|column| column + 1)
+    };
+    let setting =
+        |key: &str| column_of(key).map_or(String::new(), |column| settings.cell(column).to_lowercase());
+    let metres = metres_in(&setting("Length Units"))
+        .ok_or_else(|| settings.error("it gives no known Length Units"))?;
+
+    let cut_off = || {
+        settings.error("the header rows Type, Name and Frame do not follow; export with the header included")
+    };
+    let last = rows.iter().position(|row| row.is(0, &["Frame"])).ok_or_else(cut_off)?;
+    let labelled = |label: &str| {
+        rows[..last].iter().find(|row| (0..3).any(|column| row.is(column, &[label]))).ok_or_else(cut_off)
+    };
+    let (types, names, quantities, components) =
+        (labelled("Type")?, labelled("Name")?, &rows[last - 1], &rows[last]);
+
+    let mut groups: IndexMap<(String, &str), IndexMap<String, usize>> = IndexMap::new();
+    for column in 2..types.width() {
+        let part = format!("{} {}", quantities.cell(column), components.cell(column)).trim().to_lowercase();
+        groups
+            .entry((types.cell(column).to_lowercase(), names.cell(column)))
+            .or_default()
+            .insert(part, column);
+    }
+    let mut sheet = Sheet::default();
+    for ((kind, name), parts) in groups {
+        let find = |quantity: &str, axes: &str| -> Option<Vec<usize>> {
+            axes.chars().map(|axis| parts.get(&format!("{quantity} {axis}")).copied()).collect()
+        };
+        let triple = |quantity, axes, factor| Some(Triple(find(quantity, axes)?.try_into().ok()?, factor));
+        let Some(position) = triple("position", "xyz", metres) else { continue };
+        match kind.as_str() {
+            "marker" => sheet.add_marker(name, position),
+            "rigid body" | "bone" => {
+                let quaternion = find("rotation", "xyzw")
+                    .and_then(|columns| columns.try_into().ok())
+                    .map(Rotation::Quaternion);
+                let order = EULER_ORDERS.iter().find(|(axes, _)| *axes == setting("Rotation Type"));
+                let euler = order.and_then(|&(axes, order)| {
+                    Some(Rotation::Euler(order, triple("rotation", axes, 1f64.to_radians())?))
+                });
+                let rotation = quaternion.or(euler).ok_or_else(|| {
+                    components.error(format_args!("{name} has no rotation of a known type"))
+                })?;
+                sheet.bodies.push(BodyColumns {
+                    name: name.into(),
+                    position,
+                    rotation,
+                    residual: parts.get("mean marker error").copied(),
+                });
+            }
+            // A "Rigid Body Marker" is where the solved body puts a marker, not a measurement.
+            _ => {}
+        }
+    }
+
+    let rate = column_of("Export Frame Rate")
+        .or(column_of("Capture Frame Rate"))
+        .and_then(|column| rate(settings, column));
+    let frame = |row: &Row| {
+        let mut frame = Frame {
+            time: Some(row.number(1)?),
+            up: assumed.up.unwrap_or(Up::Y),
+            ..Frame::new(frame_number(row)?, rate)
+        };
+        sheet.fill(&mut frame, row).map(|()| frame)
+    };
+    let mut take = Take::new(rows[last + 1..].iter().map(frame).collect::<Result<_, _>>()?);
+    if setting("Coordinate Space") == "local" {
+        take.warnings
+            .push("it was exported in local coordinates, so each bone is relative to its parent".into());
+    }
+    Ok(Some(take))
+}

@@ -1,0 +1,102 @@
+//! OptiTrack NatNet 2.5 to 4.2: one message a datagram.
+//!
+//! A frame does not state its version, and read as another it can give plausible nonsense. So every frame must
+//! end exactly where its version says.
+
+mod frame;
+mod models;
+
+use std::net::Ipv4Addr;
+
+pub use frame::RawFrame;
+pub use models::Models;
+
+use crate::formats::Malformed;
+use crate::formats::bytes::Bytes;
+
+const CONNECT: u16 = 0;
+const SERVER_INFO: u16 = 1;
+const REQUEST: u16 = 2;
+const RESPONSE: u16 = 3;
+const REQUEST_MODELS: u16 = 4;
+const MODELS: u16 = 5;
+const FRAME: u16 = 7;
+const KEEP_ALIVE: u16 = 10;
+const NOT_UNDERSTOOD: u16 = 100;
+
+/// Major and minor.
+pub type Version = (u8, u8);
+
+pub const OLDEST: Version = (2, 5);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ServerInfo {
+    pub version: Version,
+    pub data_port: u16,
+    /// Nothing for unicast. Before 3.0 the server does not say, and this is Motive's default.
+    pub group: Option<Ipv4Addr>,
+}
+
+pub enum Message<'a> {
+    ServerInfo(ServerInfo),
+    Rate(f64),
+    /// To be read once the version is known.
+    Models(Bytes<'a>),
+    Frame(Bytes<'a>),
+    Other,
+}
+
+pub fn decode(datagram: &[u8]) -> Result<Message<'_>, Malformed> {
+    let mut bytes = Bytes::little_endian(datagram);
+    let (id, length) = (bytes.u16()?, bytes.u16()?);
+    let mut payload = bytes.section(length.into())?;
+    Ok(match id {
+        SERVER_INFO => {
+            let (_name_and_version, version) = (payload.take(260)?, payload.take(4)?);
+            let mut info = ServerInfo {
+                version: (version[0], version[1]),
+                data_port: 1511,
+                group: Some(Ipv4Addr::new(239, 255, 42, 99)),
+            };
+            if payload.left() >= 15 {
+                let (_clock, port, is_multicast, group) =
+                    (payload.u64()?, payload.u16()?, payload.u8()?, payload.u32()?);
+                info.data_port = port;
+                info.group = Some(Ipv4Addr::from(group.to_le_bytes()))
+                    .filter(|group| is_multicast != 0 && group.is_multicast());
+            }
+            Message::ServerInfo(info)
+        }
+        RESPONSE => payload
+            .f32()
+            .ok()
+            .filter(|rate| length == 4 && (1.0..1e5).contains(rate))
+            .map_or(Message::Other, |rate| Message::Rate(rate.into())),
+        MODELS => Message::Models(payload),
+        FRAME => Message::Frame(payload),
+        0..=20 | NOT_UNDERSTOOD => Message::Other,
+        _ => return Err(Malformed::new("it is no NatNet message")),
+    })
+}
+
+fn encode(id: u16, payload: &[u8]) -> Vec<u8> {
+    [&id.to_le_bytes(), &(payload.len() as u16).to_le_bytes(), payload].concat()
+}
+
+pub fn connect() -> Vec<u8> {
+    let mut payload = b"Vergence".to_vec();
+    payload.resize(256, 0);
+    encode(CONNECT, &[&payload[..], &[4, 2, 0, 0], &[4, 2, 0, 0]].concat())
+}
+
+pub fn request_rate() -> Vec<u8> {
+    encode(REQUEST, b"FrameRate\0")
+}
+
+pub fn request_models() -> Vec<u8> {
+    encode(REQUEST_MODELS, &[])
+}
+
+pub fn keep_alive() -> Vec<u8> {
+    encode(KEEP_ALIVE, &[])
+}
