@@ -58,7 +58,7 @@ impl std::fmt::Display for Columns {
 
 /// The rows that hold poses, and the row above them.
 fn split(rows: &[Row]) -> (Option<&Row>, impl Iterator<Item = &Row> + Clone) {
-    let is_comment = |row: &Row| row.cell(0).starts_with(['#', '%']) || row.cell(0).starts_with("//");
+    let is_comment = |row: &Row| row.cell(0).starts_with(['#', '%', '`']) || row.cell(0).starts_with("//");
     let is_data =
         |row: &Row| !is_comment(row) && (0..row.width()).filter(|&column| row.is_number(column)).count() >= 6;
     let first = rows.iter().position(is_data).unwrap_or(rows.len());
@@ -75,11 +75,9 @@ impl Columns {
     /// From a header such as `# timestamp tx ty tz qx qy qz qw`, or EuRoC's `#timestamp, p_RS_R_x [m], …`.
     fn from_header(header: &Row, first: &Row) -> Option<Self> {
         let text = header.cells().collect::<Vec<_>>().join(" ").to_lowercase();
-        let labels = text
-            .trim_start_matches(['#', '%', '/'])
-            .split([' ', ',', ';'])
-            .filter(|word| word.starts_with(char::is_alphabetic));
-        let word = |label: &str| {
+        let labels =
+            text.split([' ', ',', ';', '#', '%']).filter(|word| word.starts_with(char::is_alphabetic));
+        let word = |(column, label): (usize, &str)| {
             let label = label.split(['[', '(']).next().unwrap_or_default();
             let axis = label.chars().next_back().and_then(|last| "xyzw".find(last));
             match axis {
@@ -93,13 +91,13 @@ impl Columns {
                     ["x", "y", "z"][axis]
                 }
                 _ if label == "t" || label.contains("time") || label.contains("stamp") => {
-                    if has_nanoseconds(first) { "ns" } else { "t" }
+                    if has_nanoseconds(first, column) { "ns" } else { "t" }
                 }
                 _ if ["name", "photo", "image", "file", "filename"].contains(&label) => "name",
                 _ => "_",
             }
         };
-        labels.map(word).collect::<Vec<_>>().join(" ").parse().ok()
+        labels.enumerate().map(word).collect::<Vec<_>>().join(" ").parse().ok()
     }
 
     /// Every layout that the rows can be read in. More than one means that the file is ambiguous.
@@ -109,13 +107,13 @@ impl Columns {
         let sample = &rows[..rows.len().min(500)];
         if let Some(named) = header
             .and_then(|header| Self::from_header(header, first))
-            .filter(|named| named.read(sample).is_ok())
+            .filter(|named| named.0.len() <= first.width())
         {
             return vec![named];
         }
         let label = if !first.is_number(0) {
             "name"
-        } else if has_nanoseconds(first) {
+        } else if has_nanoseconds(first, 0) {
             "ns"
         } else {
             "t"
@@ -205,8 +203,8 @@ impl Columns {
 }
 
 /// No clock counts this many seconds.
-fn has_nanoseconds(row: &Row) -> bool {
-    row.optional(0).is_ok_and(|stamp| stamp > Some(1e14))
+fn has_nanoseconds(row: &Row, column: usize) -> bool {
+    row.optional(column).is_ok_and(|stamp| stamp > Some(1e14))
 }
 
 #[cfg(test)]

@@ -34,7 +34,9 @@ fn separator(text: &str) -> Option<u8> {
     };
     [None, Some(b','), Some(b'|'), Some(b';'), Some(b'\t')]
         .into_iter()
-        .max_by_key(|&separator| score(separator))
+        .max_by_key(|&separator| {
+            (score(separator), separator.is_some_and(|byte| text.as_bytes().contains(&byte)))
+        })
         .flatten()
 }
 
@@ -57,6 +59,12 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
     let rows =
         lines(text).map(|(line, content)| Row { line, cells: split(content), has_decimal_points: false });
     let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
+    // A sheet need not begin in its first column.
+    let margin =
+        rows.iter().filter_map(|row| row.cells().position(|cell| !cell.is_empty())).min().unwrap_or(0);
+    rows.iter_mut()
+        .filter(|_| margin > 0)
+        .for_each(|row| row.cells = row.cells.iter().skip(margin).collect());
     let has_point = |row: &Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
     let has_decimal_points = rows.iter().rev().take(5).any(has_point);
     rows.iter_mut().for_each(|row| row.has_decimal_points = has_decimal_points);
@@ -78,9 +86,12 @@ impl Row {
         self.cells.len() - self.cells().rev().take_while(|cell| cell.is_empty()).count()
     }
 
-    /// Whether a cell is one of these words, in any letter case.
+    /// Whether a cell is one of these words, in any letter case and with any kind of space.
     pub fn is(&self, column: usize, words: &[&str]) -> bool {
-        words.iter().any(|word| self.cell(column).eq_ignore_ascii_case(word))
+        let cell = || {
+            self.cell(column).chars().map(|c| if c.is_whitespace() { ' ' } else { c.to_ascii_lowercase() })
+        };
+        words.iter().any(|word| cell().eq(word.chars().map(|c| c.to_ascii_lowercase())))
     }
 
     pub fn is_number(&self, column: usize) -> bool {

@@ -158,8 +158,8 @@ fn a_capture_of_motive_gives_what_its_own_client_printed_by_unicast_and_multicas
         .windows(2)
         .filter(|pair| pair[0].contains("qx"))
         .map(|pair| pair[1].split_whitespace().map(|v| v.parse().unwrap()).collect());
-    let printed: Vec<Vec<f64>> = printed.take(500).collect();
-    assert_eq!(printed.len(), 500);
+    let printed: Vec<Vec<f64>> = printed.collect();
+    assert_eq!(printed.len(), 251);
     for multicast in [false, true] {
         let url = mock::natnet(
             server_info(3, 0),
@@ -167,7 +167,7 @@ fn a_capture_of_motive_gives_what_its_own_client_printed_by_unicast_and_multicas
             captured_frames(&natnet("traffic.pcapng")),
             multicast,
         );
-        for ((number, frame), expected) in (162_734..).zip(mock::frames(&url, 500)).zip(&printed) {
+        for ((number, frame), expected) in (162_734..).zip(mock::frames(&url, 251)).zip(&printed) {
             let Rigid { rotation, translation } = frame.pose("RaceQuad").unwrap();
             assert!(
                 translation

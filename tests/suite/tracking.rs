@@ -27,7 +27,7 @@ pub fn assert_pose(body: &Value, position: DVec3, rotation: [f64; 4]) {
     let (found, turn): (DVec3, DQuat) = (parse(&body["position"]), parse(&body["rotation"]));
     assert!(
         found.distance(position) < 2e-6
-            && turn.dot(DQuat::from_array(rotation).normalize()).abs() > 1.0 - 1e-10,
+            && turn.normalize().dot(DQuat::from_array(rotation).normalize()).abs() > 1.0 - 1e-10,
         "{body}"
     );
 }

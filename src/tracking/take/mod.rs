@@ -53,8 +53,8 @@ impl Take {
         if take.frames.is_empty() {
             return Err(Malformed::new("it holds no frames"));
         }
-        for frame in take.frames.iter_mut().filter(|frame| frame.rate.is_none()) {
-            frame.rate = assumed.rate;
+        for frame in &mut take.frames {
+            frame.rate = frame.rate.or(assumed.rate);
             frame.time = frame.time.or(Frame::new(frame.number, frame.rate).time);
         }
         if take.frames.iter().any(|frame| frame.time.is_none()) {
@@ -68,6 +68,9 @@ impl Take {
             return json_lines::parse(text);
         }
         let rows = table::rows(text);
+        if rows.is_empty() {
+            return Ok(Self::default());
+        }
         let readers = [trc::parse, motive::parse, vicon_csv::parse, pose_list];
         let found = readers.iter().find_map(|read| read(&rows, assumed).transpose());
         found.unwrap_or(Err(Malformed::new(

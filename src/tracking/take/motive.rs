@@ -20,7 +20,10 @@ const EULER_ORDERS: [(&str, EulerRot); 6] = [
 
 pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
     let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["Format Version"])) else {
-        return Ok(None);
+        let types = rows.iter().take(50).find(|row| row.is(1, &["Type"]));
+        return types.map_or(Ok(None), |row| {
+            Err(row.error("Motive's first line, with Format Version and the units, is missing"))
+        });
     };
     let (settings, rows) = (&rows[start], &rows[start + 1..]);
     let column_of = |key: &str| {

@@ -59,6 +59,9 @@ impl<'a> Header<'a> {
         let (mut groups, mut name) = (Vec::<(&str, IndexMap<String, usize>)>::new(), "");
         for column in (1..self.components.width()).filter(|&column| self.components.is(column, &COMPONENTS)) {
             name = Some(plain_name(self.names.cell(column))).filter(|name| !name.is_empty()).unwrap_or(name);
+            if name.is_empty() {
+                return Err(self.components.error("the row of names must stand directly above this one"));
+            }
             let component = self.components.cell(column).to_uppercase().replace('T', "");
             match groups.iter_mut().rfind(|(known, parts)| *known == name && !parts.contains_key(&component))
             {
