@@ -80,7 +80,7 @@ fn latency() -> Result<()> {
                 caller.send(&datagram).and_then(|_| caller.recv(&mut buffer))?;
             } else {
                 server.send_to(&datagram, client)?;
-                next_frame(&stream)?.pose("camera").context("the body was not found")?;
+                next_frame(&stream)?.pose("camera_rig").context("the body was not found")?;
             }
             times.push(start.elapsed().as_secs_f64());
         }

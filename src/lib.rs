@@ -2,6 +2,7 @@
 //!
 //! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
 
+pub mod calibration;
 pub mod capture;
 pub mod demo;
 pub mod display;

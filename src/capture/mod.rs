@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
-pub(crate) use photos::{PhotoLoader, measure_photo};
+pub(crate) use photos::{PhotoLoader, decode_photo};
 pub use rectify::Viewpoint;
 
 use crate::formats::{Point, View};

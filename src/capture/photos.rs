@@ -11,7 +11,7 @@ use image::{DynamicImage, RgbaImage};
 use super::Capture;
 use crate::formats::{Error, Malformed, file};
 
-fn decode(path: &Path) -> Result<DynamicImage, Error> {
+pub(crate) fn decode_photo(path: &Path) -> Result<DynamicImage, Error> {
     file::parse(path, |bytes| {
         if is_cut_off_jpeg(bytes) {
             return Err(Malformed::new("the photo is cut off"));
@@ -32,11 +32,6 @@ fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
     !rest.windows(2).rev().any(|pair| pair == [0xff, 0xd9])
 }
 
-/// The size of a photo, found by decoding all of it, so that a damaged one is met now.
-pub(crate) fn measure_photo(path: &Path) -> Result<UVec2, Error> {
-    decode(path).map(|photo| UVec2::new(photo.width(), photo.height()))
-}
-
 struct Job {
     view: usize,
     path: PathBuf,
@@ -45,7 +40,7 @@ struct Job {
 
 impl Job {
     fn run(&self) -> Result<(usize, RgbaImage), Error> {
-        let mut photo = decode(&self.path)?;
+        let mut photo = decode_photo(&self.path)?;
         if UVec2::new(photo.width(), photo.height()) != self.size {
             photo = photo.resize_exact(self.size.x, self.size.y, FilterType::CatmullRom);
         }

@@ -1,8 +1,11 @@
 //! Arguments in, a library call, text or JSON out.
 
+mod calibrate;
+mod calibrate_rig;
 mod console;
 mod demo;
 mod doctor;
+mod import;
 mod project;
 mod proxy;
 mod render;
@@ -35,7 +38,7 @@ enum Command {
     Demo(demo::Demo),
     /// Say what this machine has, and how to get what it lacks
     Doctor,
-    Import(project::Import),
+    Import(import::Import),
     Info(project::Info),
     Scale(project::Scale),
     Pairs(project::Pairs),
@@ -46,6 +49,8 @@ enum Command {
     Proxy(proxy::Proxy),
     #[command(subcommand)]
     Track(track::Track),
+    #[command(subcommand)]
+    Calibrate(calibrate::Calibrate),
 }
 
 impl Command {
@@ -62,6 +67,7 @@ impl Command {
             Self::Render(command) => command.run(console),
             Self::Proxy(command) => command.run(console),
             Self::Track(command) => command.run(console),
+            Self::Calibrate(command) => command.run(console),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `import`, `info`, `scale` and `pairs`.
+//! `info`, `scale` and `pairs`.
 
 use std::path::PathBuf;
 
@@ -7,48 +7,10 @@ use clap::{ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::{Capture, Pair, choose_pairs};
-use vergence::project::{Project, ProjectWriter, import};
+use vergence::project::{Project, ProjectWriter};
 
 use super::proxy::counts;
 use super::{Console, values};
-
-/// Make a project from a COLMAP model and its photos
-#[derive(Args)]
-#[command(after_help = "Example:\n  vergence import scene/sparse/0 street --images scene/images")]
-pub struct Import {
-    /// The model's folder, a file in it, or a folder that holds it under `sparse`
-    source: PathBuf,
-    /// The folder to make
-    project: PathBuf,
-    /// Where the photos are [default: `images`, beside or above the model]
-    #[arg(long, value_name = "DIR")]
-    images: Option<PathBuf>,
-}
-
-impl Import {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let report = import(&self.source, self.images.as_deref(), &self.project, &console.progress())?;
-        report
-            .skipped
-            .iter()
-            .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
-        let (views, points, pairs) = (
-            report.project.capture.views.len(),
-            report.project.capture.points.len(),
-            report.project.pairs.len(),
-        );
-        let skipped: Vec<_> = report.skipped.iter().map(|photo| &photo.name).collect();
-        console.report(
-            json!({"views": views, "points": points, "skipped": skipped}),
-            format_args!(
-                "Made {}: {views} views, {points} points, {pairs} stereo pairs",
-                self.project.display()
-            ),
-        )?;
-        console.suggest(if pairs == 0 { "pairs" } else { "open" }, &self.project, "");
-        Ok(())
-    }
-}
 
 /// Describe a project
 #[derive(Args)]

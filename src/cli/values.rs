@@ -43,3 +43,18 @@ pub fn stereo() -> impl TypedValueParser<Value = Stereo> {
     PossibleValuesParser::new(Stereo::NAMED.iter().map(|(name, _)| name))
         .try_map(|name| name.parse::<Stereo>())
 }
+
+pub fn finite(text: &str) -> Result<f64, String> {
+    numbers(text).map(|[value]| value).map_err(|_| "expected a number".into())
+}
+
+/// The metres in a unit.
+pub fn unit(text: &str) -> Result<f64, String> {
+    length(&format!("1{text}")).map_err(|_| "expected mm, cm, m or in".into())
+}
+
+pub fn board(text: &str) -> Result<UVec2, String> {
+    let corners =
+        size(text).ok().filter(|corners| corners.min_element() >= 3 && corners.max_element() <= 100);
+    corners.ok_or("expected the inner corners, 3 to 100 each way, such as 9x6".into())
+}

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::ControlFlow::Continue;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use clap::Args;
 use console::{Term, truncate_str};
 use glam::{DVec3, EulerRot};
 use serde::Serialize;
+use vergence::calibration::RigCalibration;
 use vergence::tracking::{Backlog, Body, Event, Frame, Grip, Stream};
 
 use super::Console;
@@ -26,6 +28,9 @@ const REDRAW: Duration = Duration::from_millis(100);
     after_help = "Examples:\n  vergence track watch vicon://10.0.0.2\n  vergence track watch walk.c3d --rig box.toml --json"
 )]
 pub struct Watch {
+    /// Add the calibrated camera's pose, as the body `camera`
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
     #[command(flatten)]
     rigs: Rigs,
     #[command(flatten)]
@@ -51,9 +56,15 @@ impl Watch {
     pub fn run(self, console: &Console) -> Result<()> {
         let rig = self.rigs.read()?;
         let mut grip = Grip::new(&rig);
-        let mut describe = |frame: Frame| Line {
-            pincers: grip.as_mut().map(|grip| Pincers { tip: grip.follow(&frame), pinch: grip.is_closed() }),
-            frame,
+        let calibration = self.calibration.as_deref().map(RigCalibration::read).transpose()?;
+        let mut describe = |mut frame: Frame| {
+            calibration.iter().for_each(|calibration| calibration.add_camera(&mut frame));
+            Line {
+                pincers: grip
+                    .as_mut()
+                    .map(|grip| Pincers { tip: grip.follow(&frame), pinch: grip.is_closed() }),
+                frame,
+            }
         };
         let (mut options, terminal) = (self.reading.assumptions.options(rig, BURST), Term::stdout());
         options.real_time = !console.json && terminal.is_term();

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
@@ -51,6 +51,36 @@ pub(crate) fn replace_toml(path: &Path, comment: &str, value: &impl Serialize) -
         comment.lines().try_for_each(|line| writeln!(out, "# {line}"))?;
         write!(out, "\n{}", toml::to_string(value).map_err(io::Error::other)?)
     })
+}
+
+/// A folder's files but for hidden ones, in the order of the numbers in their names.
+pub(crate) fn listed(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = folder
+        .read_dir()
+        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+        .map_err(Error::reading(folder))?;
+    let mut names: Vec<_> = entries
+        .iter()
+        .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
+        .collect();
+    names.retain(|(name, path)| !name.starts_with('.') && path.is_file());
+    names.sort_by_key(|(name, path)| {
+        (name.split(|c: char| c.is_ascii_digit()).next().map(str::to_owned), last_number(name), path.clone())
+    });
+    Ok(names.into_iter().map(|(_, path)| path).collect())
+}
+
+/// A name without its folders, and without an extension that begins with a letter.
+pub(crate) fn stem(name: &str) -> &str {
+    let own = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    own.rsplit_once('.')
+        .filter(|(_, extension)| extension.starts_with(char::is_alphabetic))
+        .map_or(own, |(stem, _)| stem)
+}
+
+/// The last run of digits in a name's stem.
+pub(crate) fn last_number(name: &str) -> Option<u64> {
+    stem(name).rsplit(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 /// The file's extension in lower case.

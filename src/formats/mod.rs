@@ -12,6 +12,7 @@ pub(crate) mod pose_list;
 mod reconstruction;
 pub(crate) mod table;
 pub(crate) mod text;
+pub(crate) mod video;
 
 pub use error::Error;
 pub(crate) use error::Malformed;

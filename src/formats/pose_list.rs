@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::Malformed;
 use super::table::Row;
-use crate::geometry::{Rigid, nearest_rotation};
+use crate::geometry::Rigid;
 
 /// One row of a list.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +93,7 @@ impl Columns {
                 _ if label == "t" || label.contains("time") || label.contains("stamp") => {
                     if has_nanoseconds(first, column) { "ns" } else { "t" }
                 }
-                _ if ["name", "photo", "image", "file", "filename"].contains(&label) => "name",
+                _ if ["name", "photo", "image", "file", "filename", "index"].contains(&label) => "name",
                 _ => "_",
             }
         };
@@ -134,9 +134,9 @@ impl Columns {
         };
         // Any three numbers are a rotation vector, so those layouts are tried only where no other fits.
         match (fitting(&layouts), first.width()) {
-            (none, width @ (6 | 7)) if none.is_empty() => {
-                fitting(&["rx ry rz x y z", "x y z rx ry rz"].map(|layout| "_ ".repeat(width - 6) + layout))
-            }
+            (none, width @ (6 | 7)) if none.is_empty() => fitting(
+                &["rx ry rz x y z", "x y z rx ry rz"].map(|layout| "name ".repeat(width - 6) + layout),
+            ),
             // The only layout there could be: reading it will name the faulty row.
             (none, _) if none.is_empty() => layouts.iter().filter_map(|layout| layout.parse().ok()).collect(),
             (found, _) => found,
@@ -173,14 +173,11 @@ impl Columns {
         const ROUNDING: f64 = 0.01;
         if let Some([first]) = self.find(["matrix"]) {
             let Some(m) = row.all::<12>(std::array::from_fn(|i| first + i))? else { return Ok(None) };
-            let matrix = DMat3::from_cols_array(&[0, 4, 8, 1, 5, 9, 2, 6, 10].map(|i| m[i]));
-            let is_by_rows =
-                row.all([12, 13, 14].map(|i| first + i))?.is_none_or(|last_row| last_row == [0.0; 3]);
-            let rotation = nearest_rotation(matrix)
-                .filter(|&q| is_by_rows && DMat3::from_quat(q).abs_diff_eq(matrix, ROUNDING));
-            let rotation =
-                rotation.ok_or_else(|| row.error("this is not a rigid transform's matrix, row by row"))?;
-            return Ok(Rigid::checked(rotation, DVec3::new(m[3], m[7], m[11])));
+            let last_row = row.all([12, 13, 14, 15].map(|i| first + i))?.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+            let (upper, _) = m.as_chunks();
+            return Rigid::try_from([upper[0], upper[1], upper[2], last_row])
+                .map(Some)
+                .map_err(|cause| row.error(cause));
         }
         let vector = |words| {
             self.find(words)

@@ -1,7 +1,9 @@
 use glam::{DMat2, DVec2, UVec2, dvec2};
+use serde::{Deserialize, Serialize};
 
 /// How a lens bends rays, in OpenCV's terms.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "model", rename_all = "lowercase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Distortion {
     /// Straight lines stay straight.
@@ -62,7 +64,8 @@ impl Distortion {
 }
 
 /// What a camera does to rays, and the size of its picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Lens {
     /// Width and height in pixels.
     pub size: UVec2,
@@ -99,6 +102,18 @@ impl Lens {
     pub fn resized(&self, size: UVec2) -> Self {
         let factor = size.as_dvec2() / self.size.as_dvec2();
         Self { size, focal: self.focal * factor, principal: self.principal * factor, ..*self }
+    }
+
+    /// The same, unless pictures of that size have another shape than rounding explains.
+    pub(crate) fn matched_to(&self, size: UVec2) -> Result<Self, String> {
+        let factor = size.as_dvec2() / self.size.as_dvec2();
+        if (factor.x - factor.y).abs() > self.size.as_dvec2().recip().element_sum() {
+            return Err(format!(
+                "the picture is {}×{}, but its lens is for {}×{}",
+                size.x, size.y, self.size.x, self.size.y
+            ));
+        }
+        Ok(self.resized(size))
     }
 
     /// The lens that shows this one's whole picture, centred and unstretched, in a picture of another size.

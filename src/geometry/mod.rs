@@ -9,6 +9,7 @@ mod lens;
 mod mesh;
 mod ray;
 mod rigid;
+mod sampling;
 mod statistics;
 
 pub use camera::Camera;
@@ -17,4 +18,5 @@ pub use lens::{Distortion, Lens};
 pub use mesh::Mesh;
 pub use ray::Ray;
 pub use rigid::Rigid;
+pub(crate) use sampling::sample_bilinear;
 pub(crate) use statistics::{centroid, median, quantile};

@@ -1,9 +1,13 @@
 use std::ops::Mul;
 
 use glam::{DMat3, DMat4, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
-/// A rotation followed by a translation.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+use super::nearest_rotation;
+
+/// A rotation followed by a translation. It serializes as a 4×4 matrix, by rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "[[f64; 4]; 4]", try_from = "[[f64; 4]; 4]")]
 pub struct Rigid {
     /// A unit quaternion.
     pub rotation: DQuat,
@@ -53,6 +57,27 @@ impl Rigid {
     /// The 4×4 matrix, by rows.
     pub fn rows(self) -> [[f64; 4]; 4] {
         DMat4::from_rotation_translation(self.rotation, self.translation).transpose().to_cols_array_2d()
+    }
+}
+
+impl From<Rigid> for [[f64; 4]; 4] {
+    fn from(pose: Rigid) -> Self {
+        pose.rows()
+    }
+}
+
+impl TryFrom<[[f64; 4]; 4]> for Rigid {
+    type Error = &'static str;
+
+    /// Allows for entries that were rounded to a few decimals.
+    fn try_from(rows: [[f64; 4]; 4]) -> Result<Self, Self::Error> {
+        let matrix = DMat4::from_cols_array_2d(&rows).transpose();
+        let pose = nearest_rotation(DMat3::from_mat4(matrix))
+            .and_then(|rotation| Self::checked(rotation, matrix.w_axis.truncate()));
+        let is_same = |pose: &Self| {
+            DMat4::from_rotation_translation(pose.rotation, pose.translation).abs_diff_eq(matrix, 0.01)
+        };
+        pose.filter(is_same).ok_or("this is not a rigid transform's matrix, row by row")
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use image::GenericImageView;
 use rayon::prelude::*;
 
 use super::{Draft, Error, PHOTOS, Project};
-use crate::capture::measure_photo;
+use crate::capture::decode_photo;
 use crate::formats::{self, View, colmap};
 use crate::progress::{Progress, steps};
 
@@ -17,6 +18,10 @@ pub struct ImportReport {
     pub project: Project,
     /// The posed photos that were left out.
     pub skipped: Vec<Skipped>,
+    /// For tracked footage, the frames that turned too fast for their poses to be good to a pixel.
+    pub too_fast: Vec<String>,
+    /// For tracked footage: video time + this = tracker time.
+    pub time_offset: Option<f64>,
 }
 
 /// A photo that was left out of a project.
@@ -64,7 +69,12 @@ pub fn import(
             formats::Error::content(&photo_folder, format!("no photo is usable; {name}: {reason}")).into()
         );
     }
-    Ok(ImportReport { project: draft.finish(views, model.points, |_| {})?, skipped })
+    Ok(ImportReport {
+        project: draft.finish(views, model.points, |_| {})?,
+        skipped,
+        too_fast: vec![],
+        time_offset: None,
+    })
 }
 
 fn folders_near(model_folder: &Path) -> Vec<PathBuf> {
@@ -92,20 +102,16 @@ fn matched_to_photo(mut view: View, photo_folder: &Path) -> Result<View, String>
     if !stays_inside || view.name.contains(char::is_control) || view.name.trim() != view.name {
         return Err("its name leads out of the photo folder, or cannot be stored".into());
     }
-    let size = measure_photo(&photo_folder.join(&view.name)).map_err(|error| match error {
+    // All of it is decoded, so that a damaged one is met now.
+    let photo = decode_photo(&photo_folder.join(&view.name)).map_err(|error| match error {
         formats::Error::Content { cause, .. } => cause,
         formats::Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => {
             "the photo is missing".into()
         }
         other => other.to_string(),
     })?;
-    let posed = view.camera.lens.size;
-    let factor = size.as_dvec2() / posed.as_dvec2();
-    // Each side of a resized photo was rounded to a whole pixel.
-    if (factor.x - factor.y).abs() > posed.as_dvec2().recip().element_sum() {
-        return Err(format!("the photo is {}×{}, but was posed at {}×{}", size.x, size.y, posed.x, posed.y));
-    }
-    view.camera.lens = view.camera.lens.resized(size);
+    let lens = view.camera.lens.matched_to(photo.dimensions().into())?;
+    let factor = lens.focal / std::mem::replace(&mut view.camera.lens, lens).focal;
     view.observations.iter_mut().for_each(|seen| seen.pixel *= factor);
     Ok(view)
 }

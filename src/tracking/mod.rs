@@ -34,6 +34,7 @@ pub use bodies::{Layout, Lesson, Solver, learn};
 pub use error::Error;
 pub use frame::{Assumptions, Body, Frame, Marker, Up};
 pub use pincers::Grip;
+pub(crate) use pincers::{Pincers, Spot};
 pub use queue::{Backlog, Event, Statistics};
 pub use rig::Rig;
 pub use serve::{Replay, Server};

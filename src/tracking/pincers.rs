@@ -29,7 +29,7 @@ impl Spot {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pincers {
     /// The cursor, if it is not halfway between the jaws.

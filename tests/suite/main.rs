@@ -5,10 +5,14 @@
 mod architecture;
 mod demo;
 mod editing;
+mod footage;
 mod harness;
 mod import;
+mod lenses;
 mod mock;
+mod props;
 mod protocols;
+mod real_rigs;
 mod real_scenes;
 mod rendering;
 mod screen;

@@ -1,0 +1,117 @@
+//! A board, sought in every photo of a set or every frame of a video.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+use image::{DynamicImage, GrayImage, ImageFormat};
+use rayon::prelude::*;
+
+use super::Board;
+use crate::calibration::Error;
+use crate::calibration::resection::Sight;
+use crate::capture::decode_photo;
+use crate::formats::file;
+use crate::formats::video::Video;
+use crate::geometry::Lens;
+use crate::progress::{Progress, steps};
+
+/// A longer video is thinned evenly.
+const MOST_FRAMES: usize = 1500;
+
+pub(crate) struct Sighting {
+    pub name: String,
+    pub time: Option<f64>,
+    /// None where the board was not found.
+    pub corners: Vec<Sight>,
+    /// Whether the corners' places on the board are known, and not only their spacing.
+    pub is_located: bool,
+}
+
+/// Where a board's corners are in some pictures.
+pub struct Sightings {
+    pub(crate) views: Vec<Sighting>,
+    pub(super) size: UVec2,
+    pub(crate) symmetry: u8,
+}
+
+impl Sightings {
+    /// `paths` are photos, folders of photos, or one video.
+    pub fn find(paths: &[PathBuf], board: &Board, progress: Progress) -> Result<Self, Error> {
+        const TASK: &str = "Finding the board";
+        let look = |name: String, time, picture: GrayImage| {
+            let (corners, is_located) = board.find(&picture).unwrap_or_default();
+            (UVec2::from(picture.dimensions()), Sighting { name, time, corners, is_located })
+        };
+        let is_photo = |path: &Path| ImageFormat::from_path(path).is_ok();
+        let mut found: Vec<(UVec2, Sighting)> = match paths {
+            [path] if path.is_file() && !is_photo(path) => {
+                let video = Video::open(path)?;
+                let (stride, step) =
+                    (video.times.len().div_ceil(MOST_FRAMES), steps(progress, TASK, video.times.len()));
+                let frames = video
+                    .frames()?
+                    .inspect(|_| step())
+                    .enumerate()
+                    .filter(|(index, frame)| index % stride == 0 || frame.is_err());
+                let look = |(index, frame): (usize, Result<_, _>)| {
+                    Ok(look(
+                        format!("frame {index}"),
+                        Some(video.times[index]),
+                        DynamicImage::ImageRgb8(frame?).into_luma8(),
+                    ))
+                };
+                frames.par_bridge().map(look).collect::<Result<_, Error>>()?
+            }
+            _ => {
+                let expand = |path: &PathBuf| {
+                    if path.is_dir() {
+                        file::listed(path).map(|all| all.into_iter().filter(|path| is_photo(path)).collect())
+                    } else {
+                        Ok(vec![path.clone()])
+                    }
+                };
+                let photos = paths.iter().map(expand).collect::<Result<Vec<Vec<_>>, _>>()?.concat();
+                let step = steps(progress, TASK, photos.len());
+                let look = |path: &PathBuf| {
+                    Ok(look(
+                        path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                        None,
+                        decode_photo(path)?.into_luma8(),
+                    ))
+                };
+                photos.par_iter().map(look).inspect(|_| step()).collect::<Result<_, Error>>()?
+            }
+        };
+        found.sort_by(|a, b| a.1.time.unwrap_or(0.0).total_cmp(&b.1.time.unwrap_or(0.0)));
+        let mut with_board = found.iter().filter(|(_, view)| !view.corners.is_empty());
+        let Some((size, first)) = with_board.next() else {
+            return Err(Error::TooLittle(format!(
+                "no {} was found in {} pictures; --board counts inner corners, not squares, and the board must be sharp and have a white margin",
+                board.describe(),
+                found.len()
+            )));
+        };
+        if let Some((_, odd)) = with_board.find(|(other, _)| other != size) {
+            return Err(Error::Misfit(format!(
+                "{} and {} differ in size; calibrate one camera, in one mode, at a time",
+                first.name, odd.name
+            )));
+        }
+        if found.iter().all(|(_, view)| !view.is_located) {
+            return Err(Error::TooLittle(format!(
+                "no whole {} was found, only smaller grids; --board counts inner corners, not squares",
+                board.describe()
+            )));
+        }
+        Ok(Self {
+            size: *size,
+            views: found.into_iter().map(|(_, view)| view).collect(),
+            symmetry: board.symmetry(),
+        })
+    }
+
+    /// A lens at the size of these pictures.
+    pub(crate) fn fitted(&self, lens: &Lens) -> Result<Lens, Error> {
+        lens.matched_to(self.size).map_err(Error::Misfit)
+    }
+}

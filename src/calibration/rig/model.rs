@@ -1,0 +1,142 @@
+//! The unknowns, the measurements, and the error between them.
+
+use glam::DVec3;
+use nalgebra::Matrix6;
+
+use crate::calibration::resection::{Sight, resect};
+use crate::calibration::trajectory::{Trajectory, turn};
+use crate::geometry::{Camera, Lens, Rigid, centroid, median};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Model {
+    pub rig_from_camera: Rigid,
+    /// Applied after the scale.
+    pub tracker_from_scene: Rigid,
+    pub scale: f64,
+    pub offset: f64,
+}
+
+impl Model {
+    /// `tracker_from_camera`, by the camera's own account.
+    pub fn filmed(&self, scene_from_camera: Rigid) -> Rigid {
+        self.tracker_from_scene
+            * Rigid { translation: scene_from_camera.translation * self.scale, ..scene_from_camera }
+    }
+
+    /// `scene_from_camera`, by the rig's.
+    pub fn predicted(&self, tracker_from_rig: Rigid) -> Rigid {
+        let unscaled = self.tracker_from_scene.inverse() * tracker_from_rig * self.rig_from_camera;
+        Rigid { translation: unscaled.translation / self.scale, ..unscaled }
+    }
+
+    /// The turn, and the move in metres, from the filmed camera to the tracked one, in the former's frame.
+    pub fn error(&self, pair: &Pair) -> [DVec3; 2] {
+        let between =
+            self.filmed(pair.shot.scene_from_camera).inverse() * pair.tracker_from_rig * self.rig_from_camera;
+        [turn(between.rotation), between.translation]
+    }
+}
+
+/// One pose of the camera.
+pub(super) struct Shot {
+    pub name: String,
+    /// For a still, its place in the list.
+    pub time: f64,
+    pub scene_from_camera: Rigid,
+    pub image: Option<(Lens, Vec<Sight>)>,
+    /// How loosely its pixels hold the pose, in scene units.
+    pub covariance: Option<Matrix6<f64>>,
+}
+
+pub(super) enum RigPoses {
+    /// One for each shot.
+    Stills(Vec<Rigid>),
+    Path(Trajectory),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    pub index: usize,
+    pub shot: &'a Shot,
+    pub tracker_from_rig: Rigid,
+}
+
+pub(super) struct Problem {
+    pub shots: Vec<Shot>,
+    rig: RigPoses,
+    pub finds_scale: bool,
+    pub finds_offset: bool,
+    /// Amid the cameras. The scene is turned and scaled about this, which keeps those apart from its position.
+    pub middle: DVec3,
+}
+
+impl Problem {
+    pub fn new(shots: Vec<Shot>, rig: RigPoses, finds_scale: bool, finds_offset: bool) -> Self {
+        let middle =
+            centroid(shots.iter().map(|shot| shot.scene_from_camera.translation)).unwrap_or_default();
+        Self {
+            finds_offset: finds_offset && matches!(rig, RigPoses::Path(_)),
+            shots,
+            rig,
+            finds_scale,
+            middle,
+        }
+    }
+
+    pub fn path(&self) -> Option<&Trajectory> {
+        if let RigPoses::Path(path) = &self.rig { Some(path) } else { None }
+    }
+
+    pub fn pair(&self, index: usize, offset: f64) -> Option<Pair<'_>> {
+        let shot = &self.shots[index];
+        let tracker_from_rig = match &self.rig {
+            RigPoses::Stills(poses) => poses[index],
+            RigPoses::Path(path) => path.at(shot.time + offset)?,
+        };
+        Some(Pair { index, shot, tracker_from_rig })
+    }
+
+    /// The shots at which the rig was tracked.
+    pub fn pairs(&self, offset: f64) -> impl Iterator<Item = Pair<'_>> + Clone {
+        (0..self.shots.len()).filter_map(move |index| self.pair(index, offset))
+    }
+
+    /// An even sample of them.
+    pub fn some_pairs(&self, offset: f64, most: usize) -> Vec<Pair<'_>> {
+        let all: Vec<Pair> = self.pairs(offset).collect();
+        all.iter().copied().step_by(all.len().div_ceil(most).max(1)).collect()
+    }
+
+    pub fn badness(&self, model: &Model) -> f64 {
+        badness(model, &self.some_pairs(model.offset, 300))
+    }
+
+    /// Puts each shot that has image observations where its reprojection error is least, and notes the curvature
+    /// there. The fit then weighs a pose's error by what it would do to the pixels.
+    pub fn use_images(&mut self) {
+        for shot in &mut self.shots {
+            let found = shot.image.as_ref().and_then(|(lens, sights)| {
+                let sample: Vec<Sight> =
+                    sights.iter().copied().step_by(sights.len().div_ceil(2000)).collect();
+                resect(&Camera { lens: *lens, scene_from_camera: shot.scene_from_camera }, &sample)
+            });
+            shot.scene_from_camera = found.map_or(shot.scene_from_camera, |found| found.0);
+            shot.covariance = found.map(|found| found.1);
+        }
+    }
+}
+
+/// The median errors of rotation and of position.
+pub(super) fn typical_errors(model: &Model, pairs: &[Pair]) -> [f64; 2] {
+    let errors: Vec<[DVec3; 2]> = pairs.iter().map(|pair| model.error(pair)).collect();
+    [0, 1].map(|part| {
+        median(errors.iter().map(|error| error[part].length()))
+            .filter(|typical| typical.is_finite())
+            .unwrap_or(f64::INFINITY)
+    })
+}
+
+/// A figure for ranking fits that needs no rate of exchange between degrees and millimetres.
+pub(super) fn badness(model: &Model, pairs: &[Pair]) -> f64 {
+    typical_errors(model, pairs).map(|typical| typical.max(1e-7)).iter().product()
+}

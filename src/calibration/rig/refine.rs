@@ -1,0 +1,197 @@
+//! Gauss–Newton on all fourteen unknowns under a Cauchy loss, and their covariance.
+
+use glam::{DMat3, DQuat, DVec3};
+use nalgebra::{Matrix3, Matrix6, SMatrix, SVector, Vector6};
+
+use super::model::{Model, Pair, Problem, typical_errors};
+
+/// In order: the turn and the move of the camera on its rig, those of the scene, the log of the scale, the offset.
+pub(super) const UNKNOWNS: usize = 14;
+pub(super) type Covariance = SMatrix<f64, UNKNOWNS, UNKNOWNS>;
+type Step = SVector<f64, UNKNOWNS>;
+
+/// The median length of three standard normal deviates.
+const MEDIAN_NORM: f64 = 1.538;
+/// The square of the whitened error at which a pose counts half; it is 6 for an ordinary one.
+const CAUCHY: f64 = 36.0;
+/// So weak that they only keep what the motion leaves free from running away: metres for the camera's place on
+/// the rig, and radians, metres, log scale and seconds for one step of anything.
+const LEVER_PRIOR: f64 = 3.0;
+const STEP_PRIOR: f64 = 3.0;
+/// Errors of real poses are alike over about this many seconds.
+const CORRELATION_TIME: f64 = 2.0;
+
+pub(super) struct Fit {
+    pub model: Model,
+    pub noise: Noise,
+    pub covariance: Covariance,
+}
+
+/// The three sources of a pose's error: turns, moves, and a multiple of what its pixels leave loose.
+#[derive(Clone, Copy)]
+pub(super) struct Noise {
+    turn: f64,
+    shift: f64,
+    pixels: f64,
+}
+
+impl Noise {
+    /// The matrix that makes a pose's error six standard normal deviates.
+    fn whitening(&self, pair: &Pair, scale: f64) -> Matrix6<f64> {
+        let plain = Vector6::new(self.turn, self.turn, self.turn, self.shift, self.shift, self.shift);
+        let with_pixels = pair.shot.covariance.filter(|_| self.pixels > 0.0).and_then(|covariance| {
+            let to_metres = Matrix6::from_diagonal(&Vector6::new(1.0, 1.0, 1.0, scale, scale, scale));
+            let total = to_metres * covariance * to_metres * self.pixels.powi(2)
+                + Matrix6::from_diagonal(&plain.component_mul(&plain));
+            total.cholesky()?.l().solve_lower_triangular(&Matrix6::identity())
+        });
+        with_pixels.unwrap_or_else(|| Matrix6::from_diagonal(&plain.map(f64::recip)))
+    }
+
+    /// The square of a pose's error in standard deviations.
+    pub fn surprise(&self, model: &Model, pair: &Pair) -> f64 {
+        (self.whitening(pair, model.scale) * stacked(model.error(pair))).norm_squared()
+    }
+
+    /// From the medians. Where there are pixels, the likeliest way of sharing the error with them.
+    fn estimate(model: &Model, pairs: &[Pair]) -> Self {
+        // A fit hides part of the error, the more so the fewer poses there are.
+        let unhide =
+            (6.0 * pairs.len() as f64 / (6.0 * pairs.len() as f64 - UNKNOWNS as f64).max(3.0)).sqrt();
+        let [turn, shift] =
+            typical_errors(model, pairs).map(|typical| (typical * unhide / MEDIAN_NORM).max(1e-7));
+        let plain = Self { turn, shift, pixels: 0.0 };
+        if pairs.len() < 8
+            || pairs.iter().filter(|pair| pair.shot.covariance.is_some()).count() < pairs.len() * 9 / 10
+        {
+            return plain;
+        }
+        let unlikelihood = |noise: &Self| -> f64 {
+            let of_pair = |pair: &Pair| {
+                let whitening = noise.whitening(pair, model.scale);
+                let surprise = (whitening * stacked(model.error(pair)) * unhide).norm_squared();
+                7.0 * (surprise / 8.0).ln_1p() - whitening.diagonal().product().ln()
+            };
+            pairs.iter().step_by(pairs.len().div_ceil(60)).map(of_pair).sum()
+        };
+        let shares = [1.0, 0.6, 0.3, 0.1];
+        let mixes = shares.iter().flat_map(|a| {
+            shares.iter().flat_map(move |b| {
+                [1.0, 2.0, 4.0, 8.0].map(|pixels| Self { turn: turn * a, shift: shift * b, pixels })
+            })
+        });
+        mixes
+            .map(|noise| (unlikelihood(&noise), noise))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(plain, |(_, noise)| noise)
+    }
+}
+
+fn stacked([turn, shift]: [DVec3; 2]) -> Vector6<f64> {
+    Vector6::new(turn.x, turn.y, turn.z, shift.x, shift.y, shift.z)
+}
+
+/// How a pose's error changes with each unknown.
+fn jacobian(problem: &Problem, model: &Model, pair: &Pair) -> SMatrix<f64, 6, UNKNOWNS> {
+    let into_camera = DMat3::from_quat(model.filmed(pair.shot.scene_from_camera).rotation.conjugate());
+    let rig = DMat3::from_quat(pair.tracker_from_rig.rotation);
+    let reach = model.tracker_from_scene.rotation
+        * (pair.shot.scene_from_camera.translation - problem.middle)
+        * model.scale;
+    let cross = DMat3::from_cols(reach.cross(DVec3::X), reach.cross(DVec3::Y), reach.cross(DVec3::Z));
+    let mut jacobian = SMatrix::<f64, 6, UNKNOWNS>::zeros();
+    for (row, column, block) in [
+        (0, 0, DMat3::IDENTITY),
+        (3, 3, into_camera * rig),
+        (0, 6, -into_camera),
+        (3, 6, into_camera * cross),
+        (3, 9, -into_camera),
+    ] {
+        jacobian.fixed_view_mut::<3, 3>(row, column).copy_from(&Matrix3::from(block));
+    }
+    if problem.finds_scale {
+        jacobian.set_column(12, &stacked([DVec3::ZERO, -(into_camera * reach)]));
+    }
+    if let Some([spin, speed]) = problem
+        .path()
+        .filter(|_| problem.finds_offset)
+        .and_then(|path| path.velocity(pair.shot.time + model.offset))
+    {
+        jacobian.set_column(
+            13,
+            &stacked([
+                into_camera * spin,
+                into_camera * (speed + spin.cross(rig * model.rig_from_camera.translation)),
+            ]),
+        );
+    }
+    jacobian
+}
+
+fn stepped(model: &Model, step: &Step, middle: DVec3) -> Model {
+    let part = |start: usize| DVec3::from_slice(&step.as_slice()[start..]);
+    let Model { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, offset } = *model;
+    camera.rotation = (camera.rotation * DQuat::from_scaled_axis(part(0))).normalize();
+    camera.translation += part(3);
+    let (anchor, scale) = (scene * (middle * scale) + part(9), scale * step[12].clamp(-1.0, 1.0).exp());
+    scene.rotation = (DQuat::from_scaled_axis(part(6)) * scene.rotation).normalize();
+    scene.translation = anchor - scene.rotation * (middle * scale);
+    Model {
+        rig_from_camera: camera,
+        tracker_from_scene: scene,
+        scale,
+        offset: offset + step[13].clamp(-0.1, 0.1),
+    }
+}
+
+/// Fits the shots whose indices are `chosen`.
+pub(super) fn refine(problem: &Problem, mut model: Model, chosen: &dyn Fn(usize) -> bool) -> Option<Fit> {
+    const MOST_ROUNDS: usize = 40;
+    let indices: Vec<usize> = (0..problem.shots.len()).filter(|&index| chosen(index)).collect();
+    let mut noise = None;
+    for round in 1.. {
+        let pairs: Vec<Pair> =
+            indices.iter().filter_map(|&index| problem.pair(index, model.offset)).collect();
+        if pairs.len() < 3 {
+            break;
+        }
+        // Left to follow the fit for long, the medians of a few poses would shrink onto half of them.
+        let noise =
+            *noise.insert(noise.filter(|_| round > 4).unwrap_or_else(|| Noise::estimate(&model, &pairs)));
+        let mut normal = Covariance::identity() / STEP_PRIOR.powi(2);
+        let (mut pull, mut pulls_by_block) = (Step::zeros(), Vec::<(f64, Step)>::new());
+        pull.fixed_rows_mut::<3>(3)
+            .copy_from_slice(&(model.rig_from_camera.translation / LEVER_PRIOR.powi(2)).to_array());
+        for pair in &pairs {
+            let whitening = noise.whitening(pair, model.scale);
+            let (error, slopes) =
+                (whitening * stacked(model.error(pair)), whitening * jacobian(problem, &model, pair));
+            let weight = (1.0 + error.norm_squared() / CAUCHY).recip();
+            normal.gemm_tr(weight, &slopes, &slopes, 1.0);
+            let block = if problem.path().is_some() {
+                (pair.shot.time / CORRELATION_TIME).floor()
+            } else {
+                pair.shot.time
+            };
+            match pulls_by_block.last_mut().filter(|(last, _)| *last == block) {
+                Some((_, sum)) => *sum += slopes.tr_mul(&error) * weight,
+                None => pulls_by_block.push((block, slopes.tr_mul(&error) * weight)),
+            }
+        }
+        pull += pulls_by_block.iter().map(|(_, pull)| pull).sum::<Step>();
+        let inverse = normal.cholesky()?.inverse();
+        let step = -inverse * pull;
+        model = stepped(&model, &step, problem.middle);
+        if round == MOST_ROUNDS || (round > 4 && -step.dot(&pull) < 0.01) {
+            // Where errors are correlated in time, the scatter between blocks tells more than their count does.
+            let scatter: Covariance = pulls_by_block.iter().map(|(_, pull)| pull * pull.transpose()).sum();
+            let observed = inverse * scatter * inverse;
+            let inflation = Covariance::from_diagonal(&Step::from_fn(|i, _| {
+                (observed[(i, i)] / inverse[(i, i)]).max(1.0).sqrt()
+            }));
+            return Some(Fit { model, noise, covariance: inflation * inverse * inflation })
+                .filter(|_| step.iter().all(|v| v.is_finite()));
+        }
+    }
+    None
+}

@@ -1,0 +1,107 @@
+//! The self-contained HTML report.
+
+use std::path::Path;
+
+use glam::{DVec2, dvec2};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::RigSolution;
+use super::plot::{Series, chart};
+use super::result::Sample;
+use crate::calibration::Error;
+use crate::formats::file;
+use crate::geometry::median;
+
+const MOST_POINTS: usize = 2500;
+
+impl RigSolution {
+    /// Writes one HTML page that needs no other file: the verdict, both trajectories, the clocks and the residuals.
+    pub fn write_report(&self, path: &Path) -> Result<(), Error> {
+        Ok(file::replace(path, |out| out.write_all(self.page().0.as_bytes()))?)
+    }
+
+    fn page(&self) -> Markup {
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { "Rig calibration" }
+                    style { (PreEscaped(include_str!("report.css"))) }
+                }
+                body {
+                    h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }
+                    p.verdict.doubtful[!self.verdict().starts_with("Good")] { strong { "Verdict: " } (self.verdict()) }
+                    @for warning in &self.warnings { p.warning { strong { "Warning: " } (warning) "." } }
+                    table { @for (label, figure) in self.figures() { tr { th { (label) } td { (figure) } } } }
+                    h2 { "Trajectories" }
+                    p {
+                        "The camera's centre in the tracker's frame, " span.blue { "from the rig" } " and "
+                        span.amber { "from the camera's own poses" } ". " span.red { "Outliers" } " beyond a chart are drawn at its edge."
+                    }
+                    section { (self.map("Along z", [0, 1])) (self.map("Along y", [0, 2])) }
+                    h2 { "Residuals" }
+                    section { (self.residuals("Rotation", 0, "degrees")) (self.residuals("Position", 1, "millimetres")) }
+                    @if let Some(clock) = &self.clock {
+                        h2 { "Clock correlation" }
+                        p { "How well the two recordings' turning agrees at each offset. One peak should stand alone." }
+                        section { (self.correlation("Every overlap", &clock.curve, f64::INFINITY)) (self.correlation("Near the peak", &clock.curve, 1.5)) }
+                    }
+                    @if !self.outliers.is_empty() {
+                        h2 { "Outliers" }
+                        details { summary { (self.outliers.len()) " had next to no say" } p { (self.outliers.join(", ")) } }
+                    }
+                }
+            }
+        }
+    }
+
+    fn dots(&self, of_outliers: bool, class: [&'static str; 2], point: impl Fn(&Sample) -> DVec2) -> Series {
+        let chosen = self.samples.iter().filter(|sample| sample.is_outlier == of_outliers);
+        let points = chosen.step_by(self.samples.len().div_ceil(MOST_POINTS)).map(point).collect();
+        Series { class: class[usize::from(self.samples.len() < 100)], points }
+    }
+
+    fn map(&self, title: &str, axes: [usize; 2]) -> Markup {
+        let place = |account: usize| {
+            move |sample: &Sample| DVec2::from(axes.map(|axis| sample.centres[account][axis]))
+        };
+        let shown: Vec<&Sample> =
+            self.samples.iter().step_by(self.samples.len().div_ceil(MOST_POINTS)).collect();
+        let gap = 5.0 * median(shown.array_windows().map(|[a, b]| b.time - a.time)).unwrap_or_default();
+        let stretches = shown.chunk_by(|a, b| b.time - a.time < gap);
+        let points =
+            stretches.flat_map(|stretch| stretch.iter().copied().map(place(0)).chain([DVec2::NAN])).collect();
+        let tracked = Series { class: if self.is_timed { "line blue" } else { "dots large blue" }, points };
+        let series = [
+            tracked,
+            self.dots(false, ["dots amber"; 2], place(1)),
+            self.dots(true, ["dots red", "dots large red"], place(1)),
+        ];
+        chart(title, axes.map(|axis| ["x, metres", "y, metres", "z, metres"][axis]), true, &series)
+    }
+
+    fn residuals(&self, title: &str, part: usize, unit: &str) -> Markup {
+        let point = |sample: &Sample| dvec2(sample.time, sample.errors[part]);
+        let series = [
+            self.dots(false, ["dots blue", "dots large blue"], point),
+            self.dots(true, ["dots red", "dots large red"], point),
+        ];
+        chart(title, [if self.is_timed { "seconds" } else { "pose, from 0" }, unit], false, &series)
+    }
+
+    fn correlation(&self, title: &str, curve: &[(f64, f64)], within: f64) -> Markup {
+        let from_found =
+            curve.iter().map(|&(offset, score)| dvec2(offset - self.calibration.time_offset_s, score));
+        let near: Vec<DVec2> = from_found.filter(|point| point.x.abs() < within).collect();
+        let highest = |run: &[DVec2]| run.iter().copied().max_by(|a, b| a.y.total_cmp(&b.y));
+        let points = near.chunks(near.len().div_ceil(MOST_POINTS).max(1)).filter_map(highest).collect();
+        chart(
+            title,
+            ["seconds from the offset found", "agreement above chance"],
+            false,
+            &[Series { class: "line blue", points }],
+        )
+    }
+}

@@ -1,0 +1,93 @@
+//! `import`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use vergence::calibration::{RigCalibration, read_lens};
+use vergence::project::{ImportReport, Tracked, import, import_footage};
+use vergence::tracking::Take;
+
+use super::source::{Assumptions, Rigs};
+use super::{Console, values};
+
+/// Past this many, skipped photos are only counted.
+const MOST_NAMED: usize = 20;
+
+/// Make a project from a COLMAP model and its photos, or from a video whose camera was tracked
+#[derive(Args)]
+#[command(after_help = "Examples:\n  vergence import scene/sparse/0 street --images scene/images\n  \
+                        vergence import walk.mp4 street --track walk.take --calibration rig.toml")]
+pub struct Import {
+    /// The model's folder, a file in it, or a folder that holds it under `sparse`; with --track, a video
+    source: PathBuf,
+    /// The folder to make
+    project: PathBuf,
+    /// Where the photos are [default: `images`, beside or above the model]
+    #[arg(long, value_name = "DIR", conflicts_with = "track")]
+    images: Option<PathBuf>,
+    /// The take in which the camera's rig was tracked
+    #[arg(long, value_name = "TAKE", requires = "calibration")]
+    track: Option<PathBuf>,
+    /// What `calibrate rig` wrote
+    #[arg(long, value_name = "FILE", requires = "track")]
+    calibration: Option<PathBuf>,
+    /// The camera's lens [default: the calibration's]
+    #[arg(long, value_name = "FILE", requires = "track")]
+    lens: Option<PathBuf>,
+    /// Which of the take's bodies is the rig [default: the calibration's]
+    #[arg(long, value_name = "NAME", requires = "track")]
+    body: Option<String>,
+    /// Video time + S = tracker time [default: found from the picture's motion]
+    #[arg(long, value_name = "S", requires = "track", allow_negative_numbers = true, value_parser = values::finite)]
+    time_offset: Option<f64>,
+    #[command(flatten)]
+    rigs: Rigs,
+    #[command(flatten)]
+    assumptions: Assumptions,
+}
+
+impl Import {
+    fn import(&self, console: &Console) -> Result<ImportReport> {
+        let (Some(take), Some(calibration)) = (&self.track, &self.calibration) else {
+            return Ok(import(&self.source, self.images.as_deref(), &self.project, &console.progress())?);
+        };
+        let mut tracked =
+            Tracked::new(Take::read(take, self.assumptions.get())?, RigCalibration::read(calibration)?);
+        tracked.take.solve(&self.rigs.read()?);
+        tracked.calibration.lens =
+            self.lens.as_deref().map(read_lens).transpose()?.or(tracked.calibration.lens);
+        (tracked.body, tracked.time_offset) = (self.body.clone(), self.time_offset);
+        Ok(import_footage(&self.source, &tracked, &self.project, &console.progress())?)
+    }
+
+    pub fn run(self, console: &Console) -> Result<()> {
+        let ImportReport { project, skipped, too_fast, time_offset, .. } = self.import(console)?;
+        skipped
+            .iter()
+            .take(MOST_NAMED)
+            .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
+        let (views, points, pairs) =
+            (project.capture.views.len(), project.capture.points.len(), project.pairs.len());
+        let mut json = json!({"views": views, "points": points, "skipped": skipped.iter().map(|photo| &photo.name).collect::<Vec<_>>()});
+        let mut text = format!(
+            "Made {}: {views} views, {points} points, {pairs} stereo pairs; {} skipped",
+            self.project.display(),
+            skipped.len()
+        );
+        if let Some(first) = too_fast.first() {
+            console.log(format_args!(
+                "warning: {} frames, from {first}, turned too fast to be posed to a pixel; --json lists them",
+                too_fast.len()
+            ));
+        }
+        if let Some(offset) = time_offset {
+            (json["time_offset_s"], json["too_fast"]) = (offset.into(), too_fast.into());
+            text += &format!("\nThe video began at {offset:.4} s of the take");
+        }
+        console.report(json, text)?;
+        console.suggest(if pairs == 0 { "pairs" } else { "open" }, &self.project, "");
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Video, through the `ffprobe` and `ffmpeg` programs. Frame n is the n-th decoded, turned upright.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use image::RgbImage;
+
+use super::Error;
+
+pub(crate) struct Video {
+    path: PathBuf,
+    /// Each frame's time from the first. The rate may vary.
+    pub times: Vec<f64>,
+}
+
+fn start(program: &str, path: &Path, arguments: &str, log: Stdio) -> Result<Child, Error> {
+    // With the prefix and the whitelist, no name and no playlist can be taken for an option or an address.
+    let mut input = OsString::from("file:");
+    input.push(path);
+    let mut command = Command::new(program);
+    command.args(["-v", "error", "-protocol_whitelist", "file", "-i"]).arg(input).args(arguments.split(' '));
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn().map_err(|error| {
+        Error::content(path, format!("reading video needs {program} ({error}); install ffmpeg 5.1 or later (Debian and Ubuntu: apt install ffmpeg)"))
+    })
+}
+
+impl Video {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        path.metadata().map_err(Error::reading(path))?;
+        let probe = start(
+            "ffprobe",
+            path,
+            "-select_streams v:0 -show_entries frame=best_effort_timestamp_time -of default=nw=1:nk=1",
+            Stdio::piped(),
+        )?;
+        let output = probe.wait_with_output().map_err(Error::reading(path))?;
+        let stamps: Vec<f64> = String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .map_while(|line| line.trim().parse().ok())
+            .collect();
+        if stamps.len() < 2 {
+            let log = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::content(
+                path,
+                format!(
+                    "this is not a video ({})",
+                    log.trim()
+                        .rsplit(": ")
+                        .next()
+                        .filter(|cause| !cause.is_empty())
+                        .unwrap_or("it has no timed frames")
+                ),
+            ));
+        }
+        Ok(Self { path: path.into(), times: stamps.iter().map(|stamp| stamp - stamps[0]).collect() })
+    }
+
+    /// One for each of `times`, ending at the first error.
+    pub fn frames(&self) -> Result<impl Iterator<Item = Result<RgbImage, Error>> + Send + use<'_>, Error> {
+        let mut child = start(
+            "ffmpeg",
+            &self.path,
+            "-map 0:v:0 -fps_mode passthrough -f image2pipe -pix_fmt rgb24 -c:v ppm -",
+            Stdio::null(),
+        )?;
+        let mut decoder =
+            Decoder { pictures: BufReader::new(child.stdout.take().expect("its output is piped")), child };
+        let stopped = |index| {
+            Error::content(
+                &self.path,
+                format!("ffmpeg stopped at frame {index}; the file is damaged, or ffmpeg is older than 5.1"),
+            )
+        };
+        let frames =
+            (0..self.times.len()).map(move |index| decoder.next_picture().map_err(|_| stopped(index)));
+        Ok(frames.scan(false, |has_failed, frame| {
+            (!std::mem::replace(has_failed, frame.is_err())).then_some(frame)
+        }))
+    }
+}
+
+struct Decoder {
+    child: Child,
+    pictures: BufReader<ChildStdout>,
+}
+
+impl Decoder {
+    /// ffmpeg's PPM header is three lines: `P6`, the size, and `255`.
+    fn next_picture(&mut self) -> io::Result<RgbImage> {
+        let header = (&mut self.pictures).lines().take(3).collect::<io::Result<Vec<_>>>()?;
+        let size = header
+            .get(1)
+            .and_then(|line| line.split_once(' '))
+            .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+        let mut picture =
+            size.map(|(width, height)| RgbImage::new(width, height)).ok_or(io::ErrorKind::UnexpectedEof)?;
+        self.pictures.read_exact(&mut picture).map(|()| picture)
+    }
+}
+
+impl Drop for Decoder {
+    fn drop(&mut self) {
+        // It may have ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
