@@ -27,7 +27,7 @@ pub enum Calibrate {
         #[arg(short, long, value_name = "FILE.svg")]
         output: PathBuf,
         #[command(flatten)]
-        target: Target,
+        target: BoardFlags,
     },
     Prop(Prop),
     Screen(Screen),
@@ -55,7 +55,7 @@ impl Calibrate {
 
 #[derive(Args)]
 #[command(next_help_heading = "The board")]
-pub struct Target {
+pub struct BoardFlags {
     /// Its inner corners, across and down: one fewer each way than its squares
     #[arg(long, value_name = "9x6", requires = "square", value_parser = values::board)]
     board: Option<UVec2>,
@@ -70,7 +70,7 @@ pub struct Target {
     marker: Option<f64>,
 }
 
-impl Target {
+impl BoardFlags {
     pub fn board(&self) -> Result<Option<Board>> {
         let Some((corners, square)) = self.board.zip(self.square) else { return Ok(None) };
         let board = Board::chessboard(corners, square);
@@ -97,7 +97,7 @@ pub struct Lens {
     #[arg(long, value_name = "FILE", conflicts_with = "photos")]
     from: Option<PathBuf>,
     #[command(flatten)]
-    target: Target,
+    target: BoardFlags,
 }
 
 impl Lens {

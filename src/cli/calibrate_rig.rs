@@ -9,7 +9,7 @@ use vergence::calibration::{
 };
 use vergence::formats::Columns;
 
-use super::calibrate::Target;
+use super::calibrate::BoardFlags;
 use super::source::{Assumptions, Rigs};
 use super::{Console, values};
 
@@ -55,7 +55,7 @@ pub struct CalibrateRig {
     #[command(flatten)]
     lists: Lists,
     #[command(flatten)]
-    target: Target,
+    target: BoardFlags,
     #[command(flatten)]
     assumptions: Assumptions,
 }

@@ -89,3 +89,8 @@ pub fn main() -> ExitCode {
         }
     }
 }
+
+#[test]
+fn the_arguments_are_consistent() {
+    <Arguments as clap::CommandFactory>::command().debug_assert();
+}

@@ -59,12 +59,12 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
     let rows =
         lines(text).map(|(line, content)| Row { line, cells: split(content), has_decimal_points: false });
     let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
-    // A sheet need not begin in its first column.
-    let margin =
-        rows.iter().filter_map(|row| row.cells().position(|cell| !cell.is_empty())).min().unwrap_or(0);
-    rows.iter_mut()
-        .filter(|_| margin > 0)
-        .for_each(|row| row.cells = row.cells.iter().skip(margin).collect());
+    // A sheet need not begin in its first column, and may have empty ones between the rest.
+    let width = rows.iter().map(Row::width).max().unwrap_or(0);
+    let is_used: Vec<bool> = (0..width).map(|column| rows.iter().any(|row| !row.cell(column).is_empty())).collect();
+    for row in rows.iter_mut().filter(|_| is_used.contains(&false)) {
+        row.cells = row.cells.iter().zip(&is_used).filter_map(|(cell, &is_used)| is_used.then_some(cell)).collect();
+    }
     let has_point = |row: &Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
     let has_decimal_points = rows.iter().rev().take(5).any(has_point);
     rows.iter_mut().for_each(|row| row.has_decimal_points = has_decimal_points);

@@ -96,15 +96,21 @@ impl Problem {
         Some(Pair { index, shot, tracker_from_rig })
     }
 
+    /// The shots between the rig's first pose and its last.
+    pub fn overlap(&self, offset: f64) -> std::ops::Range<usize> {
+        let before = |time: f64| self.shots.partition_point(|shot| shot.time + offset < time);
+        self.path().map_or(0..self.shots.len(), |path| before(path.start())..before(path.end().next_up()))
+    }
+
     /// The shots at which the rig was tracked.
     pub fn pairs(&self, offset: f64) -> impl Iterator<Item = Pair<'_>> + Clone {
-        (0..self.shots.len()).filter_map(move |index| self.pair(index, offset))
+        self.overlap(offset).filter_map(move |index| self.pair(index, offset))
     }
 
     /// An even sample of them.
     pub fn some_pairs(&self, offset: f64, most: usize) -> Vec<Pair<'_>> {
-        let all: Vec<Pair> = self.pairs(offset).collect();
-        all.iter().copied().step_by(all.len().div_ceil(most).max(1)).collect()
+        let overlap = self.overlap(offset);
+        overlap.clone().step_by(overlap.len().div_ceil(most).max(1)).filter_map(|index| self.pair(index, offset)).collect()
     }
 
     pub fn badness(&self, model: &Model) -> f64 {

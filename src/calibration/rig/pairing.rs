@@ -18,7 +18,7 @@ const STILLS_TURN: f64 = 8f64.to_radians();
 pub(super) fn too_few(count: usize, is_timed: bool) -> Error {
     Error::TooLittle(match is_timed {
         true => format!(
-            "only {count} camera poses overlap in time with tracked poses of the rig, and {FEWEST_POSES} are the fewest; record both at once, and check any --time-offset"
+            "fewer than {FEWEST_POSES} camera poses overlap in time with tracked poses of the rig; record both at once, and check any --time-offset"
         ),
         false => format!(
             "too few poses: {count} are paired, and {FEWEST_POSES} are the fewest; take 15 or more, turning the rig about different axes"
@@ -99,7 +99,10 @@ fn partners(rig: &[Entry], camera: &[Entry], is_a_path: bool) -> Result<Vec<Vec<
             rig.iter().enumerate().filter_map(|(index, entry)| Some((key(entry)?, index))).collect();
         camera.iter().map(|entry| index.get(&key(entry)?).copied()).collect()
     };
-    let number = |entry: &Entry| last_number(entry.name.as_deref()?);
+    let number = |entry: &Entry| {
+        let name = entry.name.as_deref()?;
+        name.parse::<f64>().ok().filter(|index| index.fract() == 0.0).map(|index| index as u64).or_else(|| last_number(name))
+    };
     let shared = [
         by(&|entry| Some(stem(entry.name.as_deref()?).to_lowercase())),
         by(&|entry| {

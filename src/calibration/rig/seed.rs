@@ -17,6 +17,9 @@ const SUBSET: usize = 6;
 /// ruins a linear solve, but some subset is free of them.
 pub(super) fn robust(problem: &Problem, offset: f64) -> Option<Model> {
     let (pairs, mut random) = (problem.some_pairs(offset, 100), SmallRng::seed_from_u64(0));
+    if pairs.len() < super::FEWEST_POSES {
+        return None;
+    }
     let subset =
         |_| pairs.choose_multiple(&mut random, SUBSET.min(pairs.len() - 1)).copied().collect::<Vec<_>>();
     let sets: Vec<Vec<Pair>> = (0..TRIALS).map(subset).chain([pairs.clone()]).collect();
