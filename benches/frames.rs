@@ -10,7 +10,7 @@ use anyhow::Result;
 use glam::UVec2;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
-use vergence::editor::{Command, Editor, Hands};
+use vergence::editor::{Command, Hands};
 use vergence::project::Project;
 use vergence::render::{Frame, Show};
 use vergence::station::editing_frame;
@@ -28,7 +28,7 @@ fn main() -> Result<()> {
         }
     };
     let mut offscreen = Offscreen::new(&project.capture, &quiet)?;
-    let mut editor = Editor::new(project.proxy.clone(), project.viewpoints());
+    let mut editor = project.editor();
     let mut hands = Hands::default();
     hands.commands = vec![Command::GoTo(editor.position().1 / 2)];
     editor.update(&hands);

@@ -13,5 +13,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let shift = dot(settings.row_shift, vec4f(1.0, p, p.x * p.x)) + dot(settings.more_row_shift, p * p.y);
     let ray = turned_into(settings.photo.camera, ray_through(settings.eye, p + vec2f(0.0, shift)));
     let place = place_of(settings.photo.camera, ray.xy / ray.z);
-    return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place), 1.0);
+    // A loupe, or a shift of convergence, can look past the photo's edge.
+    let is_inside = all(abs(place - 0.5) < vec2f(0.51));
+    return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place) * f32(is_inside), 1.0);
 }

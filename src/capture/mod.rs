@@ -4,6 +4,8 @@ mod pairs;
 mod photos;
 mod rectify;
 mod row_error;
+mod survey;
+pub(crate) mod sweep;
 mod up;
 
 use std::path::PathBuf;
@@ -12,6 +14,7 @@ use glam::{DMat3, DQuat, DVec3, UVec2};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
 pub(crate) use photos::{PhotoLoader, decode_photo};
 pub use rectify::Viewpoint;
+pub(crate) use survey::Survey;
 
 use crate::formats::{Point, View};
 use crate::geometry::{Camera, Lens, Rigid, centroid, median, quantile};
@@ -54,6 +57,12 @@ impl Capture {
 
     pub(crate) fn cameras(&self) -> impl Iterator<Item = &Camera> + Clone {
         self.views.iter().map(|view| &view.camera)
+    }
+
+    /// The view that was taken nearest to a point.
+    pub(crate) fn nearest_view(&self, point: DVec3) -> usize {
+        let distances = self.cameras().map(|camera| camera.centre().distance_squared(point));
+        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(view, _)| view)
     }
 
     /// The mean of the camera centres.

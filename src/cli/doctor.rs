@@ -27,6 +27,12 @@ fn program(name: &str, purpose: &str) -> Finding {
 pub fn run(console: &Console) -> Result<()> {
     let findings = [
         ("vulkan", vulkan()),
+        (
+            "gamepads",
+            Some(vergence::station::gamepads())
+                .filter(|pads| !pads.is_empty())
+                .ok_or_else(|| "none is needed; one can be plugged in at any time".into()),
+        ),
         ("ffmpeg", program("ffmpeg", "turns video into photos")),
         ("colmap", program("colmap", "finds the photos' poses")),
     ];
@@ -37,7 +43,7 @@ pub fn run(console: &Console) -> Result<()> {
             json!({"found": finding.as_deref().unwrap_or_default(), "remedy": finding.as_ref().err()}),
         );
         let items = finding.unwrap_or_else(|remedy| vec![format!("MISSING: {remedy}")]);
-        lines.extend(items.iter().map(|item| format!("{need:9}{item}")));
+        lines.extend(items.iter().map(|item| format!("{need:10}{item}")));
     }
     console.report(json.into(), lines.join("\n"))
 }

@@ -16,14 +16,14 @@ const MOST_FACES: usize = 4_000_000;
 /// Make, replace or export the proxy
 #[derive(Subcommand)]
 pub enum Proxy {
-    /// Replace the proxy with an OBJ or PLY mesh, in the project's coordinates
+    /// Replace the proxy with an OBJ, PLY or glTF mesh, in the project's coordinates
     Import {
         /// The project's folder
         project: PathBuf,
         /// The file to read
         mesh: PathBuf,
     },
-    /// Write the proxy as OBJ or PLY
+    /// Write the proxy as OBJ, PLY or glTF
     Export {
         /// The project's folder
         project: PathBuf,

@@ -58,9 +58,9 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Eyes {
-    /// How the two eyes share the picture
-    #[arg(long, value_name = "MODE", default_value = "mono", value_parser = values::stereo())]
-    pub stereo: Stereo,
+    /// How the two eyes share the picture [default: mono]
+    #[arg(long, value_name = "MODE", value_parser = values::stereo())]
+    pub stereo: Option<Stereo>,
     /// Put each eye's picture where the other's would be
     #[arg(long)]
     pub swap_eyes: bool,
@@ -71,6 +71,8 @@ enum Picture {
     Photos,
     Lumigraph,
     Shaded,
+    HeatMap,
+    TestCard,
 }
 
 impl Render {
@@ -82,7 +84,7 @@ impl Render {
         let mut offscreen = Offscreen::new(&project.capture, &progress)?;
         for (done, (viewpoint, path)) in (1..).zip(&shots) {
             let mut frame = Frame::new(*viewpoint, &proxy, show);
-            (frame.stereo, frame.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
+            (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
             (frame.wireframe, frame.points) = (self.wireframe, self.points);
             write_picture(
                 path,
@@ -116,6 +118,8 @@ impl Render {
                 }
                 Show::Lumigraph
             }
+            Picture::HeatMap => Show::HeatMap,
+            Picture::TestCard => Show::TestCard,
             Picture::Shaded => {
                 ensure!(
                     has_proxy,
@@ -129,7 +133,11 @@ impl Render {
     /// Each viewpoint, and the file for its picture.
     fn shots(&self, project: &Project) -> Result<Vec<(Viewpoint, PathBuf)>> {
         let capture = &project.capture;
-        let baseline = if self.eyes.stereo == Stereo::Mono { 0.0 } else { project.default_baseline() };
+        let baseline = if self.eyes.stereo.unwrap_or_default() == Stereo::Mono {
+            0.0
+        } else {
+            project.default_baseline()
+        };
         let viewpoint = if let Some(poses) = &self.cameras {
             let (mut stems, distance) = (HashSet::new(), capture.subject().1);
             let shot = |view: &vergence::formats::View| {

@@ -31,7 +31,10 @@ pub struct Open {
     /// Follow the props of a tracking source or a take
     #[arg(long, value_name = "SOURCE")]
     track: Option<Source>,
-    /// A station file [default: rigs/desk.toml, built in]
+    /// Fill a monitor, by number or name; twice, one for each eye; `all` spans them
+    #[arg(long, value_name = "MONITOR")]
+    monitor: Vec<String>,
+    /// A station file, or a built-in one: desk, monitor or wall [default: desk]
     #[arg(long, value_name = "FILE")]
     station: Option<PathBuf>,
     /// A rig file, in place of the station's
@@ -52,6 +55,7 @@ impl Open {
         let mut options = Options::default();
         (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
         (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
+        options.monitors = self.monitor;
         options.setup = self.station.as_deref().map(Setup::read).transpose()?.unwrap_or_default();
         for rig in &self.rig {
             options.setup = options.setup.with_rig(Rig::read(rig)?);

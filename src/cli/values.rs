@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::UVec2;
+pub use vergence::formats::parse_length as length;
 use vergence::render::Stereo;
 
 pub fn positive(text: &str) -> Result<f64, String> {
@@ -10,15 +11,6 @@ pub fn positive(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|value: &f64| value.is_finite() && *value > 0.0)
         .ok_or("expected a number above 0".into())
-}
-
-/// A length with its unit, in metres.
-pub fn length(text: &str) -> Result<f64, String> {
-    let lower = text.to_lowercase();
-    let units = [("mm", 0.001), ("cm", 0.01), ("m", 1.0), ("in", 0.0254), ("ft", 0.3048)];
-    let value =
-        units.iter().find_map(|(unit, metres)| Some(positive(lower.strip_suffix(unit)?).ok()? * metres));
-    value.ok_or("expected a length above 0 with its unit, such as 74mm, 7.4cm or 1.2m".into())
 }
 
 /// Exactly `N` finite numbers with commas between them.

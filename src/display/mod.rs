@@ -1,8 +1,10 @@
 //! Where the two eyes' pictures go: a window or a file.
 
+mod desktop;
 mod offscreen;
 mod window;
 
+pub(crate) use desktop::Desktop;
 pub use offscreen::Offscreen;
 pub(crate) use window::Window;
 
@@ -13,6 +15,10 @@ pub(crate) use window::Window;
 pub enum Error {
     #[error("cannot open a window ({0}); `vergence render` draws without one")]
     NoDisplay(String),
+    #[error("there is no monitor `{wanted}`; there are {known}")]
+    NoSuchMonitor { wanted: String, known: String },
+    #[error("name one monitor, or one for each eye, or `all`")]
+    TooManyMonitors,
     #[error(transparent)]
     Render(#[from] crate::render::Error),
 }

@@ -1,15 +1,16 @@
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use image::RgbImage;
 
 use crate::capture::Capture;
 use crate::gpu::{Commands, Gpu, Image};
 use crate::progress::Progress;
-use crate::render::{COLOUR, Error, Frame, Pace, Renderer};
+use crate::render::{COLOUR, Compositor, Error, Frame, Pace, Renderer};
 
 /// Draws frames with no window.
 pub struct Offscreen<'a> {
     commands: Commands,
     renderer: Renderer<'a>,
+    compositor: Compositor,
     target: Option<Image>,
     progress: Progress<'a>,
 }
@@ -21,6 +22,7 @@ impl<'a> Offscreen<'a> {
         Ok(Self {
             commands: Commands::new(&gpu)?,
             renderer: Renderer::new(&gpu, capture)?,
+            compositor: Compositor::default(),
             target: None,
             progress,
         })
@@ -49,7 +51,8 @@ impl<'a> Offscreen<'a> {
         let size = frame.stereo.target_size(eye_size);
         let target = Image::reuse(&mut self.target, self.commands.gpu(), "the picture", COLOUR, size)?;
         self.renderer.load_photos(&mut self.commands, frame, self.progress)?;
-        self.renderer.draw(&mut self.commands, frame, &target, Pace::Still)?;
+        let eyes = self.renderer.draw(&mut self.commands, frame, eye_size, Pace::Still)?;
+        self.compositor.draw(&mut self.commands, frame.stereo, &eyes, &target, IVec2::ZERO)?;
         Ok(target)
     }
 }

@@ -2,15 +2,31 @@
 
 use glam::DVec3;
 
-use super::{Buttons, Command, Editor};
+use super::helper::Handle;
+use super::menu::Menu;
+use super::transform::{Constraint, Transform};
+use super::{Buttons, Command, Editor, Tool};
 
 /// A pinch has travelled once it has moved by this share of its distance from the eyes. Less is tremor.
 const TRAVEL: f64 = 0.004;
+/// Moving the cursor sideways by its distance from the eyes multiplies a dialled length by this.
+const DIAL_RANGE: f64 = 1000.0;
 
 #[derive(Debug)]
-pub(super) struct Gesture {
+pub(super) enum Gesture {
+    Pinch(Pinch),
+    /// These three last until the next pinch.
+    Tool(Transform),
+    Menu(Menu),
+    Dial {
+        start: DVec3,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Pinch {
     start: DVec3,
-    /// As they were when the pinch closed.
+    /// As they were when it closed.
     buttons: Buttons,
     travelled: bool,
     grip: Grip,
@@ -18,112 +34,208 @@ pub(super) struct Gesture {
 
 #[derive(Debug)]
 enum Grip {
-    /// On a vertex, not yet moving it.
+    /// On a vertex or on the helper, not yet moving.
     Vertex(u32),
-    /// Moving the selection, which began at these places.
-    Selection {
-        origins: Vec<DVec3>,
-        selected_before: Vec<u32>,
-    },
+    Handle(Handle),
+    Selection(Transform),
     /// In empty space inside the picture.
     Space,
     Outside,
 }
 
+impl Gesture {
+    pub fn transform(&mut self) -> Option<&mut Transform> {
+        match self {
+            Self::Tool(transform) | Self::Pinch(Pinch { grip: Grip::Selection(transform), .. }) => {
+                Some(transform)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Editor {
     pub(super) fn press(&mut self, cursor: DVec3) {
+        self.track(cursor);
+        if self.gesture.is_some() {
+            return self.confirm();
+        }
+        let handle = || self.handle_in_reach(&self.helper()?, cursor).filter(|_| !self.hands.buttons.middle);
         let grip = match self.vertex_in_reach(cursor) {
             Some(vertex) => Grip::Vertex(vertex),
+            None if let Some(handle) = handle() => Grip::Handle(handle),
             None if self.viewpoint().sees(cursor) => Grip::Space,
             None => Grip::Outside,
         };
-        self.gesture = Some(Gesture { start: cursor, buttons: self.hands.buttons, travelled: false, grip });
+        self.gesture = Some(Gesture::Pinch(Pinch {
+            start: cursor,
+            buttons: self.hands.buttons,
+            travelled: false,
+            grip,
+        }));
     }
 
-    pub(super) fn drag(&mut self, cursor: DVec3) {
+    /// Lets the gesture in progress follow the cursor.
+    pub(super) fn track(&mut self, cursor: DVec3) {
         let Some(mut gesture) = self.gesture.take() else { return };
-        let offset = cursor - gesture.start;
-        gesture.travelled |=
-            offset.length() > TRAVEL * gesture.start.distance(self.viewpoint().middle().centre());
-        if let Grip::Vertex(vertex) = gesture.grip
-            && gesture.travelled
-            && !gesture.buttons.middle
-        {
-            gesture.buttons.left |= self.hands.buttons.left;
-            gesture.grip = self.lift(vertex, gesture.buttons);
-        }
-        if let Grip::Selection { origins, .. } = &gesture.grip {
-            let places: Vec<_> =
-                self.selection.iter().copied().zip(origins.iter().map(|&origin| origin + offset)).collect();
-            if places.iter().any(|&(vertex, place)| self.proxy.mesh().vertices[vertex as usize] != place) {
-                self.proxy.move_vertices(places);
+        if let Gesture::Pinch(pinch) = &mut gesture {
+            pinch.travelled |=
+                cursor.distance(pinch.start) > TRAVEL * pinch.start.distance(self.sight_origin());
+            if pinch.travelled {
+                self.take_hold(pinch);
             }
         }
+        gesture.transform().into_iter().for_each(|transform| self.follow(transform, cursor));
         self.gesture = Some(gesture);
     }
 
-    /// Starts to move the selection, or a copy of it.
-    fn lift(&mut self, vertex: u32, buttons: Buttons) -> Grip {
-        if !self.selection.contains(&vertex) {
-            self.select(vec![vertex], buttons);
+    /// Turns a pinch on a vertex or the helper into a move of the selection, or of a copy of it.
+    fn take_hold(&mut self, pinch: &mut Pinch) {
+        let buttons = Buttons { left: pinch.buttons.left || self.hands.buttons.left, ..pinch.buttons };
+        let (held, constraint) = match pinch.grip {
+            Grip::Vertex(vertex) if !buttons.middle => {
+                if !self.selection.contains(&vertex) {
+                    self.select(vec![vertex], buttons);
+                }
+                (Some(self.proxy.mesh().vertices[vertex as usize]), Constraint::Free)
+            }
+            Grip::Handle(handle) if let Some(helper) = self.helper() => (None, helper.constraint(handle)),
+            _ => return,
+        };
+        let mut transform =
+            self.lift(if buttons.left { Tool::Duplicate } else { Tool::Move }, pinch.start, held);
+        transform.constraint = constraint;
+        pinch.grip = Grip::Selection(transform);
+    }
+
+    /// Called before the viewpoint changes.
+    pub(super) fn carry_gesture_along(&mut self) {
+        let Some(mut gesture) = self.gesture.take() else { return };
+        if let Gesture::Pinch(pinch) = &mut gesture {
+            self.take_hold(pinch);
         }
-        let selected_before = self.selection.clone();
-        if buttons.left {
-            self.selection = self.proxy.duplicate(&selected_before);
-        }
-        let origins =
-            self.selection.iter().map(|&vertex| self.proxy.mesh().vertices[vertex as usize]).collect();
-        Grip::Selection { origins, selected_before }
+        gesture.transform().into_iter().for_each(|transform| self.begin_slide(transform));
+        self.gesture = Some(gesture).filter(|gesture| !matches!(gesture, Gesture::Menu(_)));
     }
 
     pub(super) fn release(&mut self, cursor: DVec3) {
-        self.drag(cursor);
-        let Some(Gesture { start, buttons, travelled, grip }) = self.gesture.take() else { return };
+        self.track(cursor);
+        let Some(Gesture::Pinch(Pinch { start, buttons, travelled, grip })) =
+            self.gesture.take_if(|gesture| matches!(gesture, Gesture::Pinch(_)))
+        else {
+            return;
+        };
         let inside = self.viewpoint().sees(cursor);
         match grip {
             Grip::Vertex(vertex) => self.select(vec![vertex], buttons),
-            Grip::Selection { .. } if inside => {
-                self.finish(if buttons.left { "Duplicated" } else { "Moved" })
-            }
-            Grip::Selection { selected_before, .. } => {
+            Grip::Selection(transform) if inside || self.keeps(&transform) => self.put_down(&transform),
+            Grip::Selection(transform) => {
                 self.proxy.cancel();
-                self.selection = selected_before;
+                self.selection = transform.selected_before;
                 // A copy thrown away leaves its original alone.
-                if !buttons.left {
+                if transform.tool == Tool::Move {
                     self.run(Command::Delete);
                 }
             }
-            Grip::Space if !travelled && buttons.left => self.add_vertex(start),
-            Grip::Space if inside => self.select(self.vertices_in_box([start, cursor]), buttons),
-            Grip::Space => self.run(Command::Undo),
             Grip::Outside if inside => self.run(Command::Redo),
             Grip::Outside => {}
+            _ if !travelled && !buttons.middle && (buttons.left || self.is_snapping) => {
+                self.place_vertex(start, buttons.left)
+            }
+            _ if inside => self.select(self.vertices_in_box([start, cursor]), buttons),
+            _ => self.run(Command::Undo),
+        }
+    }
+
+    /// In a slide the hand strays from the ray, and only the vertex need stay in the picture.
+    fn keeps(&self, transform: &Transform) -> bool {
+        matches!(transform.constraint, Constraint::Slide(_)) && self.viewpoint().sees(transform.anchor())
+    }
+
+    fn put_down(&mut self, transform: &Transform) {
+        match (transform.constraint == Constraint::Free).then(|| self.settle()) {
+            Some(Err(doubt)) => self.finish(&format!("{}, but not snapped: {doubt}", transform.verb()), ""),
+            _ => self.finish(transform.verb(), ""),
+        }
+    }
+
+    /// Ends a gesture that waits for a pinch.
+    pub(super) fn confirm(&mut self) {
+        let (dialled, cursor) = (self.dialled_length(), self.hands.cursor);
+        match self.gesture.take() {
+            Some(Gesture::Tool(transform)) => self.put_down(&transform),
+            Some(Gesture::Dial { .. }) => dialled.into_iter().for_each(|metres| self.set_length(metres)),
+            Some(Gesture::Menu(menu)) if let Some(cursor) = cursor => {
+                let opened_at = menu.opened_at;
+                match menu.choose(cursor) {
+                    Ok(inner) => self.gesture = Some(Gesture::Menu(inner)),
+                    Err(Some(Command::AddVertex)) => self.place_vertex(opened_at, true),
+                    Err(Some(Command::Add(shape))) => self.add_shape(shape, opened_at),
+                    Err(command) => command.into_iter().for_each(|command| self.run(command)),
+                }
+            }
+            other => self.gesture = other,
         }
     }
 
     /// The pinch opened while tracking was lost, so where it opened is unknown: a drag ends where it was last
     /// seen, and nothing else is read into it.
     pub(super) fn release_unseen(&mut self) {
-        if self.gesture.take().is_some() {
-            self.finish("Moved");
+        if self.gesture.take_if(|gesture| matches!(gesture, Gesture::Pinch(_))).is_some() {
+            self.finish("Moved", "");
         }
     }
 
     /// Drops the gesture in progress, and says whether there was one.
     pub(super) fn abandon_gesture(&mut self) -> bool {
-        let Some(gesture) = self.gesture.take() else { return false };
-        if let Grip::Selection { selected_before, .. } = gesture.grip {
+        let Some(mut gesture) = self.gesture.take() else { return false };
+        if let Some(transform) = gesture.transform() {
             self.proxy.cancel();
-            self.selection = selected_before;
+            self.selection = std::mem::take(&mut transform.selected_before);
         }
         true
+    }
+
+    /// In metres, to three figures.
+    pub(crate) fn dialled_length(&self) -> Option<f64> {
+        let (Some(Gesture::Dial { start }), [a, b], camera) =
+            (&self.gesture, self.span()?, self.viewpoint().middle())
+        else {
+            return None;
+        };
+        let turns = (self.hands.cursor? - *start).dot(camera.right()) / start.distance(camera.centre());
+        let metres =
+            self.metres_per_unit.map_or(1.0, |factor| factor * a.distance(b)) * DIAL_RANGE.powf(turns);
+        format!("{metres:.2e}").parse().ok()
+    }
+
+    /// Whether the selection is following the cursor.
+    pub(crate) fn has_tool(&self) -> bool {
+        matches!(
+            self.gesture,
+            Some(Gesture::Tool(_) | Gesture::Pinch(Pinch { grip: Grip::Selection(_), .. }))
+        )
+    }
+
+    pub(crate) fn menu(&self) -> Option<&Menu> {
+        if let Some(Gesture::Menu(menu)) = &self.gesture { Some(menu) } else { None }
     }
 
     /// The opposite corners of the box being drawn.
     pub(crate) fn selection_box(&self) -> Option<[DVec3; 2]> {
         match self.gesture {
-            Some(Gesture { start, grip: Grip::Space, travelled: true, .. }) => {
+            Some(Gesture::Pinch(Pinch { start, grip: Grip::Space, travelled: true, .. })) => {
                 Some([start, self.hands.cursor?])
+            }
+            _ => None,
+        }
+    }
+
+    /// The line that the selection is held to.
+    pub(crate) fn guide(&self) -> Option<[DVec3; 2]> {
+        match self.gesture.as_ref()? {
+            Gesture::Tool(transform) | Gesture::Pinch(Pinch { grip: Grip::Selection(transform), .. }) => {
+                transform.guide(self.viewpoint().screen_depth)
             }
             _ => None,
         }
@@ -131,39 +243,27 @@ impl Editor {
 
     /// What letting go now would do, where that might surprise.
     pub(crate) fn warning(&self) -> Option<&'static str> {
-        let (gesture, inside) = (self.gesture.as_ref()?, self.viewpoint().sees(self.hands.cursor?));
-        match (&gesture.grip, inside) {
-            (Grip::Selection { .. }, false) => Some("Release to delete"),
+        let Gesture::Pinch(pinch) = self.gesture.as_ref()? else { return None };
+        match (&pinch.grip, self.viewpoint().sees(self.hands.cursor?)) {
+            (Grip::Selection(transform), false) if !self.keeps(transform) => Some("Release to delete"),
             (Grip::Space, false) => Some("Release to undo"),
             (Grip::Outside, true) => Some("Release to redo"),
             _ => None,
         }
     }
 
-    fn vertices_in_box(&self, corners: [DVec3; 2]) -> Vec<u32> {
-        let camera = self.viewpoint().middle();
-        let place = |point: DVec3| {
-            let local = camera.local(point);
-            if self.hands.flat { (local.truncate() / local.z).extend(local.z.signum()) } else { local }
-        };
-        let [a, b] = corners.map(place);
-        let inside = |point: DVec3| point.cmpge(a.min(b)).all() && point.cmple(a.max(b)).all();
-        (0..)
-            .zip(&self.proxy.mesh().vertices)
-            .filter(|&(_, &v)| inside(place(v)))
-            .map(|(index, _)| index)
-            .collect()
-    }
-
-    fn select(&mut self, vertices: Vec<u32>, buttons: Buttons) {
-        if buttons.middle {
-            let dropped = self.proxy.membership(&vertices);
-            self.selection.retain(|&vertex| !dropped[vertex as usize]);
-        } else if buttons.left {
-            let selected = self.proxy.membership(&self.selection);
-            self.selection.extend(vertices.into_iter().filter(|&vertex| !selected[vertex as usize]));
-        } else {
-            self.selection = vertices;
+    /// How to go on with the gesture in progress.
+    pub(crate) fn hint(&self) -> Option<&'static str> {
+        match self.gesture.as_ref()? {
+            Gesture::Tool(_) => {
+                Some("Pinch or click to finish. X, Y, Z or the middle button hold it to an axis")
+            }
+            Gesture::Dial { .. } => Some("Move sideways to dial the true length, then pinch or click"),
+            Gesture::Pinch(Pinch {
+                grip: Grip::Selection(Transform { constraint: Constraint::Slide(_), .. }),
+                ..
+            }) => Some("Slide it along its ray until it meets the feature"),
+            _ => None,
         }
     }
 }

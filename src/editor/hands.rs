@@ -1,5 +1,6 @@
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
+
+use super::Command;
 
 /// The modeler's hands at one moment, whatever device they hold.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +12,8 @@ pub struct Hands {
     pub cursor: Option<DVec3>,
     /// Whether the device only points, as a mouse does. A selection box then reaches through every depth.
     pub flat: bool,
+    /// Whether a flat device points through the right eye's picture, and not the left's.
+    pub right_eye: bool,
     /// Whether the pincers are closed.
     pub pinch: bool,
     /// The buttons under the other hand.
@@ -24,35 +27,10 @@ pub struct Hands {
 /// Three buttons that change what a pinch means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Buttons {
-    /// Adds: to the selection, a copy, or a vertex.
+    /// Adds: to the selection, a copy, or a vertex. With `right`, opens the menu.
     pub left: bool,
     /// Takes from the selection. With `right`, creates faces.
     pub middle: bool,
     /// Browses viewpoints as the head turns.
     pub right: bool,
-}
-
-/// An operation that needs no gesture.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Command {
-    /// Adds a vertex at the cursor, and adds it to the selection.
-    AddVertex,
-    /// Joins the selected vertices into a strip, in the order of their selection.
-    CreateFaces,
-    /// Removes the selected vertices and their faces.
-    Delete,
-    /// Selects every vertex.
-    SelectAll,
-    /// Abandons the gesture in progress or, with none, empties the selection.
-    Cancel,
-    /// Takes back the last edit.
-    Undo,
-    /// Repeats the last undone edit.
-    Redo,
-    /// Steps through the viewpoints; positive is to the right.
-    Browse(isize),
-    /// Goes to a viewpoint, counted from 0.
-    GoTo(usize),
 }

@@ -1,32 +1,53 @@
 //! Turns what the hands do into edits of the proxy. It knows no device and no display.
 
-mod commands;
+mod command;
 mod gesture;
 mod hands;
+mod helper;
+mod menu;
+mod operations;
+mod selection;
+mod snapping;
 #[cfg(test)]
 mod tests;
+mod transform;
 
+pub use command::{Command, Control, Tool};
 use gesture::Gesture;
-use glam::DVec3;
-pub use hands::{Buttons, Command, Hands};
+pub use hands::{Buttons, Hands};
+pub(crate) use helper::{Handle, Helper};
 
-use crate::capture::Viewpoint;
+use crate::capture::{Capture, Survey, Viewpoint};
 use crate::geometry::Mesh;
-use crate::proxy::Proxy;
+use crate::proxy::{Event, Proxy, Revision};
 
-/// How far from the cursor a vertex can be pinched, as a share of its distance from the eyes.
-pub(crate) const REACH: f64 = 0.02;
-/// Depth is harder to judge than direction, so the reach is this much longer along the line of sight.
-const DEPTH_LENIENCY: f64 = 3.0;
 /// The turn of the head that steps to the next viewpoint.
 const TURN_PER_STEP: f64 = 3f64.to_radians();
 
-/// The proxy, the selection and the gesture in progress.
+/// Finished edits that are not yet on disk.
+#[derive(Debug)]
+pub(crate) struct Unsaved {
+    pub events: Vec<Event>,
+    /// As they left it.
+    pub mesh: Mesh,
+    /// The metres in the editor's unit, if that was set anew.
+    pub scale: Option<f64>,
+}
+
+impl Unsaved {
+    pub fn then(mut self, later: Self) -> Self {
+        self.events.extend(later.events);
+        Self { events: self.events, mesh: later.mesh, scale: later.scale.or(self.scale) }
+    }
+}
+
+/// The proxy, the selection and the gesture in progress. [`Project::editor`](crate::project::Project::editor) makes one.
 #[derive(Debug)]
 pub struct Editor {
     proxy: Proxy,
     /// In the order of selection.
     selection: Vec<u32>,
+    survey: Survey,
     viewpoints: Vec<Viewpoint>,
     current: usize,
     gesture: Option<Gesture>,
@@ -34,53 +55,52 @@ pub struct Editor {
     browsing_from: Option<(f64, usize)>,
     /// The hands as last seen, with the pinch as it was when last tracked.
     hands: Hands,
-    /// The mesh after the last finished edit, until it is collected.
-    unsaved: Option<Mesh>,
-    message: &'static str,
+    is_snapping: bool,
+    snaps: usize,
+    /// The proxy just after a vertex was placed.
+    last_placed: Option<Revision>,
+    metres_per_unit: Option<f64>,
+    unsaved: Option<Unsaved>,
+    controls: Vec<Control>,
+    message: String,
 }
 
 impl Editor {
-    /// Starts at the first viewpoint.
-    ///
-    /// # Panics
-    /// If there is no viewpoint.
-    pub fn new(mesh: Mesh, viewpoints: Vec<Viewpoint>) -> Self {
-        assert!(!viewpoints.is_empty(), "an editor needs a viewpoint");
+    /// Starts at the first viewpoint, which must exist.
+    pub(crate) fn new(proxy: Proxy, capture: Capture, viewpoints: Vec<Viewpoint>, is_metric: bool) -> Self {
         Self {
-            proxy: Proxy::new(mesh),
+            proxy,
             selection: vec![],
+            survey: Survey::new(capture.into()),
             viewpoints,
             current: 0,
             gesture: None,
             browsing_from: None,
             hands: Hands::default(),
+            is_snapping: false,
+            snaps: 0,
+            last_placed: None,
+            metres_per_unit: is_metric.then_some(1.0),
             unsaved: None,
-            message: "",
+            controls: vec![],
+            message: String::new(),
         }
     }
 
     /// Acts on the next state of the hands.
     pub fn update(&mut self, hands: &Hands) {
         let before = std::mem::replace(&mut self.hands, hands.clone());
-        let chord = |buttons: Buttons| buttons.middle && buttons.right;
-        if chord(hands.buttons) && !chord(before.buttons) && self.gesture.is_none() {
-            self.run(Command::CreateFaces);
-        }
-        self.browse_by_head();
+        self.press_buttons(before.buttons);
         match hands.cursor {
             // Lost tracking says nothing about the pinch, so the gesture holds.
             None => self.hands.pinch = before.pinch,
             Some(cursor) if hands.pinch && !before.pinch => self.press(cursor),
-            Some(cursor) if hands.pinch => self.drag(cursor),
+            Some(cursor) if hands.pinch => self.track(cursor),
             Some(_) if before.cursor.is_none() => self.release_unseen(),
             Some(cursor) => self.release(cursor),
         }
-        hands.commands.iter().for_each(|&command| self.run(command));
-    }
-
-    /// The mesh as the last finished edit left it, once for each time that it changed.
-    pub fn take_unsaved(&mut self) -> Option<Mesh> {
-        self.unsaved.take()
+        self.browse_by_head();
+        hands.commands.iter().for_each(|command| self.run(command.clone()));
     }
 
     /// The proxy, with any drag in progress.
@@ -103,32 +123,53 @@ impl Editor {
         (self.current, self.viewpoints.len())
     }
 
+    /// What the last edit did, or why it did nothing.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub(crate) fn hands(&self) -> &Hands {
         &self.hands
     }
 
-    /// What the last edit did, or why it did nothing.
-    pub(crate) fn message(&self) -> &str {
-        self.message
+    /// Whether a gesture is in progress.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.gesture.is_some()
     }
 
-    /// The vertex that a pinch at `cursor` would take.
-    pub(crate) fn vertex_in_reach(&self, cursor: DVec3) -> Option<u32> {
-        let (sight, distance) = (cursor - self.viewpoint().middle().centre()).normalize_and_length();
-        let miss = |vertex: DVec3| {
-            let offset = vertex - cursor;
-            offset.length_squared() - offset.dot(sight).powi(2) * (1.0 - DEPTH_LENIENCY.powi(-2))
-        };
-        let misses = (0..).zip(&self.proxy.mesh().vertices).map(|(index, &vertex)| (index, miss(vertex)));
-        let near = misses.filter(|&(_, miss)| miss <= (REACH * distance).powi(2));
-        // Of vertices in one place, a selected one wins, so that a fresh copy can be pulled off its original.
-        let rank = |&(index, miss): &(u32, f64)| (miss.max(0.0).to_bits(), !self.selection.contains(&index));
-        near.min_by_key(rank).map(|(index, _)| index)
+    /// How many times something has snapped.
+    pub(crate) fn snaps(&self) -> usize {
+        self.snaps
+    }
+
+    pub(crate) fn metres_per_unit(&self) -> Option<f64> {
+        self.metres_per_unit
+    }
+
+    pub(crate) fn take_unsaved(&mut self) -> Option<Unsaved> {
+        self.unsaved.take()
+    }
+
+    /// What has been asked of the station since the last call.
+    pub(crate) fn take_controls(&mut self) -> Vec<Control> {
+        std::mem::take(&mut self.controls)
+    }
+
+    fn press_buttons(&mut self, before: Buttons) {
+        let begins = |chord: fn(Buttons) -> bool| chord(self.hands.buttons) && !chord(before);
+        let is_pinching = matches!(self.gesture, Some(Gesture::Pinch(_)));
+        if begins(|buttons| buttons.middle && buttons.right) && self.gesture.is_none() {
+            self.run(Command::CreateFaces);
+        } else if begins(|buttons| buttons.left && buttons.right) && !is_pinching {
+            self.run(Command::Menu);
+        } else if begins(|buttons| buttons.middle) && !is_pinching {
+            self.hold_to_next_axis();
+        }
     }
 
     fn browse_by_head(&mut self) {
         let Hands { buttons, head_yaw, .. } = self.hands;
-        if !buttons.right || buttons.middle {
+        if !buttons.right || buttons.middle || self.menu().is_some() {
             self.browsing_from = None;
             return;
         }
@@ -138,18 +179,34 @@ impl Editor {
     }
 
     fn go_to(&mut self, viewpoint: usize) {
-        self.current = viewpoint.min(self.viewpoints.len() - 1);
-    }
-
-    /// Closes the edit in progress.
-    fn finish(&mut self, message: &'static str) {
-        if self.proxy.commit() {
-            self.changed(message);
+        let viewpoint = viewpoint.min(self.viewpoints.len() - 1);
+        if viewpoint != self.current {
+            self.carry_gesture_along();
+            self.current = viewpoint;
+            self.attend();
         }
     }
 
-    fn changed(&mut self, message: &'static str) {
-        self.unsaved = Some(self.proxy.mesh().clone());
-        self.message = message;
+    fn say(&mut self, message: &str) {
+        self.message = message.into();
+    }
+
+    /// Closes the edit in progress.
+    fn finish(&mut self, done: &str, refused: &str) {
+        match self.proxy.commit() {
+            Some(event) => _ = self.changed(Some(event), done),
+            None => self.say(refused),
+        }
+    }
+
+    fn changed(&mut self, event: Option<Event>, message: &str) -> &mut Unsaved {
+        self.say(message);
+        let latest =
+            Unsaved { events: event.into_iter().collect(), mesh: self.proxy.mesh().clone(), scale: None };
+        let all = match self.unsaved.take() {
+            Some(earlier) => earlier.then(latest),
+            None => latest,
+        };
+        self.unsaved.insert(all)
     }
 }

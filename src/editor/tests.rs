@@ -1,7 +1,8 @@
-use glam::dvec3;
+use glam::{DVec3, dvec3};
 use proptest::prelude::*;
 
 use super::*;
+use crate::proxy::Primitive;
 use crate::testing::{capture_from, seeded};
 
 const NONE: Buttons = Buttons { left: false, middle: false, right: false };
@@ -16,12 +17,13 @@ const EMPTY: DVec3 = dvec3(-1.0, -1.0, 3.0);
 const OUTSIDE: DVec3 = dvec3(20.0, 0.0, 4.0);
 
 fn triangle() -> Mesh {
-    Mesh { vertices: vec![A, B, C], faces: vec![[0, 1, 2]] }
+    Mesh::new(vec![A, B, C], vec![[0, 1, 2]])
 }
 
 fn editor() -> Editor {
     let capture = capture_from((0..9).map(|i| DVec3::X * 0.1 * f64::from(i)));
-    Editor::new(triangle(), (0..9).map(|view| Viewpoint::of_photo(&capture, view, 0.064)).collect())
+    let viewpoints = (0..9).map(|view| Viewpoint::of_photo(&capture, view, 0.064)).collect();
+    Editor::new(Proxy::new(triangle()), capture, viewpoints, false)
 }
 
 impl Editor {
@@ -41,6 +43,28 @@ impl Editor {
         self.pull(at, at + DVec3::splat(0.002), buttons);
     }
 
+    fn saved(&mut self) -> Option<Mesh> {
+        self.take_unsaved().map(|unsaved| unsaved.mesh)
+    }
+
+    /// Opens the menu and pinches its entries by their words.
+    fn choose(&mut self, at: DVec3, entries: &[&str]) {
+        self.hold(at, false, Buttons { left: true, ..RIGHT });
+        for entry in entries {
+            let place =
+                self.menu().unwrap().labels(None).iter().find(|label| label.text == *entry).unwrap().place;
+            self.tap(place, NONE);
+        }
+    }
+
+    fn volume(&self) -> f64 {
+        self.mesh()
+            .faces
+            .iter()
+            .map(|&face| self.mesh().normal(face).dot(self.mesh().corners(face)[0]) / 6.0)
+            .sum()
+    }
+
     fn mesh(&self) -> &Mesh {
         self.proxy.mesh()
     }
@@ -58,7 +82,7 @@ fn pinches_select_add_and_remove_without_editing() {
     assert_eq!(editor.selection(), [0, 1]);
     editor.tap(EMPTY, NONE);
     assert!(editor.selection().is_empty());
-    assert_eq!((editor.take_unsaved(), editor.mesh()), (None, &triangle()));
+    assert_eq!((editor.saved(), editor.mesh()), (None, &triangle()));
 }
 
 #[test]
@@ -67,12 +91,12 @@ fn a_drag_moves_the_selection_and_gestures_undo_and_redo_it() {
     editor.tap(A, NONE);
     editor.tap(B, LEFT);
     editor.pull(A, A - DVec3::Z, NONE);
-    let moved = editor.take_unsaved().unwrap();
+    let moved = editor.saved().unwrap();
     assert_eq!(moved.vertices, [A - DVec3::Z, B - DVec3::Z, C]);
     editor.pull(EMPTY, OUTSIDE, NONE);
-    assert_eq!(editor.take_unsaved(), Some(triangle()));
+    assert_eq!(editor.saved(), Some(triangle()));
     editor.pull(OUTSIDE, EMPTY, NONE);
-    assert_eq!(editor.take_unsaved(), Some(moved));
+    assert_eq!(editor.saved(), Some(moved));
 }
 
 #[test]
@@ -90,7 +114,7 @@ fn the_left_button_drags_a_copy_with_its_faces() {
 fn releasing_outside_deletes_in_one_step() {
     let mut editor = editor();
     editor.pull(B, OUTSIDE, NONE);
-    assert_eq!(editor.mesh(), &Mesh { vertices: vec![A, C], faces: vec![] });
+    assert_eq!(editor.mesh(), &Mesh::new(vec![A, C], vec![]));
     editor.run(Command::Undo);
     assert_eq!(editor.mesh(), &triangle());
 }
@@ -113,11 +137,11 @@ fn lost_tracking_holds_a_drag_and_never_deletes() {
     editor.hold(A, true, NONE);
     editor.hold(EMPTY, true, NONE);
     editor.hold(None, false, NONE);
-    assert_eq!(editor.take_unsaved(), None);
+    assert_eq!(editor.saved(), None);
     editor.hold(A - DVec3::Z, true, NONE);
     editor.hold(None, false, NONE);
     editor.hold(OUTSIDE, false, NONE);
-    assert_eq!(editor.take_unsaved().unwrap().vertices, [A - DVec3::Z, B, C]);
+    assert_eq!(editor.saved().unwrap().vertices, [A - DVec3::Z, B, C]);
 }
 
 #[test]
@@ -138,11 +162,96 @@ fn the_head_browses_only_while_the_right_button_is_down() {
     assert_eq!(visited, [0, 0, 3, 3, 3, 0]);
 }
 
+#[test]
+fn the_helper_holds_a_move_to_its_axis() {
+    let mut editor = editor();
+    editor.tap(A, NONE);
+    let on_upright_axis = A - DVec3::Y * 0.32;
+    editor.pull(on_upright_axis, on_upright_axis + dvec3(0.3, -0.5, 0.2), NONE);
+    assert!(editor.mesh().vertices[0].distance(A - DVec3::Y * 0.5) < 1e-9);
+}
+
+#[test]
+fn browsing_with_a_vertex_in_hand_holds_it_to_its_ray() {
+    let mut editor = editor();
+    editor.hold(C, true, NONE);
+    editor.run(Command::Browse(4));
+    for pinch in [true, false] {
+        editor.hold(C + dvec3(0.3, 0.4, 1.0), pinch, NONE);
+    }
+    let slid = editor.mesh().vertices[2];
+    assert!(slid.z > 4.9 && slid.normalize().distance(C.normalize()) < 1e-9, "{slid}");
+}
+
+#[test]
+fn a_box_from_the_menu_is_closed_and_stays_so_through_the_tools() {
+    let mut editor = editor();
+    editor.run(Command::SelectAll);
+    editor.run(Command::Delete);
+    editor.choose(A, &["Add…", "Box"]);
+    let (volume, side) = (editor.volume(), 0.25 * 4.0 * 480.0 / 500.0);
+    assert!((volume / f64::powi(side, 3) - 1.0).abs() < 0.01 && editor.mesh().parts["box"].len() == 12);
+
+    let middle = editor.helper().unwrap().centre;
+    let use_tool = |editor: &mut Editor, tool, from: DVec3, to: DVec3| {
+        editor.hold(middle + from, false, NONE);
+        editor.run(Command::Begin(tool));
+        editor.hold(middle + to, true, NONE);
+        editor.volume() / volume
+    };
+    assert!((use_tool(&mut editor, Tool::Scale, DVec3::X, DVec3::X * 2.0) - 8.0).abs() < 1e-9);
+    let lid = [4, 5, 6, 7].into();
+    let whole = std::mem::replace(&mut editor.selection, lid);
+    let height = 2.0 * volume.cbrt();
+    assert!(
+        (use_tool(&mut editor, Tool::Extrude, DVec3::ZERO, dvec3(0.4, -height, 0.0)) - 16.0).abs() < 1e-9
+    );
+    editor.selection = whole;
+    editor.run(Command::SelectLinked);
+    assert!((use_tool(&mut editor, Tool::Rotate, DVec3::X, DVec3::ONE) - 16.0).abs() < 1e-9);
+    editor.run(Command::Split);
+    editor.run(Command::Flip);
+    assert!((editor.volume() / volume + 16.0).abs() < 1e-9);
+    assert_eq!(editor.mesh().parts["box"].len(), 80);
+}
+
+#[test]
+fn merging_an_edge_removes_its_face() {
+    let mut editor = editor();
+    editor.tap(A, NONE);
+    editor.tap(C, LEFT);
+    editor.run(Command::Merge);
+    assert_eq!(editor.mesh(), &Mesh::new(vec![A.midpoint(C), B], vec![]));
+}
+
 fn any_hands() -> impl Strategy<Value = Hands> {
     use Command::*;
     let places = prop::sample::select(vec![A, B, C, EMPTY, OUTSIDE, A - DVec3::Z, dvec3(1.5, 1.5, 5.0)]);
-    let commands =
-        prop::sample::select(vec![AddVertex, CreateFaces, Delete, SelectAll, Cancel, Undo, Redo, Browse(1)]);
+    let commands = prop::sample::select(
+        [
+            vec![
+                AddVertex,
+                CreateFaces,
+                Delete,
+                SelectAll,
+                SelectAll,
+                SelectLinked,
+                Cancel,
+                Undo,
+                Redo,
+                Browse(1),
+                Merge,
+                Split,
+                Flip,
+                Menu,
+                Axis(2),
+                Add(Primitive::Box),
+                NamePart("a b".into()),
+            ],
+            [Tool::Move, Tool::Duplicate, Tool::Extrude, Tool::Rotate, Tool::Scale].map(Begin).into(),
+        ]
+        .concat(),
+    );
     (prop::option::weighted(0.95, places), any::<[bool; 4]>(), prop::option::weighted(0.2, commands))
         .prop_map(|(cursor, [pinch, left, middle, right], command)| Hands {
             cursor,
@@ -163,11 +272,13 @@ proptest! {
             editor.update(hands);
             let count = editor.mesh().vertices.len() as u32;
             prop_assert!(editor.mesh().faces.iter().all(|&[a, b, c]| a != b && b != c && c != a && a.max(b).max(c) < count));
+            prop_assert!(editor.mesh().vertices.iter().all(|vertex| vertex.is_finite()));
+            prop_assert_eq!(editor.mesh().labels().iter().flatten().count(), editor.mesh().parts.values().flatten().count());
             prop_assert!(editor.selection().iter().all(|&vertex| vertex < count));
         }
         editor.run(Command::Cancel);
         let last = editor.mesh().clone();
-        let steps = std::iter::from_fn(|| editor.proxy.undo().then_some(())).count();
+        let steps = std::iter::from_fn(|| editor.proxy.undo()).count();
         prop_assert_eq!(editor.mesh(), &triangle());
         (0..steps).for_each(|_| editor.run(Command::Redo));
         prop_assert_eq!(editor.mesh(), &last);

@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use super::{Error, file, obj, ply};
+use super::{Error, file, gltf, obj, ply};
 use crate::geometry::Mesh;
 
 fn unknown_kind(path: &Path) -> Error {
-    Error::content(path, "a mesh file's name must end in .obj or .ply")
+    Error::content(path, "a mesh file's name must end in .obj, .ply, .glb or .gltf")
 }
 
-/// Reads an OBJ or PLY file. Polygons become triangles; vertices keep their order, used or not.
+/// Reads an OBJ, PLY or glTF file. Polygons become triangles; vertices keep their order, used or not.
 pub fn read_mesh(path: &Path) -> Result<Mesh, Error> {
     let mesh = match file::extension(path).as_str() {
         "obj" => file::parse_text(path, obj::parse)?,
         "ply" => file::parse(path, ply::parse)?,
+        "glb" | "gltf" => file::parse(path, |bytes| gltf::parse(bytes, path))?,
         _ => return Err(unknown_kind(path)),
     };
     if mesh.vertices.is_empty() {
@@ -22,11 +23,13 @@ pub fn read_mesh(path: &Path) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
-/// Writes an OBJ or PLY file atomically, in full precision.
+/// Writes an OBJ, PLY or glTF file atomically. Only glTF loses precision, and only PLY the parts.
 pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<(), Error> {
     match file::extension(path).as_str() {
         "obj" => file::replace(path, |out| obj::write(out, mesh)),
         "ply" => file::replace(path, |out| ply::write(out, mesh)),
+        "glb" => file::replace(path, |out| gltf::Document::of(mesh).write_binary(out)),
+        "gltf" => file::replace(path, |out| gltf::Document::of(mesh).write_text(out)),
         _ => Err(unknown_kind(path)),
     }
 }
@@ -42,7 +45,7 @@ mod tests {
     fn meshes() -> impl Strategy<Value = Mesh> {
         let vertices = prop::collection::vec(prop::array::uniform3(-1e7..1e7).prop_map(DVec3::from), 6..12);
         let face = prop::sample::subsequence(vec![0, 1, 2, 3, 4, 5], 3).prop_map(|f| [f[1], f[0], f[2]]);
-        (vertices, prop::collection::vec(face, 0..8)).prop_map(|(vertices, faces)| Mesh { vertices, faces })
+        (vertices, prop::collection::vec(face, 0..8)).prop_map(|(vertices, faces)| Mesh::new(vertices, faces))
     }
 
     proptest! {
@@ -55,7 +58,12 @@ mod tests {
             ply::write(&mut as_ply, &mesh)?;
             prop_assert_eq!(&obj::parse(str::from_utf8(&as_obj)?)?, &mesh);
             prop_assert_eq!(&ply::parse(&as_ply)?, &mesh);
-            let reread = [obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))), ply::parse(&damaged(&as_ply, seed))];
+            let mut as_gltf = Vec::new();
+            gltf::Document::of(&mesh).write_binary(&mut as_gltf)?;
+            let rounded = gltf::parse(&as_gltf, Path::new(""))?;
+            prop_assert!(rounded.faces == mesh.faces && rounded.vertices.len() == mesh.vertices.len());
+            prop_assert!(rounded.vertices.iter().zip(&mesh.vertices).all(|(a, b)| a.distance(*b) < 2.0));
+            let reread = [gltf::parse(&damaged(&as_gltf, seed), Path::new("")), obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))), ply::parse(&damaged(&as_ply, seed))];
             for mesh in reread.into_iter().flatten() {
                 prop_assert!(mesh.faces.as_flattened().iter().all(|&v| mesh.vertices[v as usize].is_finite()));
             }

@@ -4,6 +4,8 @@ pub(crate) mod bytes;
 pub(crate) mod colmap;
 mod error;
 pub(crate) mod file;
+pub(crate) mod gltf;
+mod length;
 mod mesh;
 pub(crate) mod obj;
 mod picture;
@@ -16,6 +18,7 @@ pub(crate) mod video;
 
 pub use error::Error;
 pub(crate) use error::Malformed;
+pub use length::parse_length;
 pub use mesh::{read_mesh, write_mesh};
 pub use picture::write_picture;
 pub use pose_list::Columns;

@@ -8,20 +8,35 @@ use super::Malformed;
 use super::text::{excerpt, records};
 use crate::geometry::Mesh;
 
+/// The group of the faces that are in no part.
+const UNNAMED: &str = "default";
+
+/// A name as a part may have it: one that a line of OBJ gives back unchanged.
+pub(crate) fn part_name(wanted: &str) -> String {
+    let name: String = wanted
+        .trim()
+        .chars()
+        .take(100)
+        .map(|c| if c.is_control() || "#\\".contains(c) { '_' } else { c })
+        .collect();
+    if ["", UNNAMED].contains(&name.trim_end()) { "part".into() } else { name.trim_end().into() }
+}
+
 pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
     let mut mesh = Mesh::default();
-    let mut polygons = Vec::new();
+    let (mut polygons, mut part) = (Vec::new(), None);
     let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
     for mut fields in records(&text) {
         fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
         match fields.word("a keyword")? {
             "v" | "V" => mesh.vertices.push(fields.vector("a coordinate")?),
-            "f" | "F" => polygons.push((fields, mesh.vertices.len() as i64)),
+            "f" | "F" => polygons.push((fields, mesh.vertices.len() as i64, part)),
+            "o" | "O" | "g" | "G" => part = Some(fields.rest).filter(|name| !["", UNNAMED].contains(name)),
             _ => {}
         }
     }
     let count = mesh.vertices.len();
-    for (fields, vertices_before) in polygons {
+    for (fields, vertices_before, part) in polygons {
         let corner = |word: &str| {
             let number = word.split('/').next().and_then(|number| number.parse::<i64>().ok());
             let index = number.map(|number| if number < 0 { vertices_before + number } else { number - 1 });
@@ -37,14 +52,23 @@ pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
         if corners.len() < 3 {
             return Err(fields.error("a face needs three corners; the file may be cut off"));
         }
+        let first = mesh.faces.len();
         mesh.add_polygon(&corners);
+        mesh.label_from(first, part.map(part_name).as_deref());
     }
     Ok(mesh)
 }
 
 pub(crate) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     mesh.vertices.iter().try_for_each(|DVec3 { x, y, z }| writeln!(out, "v {x} {y} {z}"))?;
-    mesh.faces.iter().try_for_each(|[a, b, c]| writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1))
+    let mut current = None;
+    for ([a, b, c], part) in mesh.faces.iter().zip(mesh.labels()) {
+        if std::mem::replace(&mut current, part) != part {
+            writeln!(out, "o {}", part.map_or(UNNAMED.into(), part_name))?;
+        }
+        writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -56,7 +80,7 @@ mod tests {
         let text = "mtllib gone.mtl\r\no wall\r\nv 0 0 0\r\nv 1 0 0 1 0 0\r\nv 1 1 0\r\nv\t0 1,5 0\r\nvt 0 0\r\n\
                     f -4/1/1 -3//1 \\\r\n 3/1 4 # quad\r\nv 9 9 9\r\n";
         let mesh = parse(text).unwrap();
-        assert_eq!(mesh.faces, [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!((&mesh.faces[..], &mesh.parts["wall"][..]), (&[[0, 1, 2], [0, 2, 3]][..], &[0, 1][..]));
         assert_eq!(mesh.vertices[3..], [DVec3::new(0.0, 1.5, 0.0), DVec3::splat(9.0)]);
     }
 

@@ -61,9 +61,11 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
     let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
     // A sheet need not begin in its first column, and may have empty ones between the rest.
     let width = rows.iter().map(Row::width).max().unwrap_or(0);
-    let is_used: Vec<bool> = (0..width).map(|column| rows.iter().any(|row| !row.cell(column).is_empty())).collect();
+    let is_used: Vec<bool> =
+        (0..width).map(|column| rows.iter().any(|row| !row.cell(column).is_empty())).collect();
     for row in rows.iter_mut().filter(|_| is_used.contains(&false)) {
-        row.cells = row.cells.iter().zip(&is_used).filter_map(|(cell, &is_used)| is_used.then_some(cell)).collect();
+        row.cells =
+            row.cells.iter().zip(&is_used).filter_map(|(cell, &is_used)| is_used.then_some(cell)).collect();
     }
     let has_point = |row: &Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
     let has_decimal_points = rows.iter().rev().take(5).any(has_point);

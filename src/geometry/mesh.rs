@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::DVec3;
 
@@ -6,14 +6,44 @@ use super::Ray;
 
 /// Triangles over shared vertices. A vertex may belong to no face.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Mesh {
     /// Positions.
     pub vertices: Vec<DVec3>,
     /// Indices into `vertices`, anticlockwise seen from the front.
     pub faces: Vec<[u32; 3]>,
+    /// Named parts, each an ascending list of faces. A face is in one part at most, and no part is empty.
+    pub parts: BTreeMap<String, Vec<u32>>,
 }
 
 impl Mesh {
+    /// A mesh with no named parts.
+    pub fn new(vertices: Vec<DVec3>, faces: Vec<[u32; 3]>) -> Self {
+        Self { vertices, faces, parts: BTreeMap::new() }
+    }
+
+    /// For each face, the name of its part.
+    pub(crate) fn labels(&self) -> Vec<Option<&str>> {
+        let mut labels = vec![None; self.faces.len()];
+        for (name, faces) in &self.parts {
+            faces.iter().for_each(|&face| labels[face as usize] = Some(name.as_str()));
+        }
+        labels
+    }
+
+    /// Puts the faces from `first` on, which are in no part yet, into the part with this name.
+    pub(crate) fn label_from(&mut self, first: usize, name: Option<&str>) {
+        if let Some(name) = name.filter(|_| first < self.faces.len()) {
+            self.parts.entry(name.into()).or_default().extend(first as u32..self.faces.len() as u32);
+        }
+    }
+
+    /// A face's normal, twice as long as its area.
+    pub(crate) fn normal(&self, face: [u32; 3]) -> DVec3 {
+        let [a, b, c] = self.corners(face);
+        (b - a).cross(c - a)
+    }
+
     /// The positions of a face's corners.
     pub fn corners(&self, face: [u32; 3]) -> [DVec3; 3] {
         face.map(|vertex| self.vertices[vertex as usize])
@@ -21,8 +51,8 @@ impl Mesh {
 
     /// Every edge once, lower index first.
     pub fn edges(&self) -> Vec<[u32; 2]> {
-        let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let mut edges: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        let mut edges: Vec<_> =
+            self.faces.iter().copied().flat_map(sides).map(|[a, b]| [a.min(b), a.max(b)]).collect();
         edges.sort_unstable();
         edges.dedup();
         edges
@@ -40,36 +70,22 @@ impl Mesh {
 
     /// The same surface with the chosen edges halved. Both faces of an edge are cut, so no crack opens.
     pub(crate) fn with_edges_split(&self, should_split: impl Fn(DVec3, DVec3) -> bool) -> Self {
-        let mut vertices = self.vertices.clone();
-        let mut midpoints = HashMap::new();
-        let mut faces = Vec::with_capacity(self.faces.len());
-        for &face in &self.faces {
-            let mut mids: [Option<u32>; 3] = std::array::from_fn(|side| {
-                let (a, b) = (face[side], face[(side + 1) % 3]);
+        let (mut finer, mut midpoints) = (Self::new(self.vertices.clone(), vec![]), HashMap::new());
+        for (&face, label) in self.faces.iter().zip(self.labels()) {
+            let mids = sides(face).map(|[a, b]| {
                 *midpoints.entry((a.min(b), a.max(b))).or_insert_with(|| {
-                    let (p, q) = (vertices[a as usize], vertices[b as usize]);
+                    let (p, q) = (self.vertices[a as usize], self.vertices[b as usize]);
                     should_split(p, q).then(|| {
-                        vertices.push(p.midpoint(q));
-                        vertices.len() as u32 - 1
+                        finer.vertices.push(p.midpoint(q));
+                        finer.vertices.len() as u32 - 1
                     })
                 })
             });
-            let first =
-                (0..3).find(|&side| mids[side].is_some() && mids[(side + 2) % 3].is_none()).unwrap_or(0);
-            let mut corners = face;
-            corners.rotate_left(first);
-            mids.rotate_left(first);
-            let [a, b, c] = corners;
-            match mids {
-                [Some(ab), Some(bc), Some(ca)] => {
-                    faces.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]])
-                }
-                [Some(ab), Some(bc), None] => faces.extend([[a, ab, c], [ab, b, bc], [ab, bc, c]]),
-                [Some(ab), None, _] => faces.extend([[a, ab, c], [ab, b, c]]),
-                [None, ..] => faces.push(face),
-            }
+            let first = finer.faces.len();
+            finer.faces.extend(split_face(face, mids));
+            finer.label_from(first, label);
         }
-        Self { vertices, faces }
+        finer
     }
 
     /// Adds a polygon as triangles, clipping ears so that a concave one keeps its outline.
@@ -98,6 +114,25 @@ impl Mesh {
     }
 }
 
+/// A face's edges, in its own direction.
+pub(crate) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
+}
+
+/// The faces that take the place of one whose [`sides`] have got these new vertices.
+pub(crate) fn split_face(mut corners: [u32; 3], mut mids: [Option<u32>; 3]) -> Vec<[u32; 3]> {
+    let first = (0..3).find(|&side| mids[side].is_some() && mids[(side + 2) % 3].is_none()).unwrap_or(0);
+    corners.rotate_left(first);
+    mids.rotate_left(first);
+    let [a, b, c] = corners;
+    match mids {
+        [Some(ab), Some(bc), Some(ca)] => vec![[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]],
+        [Some(ab), Some(bc), None] => vec![[a, ab, c], [ab, b, bc], [ab, bc, c]],
+        [Some(ab), None, _] => vec![[a, ab, c], [ab, b, c]],
+        [None, ..] => vec![corners],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -106,7 +141,7 @@ mod tests {
     fn ell() -> Mesh {
         let outline = [(2, 1), (1, 1), (1, 2), (0, 2), (0, 0), (2, 0)];
         let vertices = outline.map(|(x, y)| DVec3::new(x.into(), y.into(), 0.0)).to_vec();
-        let mut mesh = Mesh { vertices, faces: vec![] };
+        let mut mesh = Mesh::new(vertices, vec![]);
         mesh.add_polygon(&[0, 1, 2, 3, 4, 5]);
         mesh
     }

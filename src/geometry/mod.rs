@@ -16,6 +16,7 @@ pub use camera::Camera;
 pub(crate) use fit::{fit_rigid, nearest_rotation, spreads};
 pub use lens::{Distortion, Lens};
 pub use mesh::Mesh;
+pub(crate) use mesh::{sides, split_face};
 pub use ray::Ray;
 pub use rigid::Rigid;
 pub(crate) use sampling::sample_bilinear;

@@ -1,5 +1,6 @@
 //! Presenting to a window.
 
+use std::ffi::c_char;
 use std::rc::Rc;
 
 use ash::{khr, vk};
@@ -56,22 +57,50 @@ pub struct Swapchain {
     made_for: UVec2,
 }
 
-impl Swapchain {
-    /// Also chooses the best device that can present to this window.
-    pub fn new(window: Rc<Window>) -> Result<Self, Error> {
-        let no_handle = |error: HandleError| Error::Driver(error.to_string());
+fn no_handle(error: HandleError) -> Error {
+    Error::Driver(error.to_string())
+}
+
+/// What an instance needs in order to present to a window.
+pub(super) fn surface_extensions(window: &Window) -> Result<&'static [*const c_char], Error> {
+    Ok(ash_window::enumerate_required_extensions(window.display_handle().map_err(no_handle)?.as_raw())?)
+}
+
+impl Surface {
+    fn new(instance: &Rc<Instance>, window: Rc<Window>) -> Result<Rc<Self>, Error> {
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
-        let instance = Rc::new(Instance::new(ash_window::enumerate_required_extensions(display)?)?);
         // SAFETY: the surface keeps the window and the instance alive.
         let raw =
             unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
         let api = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        let surface = Rc::new(Surface { api, raw, window, _instance: Rc::clone(&instance) });
+        Ok(Rc::new(Self { api, raw, window, _instance: Rc::clone(instance) }))
+    }
+
+    fn is_served_by(&self, device: vk::PhysicalDevice, family: u32) -> bool {
         // SAFETY: the device and the surface belong to the same instance.
-        let presents = |device, family| unsafe { surface.api.get_physical_device_surface_support(device, family, raw) } == Ok(true);
-        let gpu = Gpu::choose(instance, &[khr::swapchain::NAME.as_ptr()], presents)?;
+        unsafe { self.api.get_physical_device_surface_support(device, family, self.raw) == Ok(true) }
+    }
+}
+
+impl Swapchain {
+    /// Also chooses the best device that can present to this window.
+    pub fn new(window: Rc<Window>) -> Result<Self, Error> {
+        let instance = Rc::new(Instance::new(surface_extensions(&window)?)?);
+        let surface = Surface::new(&instance, window)?;
+        let gpu = Gpu::choose(instance, &[khr::swapchain::NAME.as_ptr()], |device, family| {
+            surface.is_served_by(device, family)
+        })?;
         Ok(Self { gpu, surface, chain: None, made_for: UVec2::ZERO })
+    }
+
+    /// For one more window of a device that was made to present.
+    pub fn on(gpu: &Gpu, window: Rc<Window>) -> Result<Self, Error> {
+        let surface = Surface::new(&gpu.instance, window)?;
+        if !surface.is_served_by(gpu.adapter.handle, gpu.queue_family) {
+            return Err(Error::NoDevice);
+        }
+        Ok(Self { gpu: gpu.clone(), surface, chain: None, made_for: UVec2::ZERO })
     }
 
     pub fn gpu(&self) -> &Gpu {

@@ -58,8 +58,25 @@ impl Flight {
     }
 
     pub fn scroll(&mut self, notches: f64) {
-        let pose = &mut self.scene_from_camera;
-        pose.translation += pose.rotation * DVec3::Z * (NOTCH * self.start.screen_depth * notches);
+        self.shift(DVec3::Z * NOTCH * notches);
+    }
+
+    /// Flies for a time as a stick asks.
+    pub fn steer(&mut self, stick: DVec2, seconds: f64) {
+        self.shift(DVec3::new(stick.x, 0.0, -stick.y) * SPEED * seconds);
+    }
+
+    /// Lets the scene follow a hand that has moved by `travel`, as seen from the start.
+    pub fn pull(&mut self, travel: DVec3) {
+        self.shift(
+            self.start.eyes[0].scene_from_camera.rotation.inverse() * -travel / self.start.screen_depth,
+        );
+    }
+
+    /// Moves along the camera's own axes, by shares of the subject's distance.
+    fn shift(&mut self, shares: DVec3) {
+        self.scene_from_camera.translation +=
+            self.scene_from_camera.rotation * shares * self.start.screen_depth;
     }
 
     /// Turns the view so that the scene follows a drag of so many pixels, in a picture of the given size.

@@ -2,60 +2,69 @@
 
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
-use crate::editor::Command;
+use crate::editor::{Command, Control, Tool};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    Edit(Command),
-    Control(Control),
-}
-
-/// What changes the station's view, and not the project.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Control {
-    NextPicture,
-    Wireframe,
-    Points,
-    NextStereo,
-    SwapEyes,
-    Fly,
-    Recentre,
-    Help,
-    Quit,
-}
-
-pub(crate) fn action_for(key: &Key, modifiers: ModifiersState) -> Option<Action> {
-    use Action::{Control as View, Edit};
-    let command_key = modifiers.control_key() || modifiers.super_key();
+/// The command of a key. With `has_tool`, something is following the cursor, and X, Y and Z name axes.
+pub(crate) fn command_for(key: &Key, modifiers: ModifiersState, has_tool: bool) -> Option<Command> {
+    use Command::*;
+    let (shift, alt) = (modifiers.shift_key(), modifiers.alt_key());
     Some(match key {
-        Key::Character(letter) => match (letter.to_lowercase().as_str(), command_key) {
-            ("z", true) if modifiers.shift_key() => Edit(Command::Redo),
-            ("z", true) => Edit(Command::Undo),
-            ("y", true) => Edit(Command::Redo),
-            ("q", true) => View(Control::Quit),
-            ("a", false) if modifiers.alt_key() => Edit(Command::Cancel),
-            ("a", _) => Edit(Command::SelectAll),
-            ("f", false) => Edit(Command::CreateFaces),
-            ("n", false) => Edit(Command::AddVertex),
-            ("x", false) => Edit(Command::Delete),
-            ("h" | "?", false) => View(Control::Help),
-            ("l", false) => View(Control::NextPicture),
-            ("p", false) => View(Control::Points),
-            ("w", false) => View(Control::Wireframe),
+        Key::Character(letter) if modifiers.control_key() || modifiers.super_key() => {
+            match letter.to_lowercase().as_str() {
+                "z" if !shift => Undo,
+                "z" | "y" => Redo,
+                "a" => SelectAll,
+                "l" => SelectLinked,
+                "q" => View(Control::Quit),
+                _ => return None,
+            }
+        }
+        Key::Character(letter) => match letter.to_lowercase().as_str() {
+            axis @ ("x" | "y" | "z") if has_tool => Axis(axis.as_bytes()[0] - b'x'),
+            "a" if shift => Menu,
+            "a" if alt => Cancel,
+            "a" => SelectAll,
+            "c" => View(Control::Loupe),
+            "d" if shift => Begin(Tool::Duplicate),
+            "e" => Begin(Tool::Extrude),
+            "f" => CreateFaces,
+            "g" => Begin(Tool::Move),
+            "h" | "?" => View(Control::Help),
+            "k" => Split,
+            "l" => SelectLinked,
+            "m" => Merge,
+            "n" if alt => Flip,
+            "n" => AddVertex,
+            "o" => View(Control::Points),
+            "p" => NamePart(String::new()),
+            "r" => Begin(Tool::Rotate),
+            "s" => Begin(Tool::Scale),
+            "w" => View(Control::Wireframe),
+            "x" => Delete,
+            "z" => View(Control::NextPicture),
+            "=" => DialLength,
+            "[" => View(Control::Converge(-1)),
+            "]" => View(Control::Converge(1)),
             _ => return None,
         },
         Key::Named(named) => match named {
-            NamedKey::ArrowLeft => Edit(Command::Browse(-1)),
-            NamedKey::ArrowRight => Edit(Command::Browse(1)),
-            NamedKey::PageUp => Edit(Command::Browse(-10)),
-            NamedKey::PageDown => Edit(Command::Browse(10)),
-            NamedKey::Delete | NamedKey::Backspace => Edit(Command::Delete),
-            NamedKey::Escape => Edit(Command::Cancel),
-            NamedKey::Tab if !modifiers.alt_key() => View(Control::Fly),
+            NamedKey::ArrowLeft => Browse(-1),
+            NamedKey::ArrowRight => Browse(1),
+            NamedKey::PageUp => Browse(-10),
+            NamedKey::PageDown => Browse(10),
+            NamedKey::Delete | NamedKey::Backspace => Delete,
+            NamedKey::Enter => Confirm,
+            NamedKey::Escape => Cancel,
+            NamedKey::Space => Menu,
+            NamedKey::Tab if shift => Snapping,
+            NamedKey::Tab if !alt => View(Control::Fly),
             NamedKey::Home => View(Control::Recentre),
             NamedKey::F1 => View(Control::Help),
-            NamedKey::F2 => View(Control::NextStereo),
-            NamedKey::F3 => View(Control::SwapEyes),
+            NamedKey::F2 => NamePart(String::new()),
+            NamedKey::F5 => View(Control::NextStereo),
+            NamedKey::F6 => View(Control::SwapEyes),
+            NamedKey::F7 => View(Control::TestCard),
+            NamedKey::F11 => View(Control::FullScreen),
             _ => return None,
         },
         _ => return None,

@@ -1,15 +1,20 @@
 //! Devices, read into [`Hands`](crate::editor::Hands).
 
 mod flight;
+mod gamepad;
 mod keys;
 mod pointer;
+mod prompt;
 mod props;
 mod recording;
 mod setup;
 
 pub(crate) use flight::Flight;
-pub(crate) use keys::{Action, Control, action_for};
+pub(crate) use gamepad::Gamepad;
+pub use gamepad::gamepads;
+pub(crate) use keys::command_for;
 pub(crate) use pointer::{Aim, Pointer};
+pub(crate) use prompt::Prompt;
 pub(crate) use props::Props;
 pub(crate) use recording::{HandsRecorder, read_hands};
 pub use setup::Setup;

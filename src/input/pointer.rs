@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{Camera, Mesh};
+use crate::geometry::Camera;
 
 /// How near the pointer a vertex is picked, as a share of the picture's height.
 const PICK_RADIUS: f64 = 0.018;
@@ -31,10 +31,10 @@ impl Pointer {
     }
 
     /// The cursor with no button down: on the nearest vertex if one is under the pointer.
-    pub fn hover(&mut self, aim: Aim, mesh: &Mesh, screen_depth: f64) -> DVec3 {
+    pub fn hover(&mut self, aim: Aim, vertices: &[DVec3], screen_depth: f64) -> DVec3 {
         let radius = PICK_RADIUS * f64::from(aim.eye.lens.size.y);
         let offsets =
-            mesh.vertices.iter().filter_map(|&vertex| Some((vertex, aim.eye.project(vertex)? - aim.pixel)));
+            vertices.iter().filter_map(|&vertex| Some((vertex, aim.eye.project(vertex)? - aim.pixel)));
         let near = offsets.filter(|(_, offset)| offset.length_squared() < radius * radius);
         let picked = near.min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
         self.slip = picked.map_or(DVec2::ZERO, |(_, offset)| offset);

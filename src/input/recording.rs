@@ -31,6 +31,8 @@ struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     flat: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    right_eye: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pinch: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     buttons: Option<Vec<Button>>,
@@ -61,6 +63,8 @@ impl Line {
             t: Some(hands.time),
             cursor: changed(before, hands, |hands| hands.cursor),
             flat: Some(hands.flat).filter(|&flat| flat != before.is_some_and(|before| before.flat)),
+            right_eye: Some(hands.right_eye)
+                .filter(|&right| right != before.is_some_and(|before| before.right_eye)),
             pinch: changed(before, hands, |hands| hands.pinch),
             buttons: changed(before, hands, |hands| hands.buttons).map(held),
             head_yaw_deg: changed(before, hands, |hands| hands.head_yaw.to_degrees()),
@@ -78,6 +82,7 @@ impl Line {
             time: self.t.unwrap_or(before.time),
             cursor: self.cursor.unwrap_or(before.cursor),
             flat: self.flat.unwrap_or(before.flat),
+            right_eye: self.right_eye.unwrap_or(before.right_eye),
             pinch: self.pinch.unwrap_or(before.pinch),
             buttons: self.buttons.map_or(before.buttons, buttons),
             head_yaw: self.head_yaw_deg.map_or(before.head_yaw, f64::to_radians),

@@ -1,4 +1,4 @@
-//! Station files: the props, and how the tracked volume maps to the scene.
+//! Station files: the props, the screen, and how the tracked volume maps to the scene.
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::capture::Viewpoint;
 use crate::formats::{Malformed, file, text};
+use crate::render::Stereo;
 use crate::tracking::{self, Rig, Up};
 
 /// The equipment that the modeler sits at. `rigs/desk.toml` is the default, and explains the file.
@@ -14,6 +15,24 @@ use crate::tracking::{self, Rig, Up};
 pub struct Setup {
     pub(crate) rig: Rig,
     pub(crate) workspace: Workspace,
+    pub(crate) screen: Screen,
+}
+
+/// Each station that is built in, by name.
+const BUILT_IN: [(&str, &str); 3] = [
+    ("desk", include_str!("../../rigs/desk.toml")),
+    ("monitor", include_str!("../../rigs/monitor.toml")),
+    ("wall", include_str!("../../rigs/wall.toml")),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Screen {
+    /// Of the picture that fills it, in metres.
+    pub width: Option<f64>,
+    pub stereo: Stereo,
+    pub swap_eyes: bool,
+    pub monitors: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -22,6 +41,8 @@ struct StationFile {
     #[serde(default)]
     rigs: Vec<PathBuf>,
     workspace: Workspace,
+    #[serde(default)]
+    screen: Screen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -45,23 +66,28 @@ impl StationFile {
                 "the workspace needs a span of 0.01 to 20 metres, and finite numbers",
             ));
         }
+        if station.screen.width.is_some_and(|width| !(0.05..=50.0).contains(&width)) {
+            return Err(Malformed::new("the screen's width must be 0.05 to 50 metres"));
+        }
         Ok(station)
     }
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        let desk =
-            StationFile::parse(include_str!("../../rigs/desk.toml")).expect("the built-in station is valid");
-        Self { rig: Rig::built_in(), workspace: desk.workspace }
+        let desk = StationFile::parse(BUILT_IN[0].1).expect("the built-in station is valid");
+        Self { rig: Rig::built_in(), workspace: desk.workspace, screen: desk.screen }
     }
 }
 
 impl Setup {
-    /// Reads a station file, and the rig files that it names.
+    /// Reads a station file, and the rig files that it names. `desk`, `monitor` and `wall` need no file.
     pub fn read(path: &Path) -> Result<Self, tracking::Error> {
-        let station = file::parse_text(path, StationFile::parse)?;
-        let mut setup = Self { rig: Rig::built_in(), workspace: station.workspace };
+        let station = match BUILT_IN.iter().find(|(name, _)| path == Path::new(name) && !path.is_file()) {
+            Some((_, text)) => StationFile::parse(text).expect("the built-in stations are valid"),
+            None => file::parse_text(path, StationFile::parse)?,
+        };
+        let mut setup = Self { rig: Rig::built_in(), workspace: station.workspace, screen: station.screen };
         for rig in station.rigs {
             setup = setup.with_rig(Rig::read(&path.with_file_name(rig))?);
         }

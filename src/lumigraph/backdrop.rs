@@ -43,6 +43,7 @@ pub(crate) fn backdrop(camera: &Camera, landmarks: &[DVec3], default_depth: f64)
     Mesh {
         vertices: grid(CELLS + 1).map(|(column, row)| vertex(dvec2(spread(column), spread(row)))).collect(),
         faces: grid(CELLS).flat_map(cell).collect(),
+        ..Mesh::default()
     }
 }
 

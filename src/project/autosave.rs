@@ -5,27 +5,41 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::{Error, ProjectWriter};
-use crate::geometry::Mesh;
+use crate::editor::Unsaved;
+use crate::proxy::Event;
 
 /// Writes the newest proxy on a thread of its own, and keeps trying while the disk refuses.
 pub(crate) struct Autosave {
-    edits: mpsc::Sender<Mesh>,
+    edits: mpsc::Sender<Unsaved>,
     trouble: Arc<Mutex<Option<String>>>,
     thread: JoinHandle<Result<(), Error>>,
 }
 
+/// The editor keeps the units that it began with. `factor` takes them to the project's, which a new scale changes.
+fn write(writer: &mut ProjectWriter, unsaved: &mut Unsaved, factor: &mut f64) -> Result<(), Error> {
+    if let Some(wanted) = unsaved.scale {
+        writer.scale(wanted / *factor)?;
+        (*factor, unsaved.scale) = (wanted, None);
+    }
+    let (mut events, mut mesh): (Vec<Event>, _) = (unsaved.events.clone(), unsaved.mesh.clone());
+    events.iter_mut().for_each(|event| event.scale(*factor));
+    mesh.vertices.iter_mut().for_each(|vertex| *vertex *= *factor);
+    writer.save(&events, mesh)
+}
+
 impl Autosave {
     pub fn start(mut writer: ProjectWriter) -> Self {
-        let (edits, inbox) = mpsc::channel::<Mesh>();
+        let (edits, inbox) = mpsc::channel();
         let trouble = Arc::new(Mutex::new(None));
         let report = Arc::clone(&trouble);
         let thread = thread::spawn(move || {
-            let mut unsaved = None;
+            let (mut unsaved, mut factor) = (None, 1.0);
             loop {
                 let arrived = inbox.recv_timeout(Duration::from_secs(1));
-                let is_last_chance = arrived == Err(mpsc::RecvTimeoutError::Disconnected);
-                unsaved = inbox.try_iter().last().or(arrived.ok()).or(unsaved);
-                let outcome = unsaved.clone().map_or(Ok(()), |mesh| writer.set_proxy(mesh));
+                let is_last_chance = matches!(arrived, Err(mpsc::RecvTimeoutError::Disconnected));
+                unsaved = unsaved.into_iter().chain(arrived).chain(inbox.try_iter()).reduce(Unsaved::then);
+                let outcome =
+                    unsaved.as_mut().map_or(Ok(()), |unsaved| write(&mut writer, unsaved, &mut factor));
                 if is_last_chance {
                     return outcome;
                 }
@@ -38,9 +52,9 @@ impl Autosave {
         Self { edits, trouble, thread }
     }
 
-    pub fn save(&self, mesh: Mesh) {
+    pub fn save(&self, unsaved: Unsaved) {
         // The thread outlives this sender unless it panicked, which `finish` reports.
-        let _ = self.edits.send(mesh);
+        let _ = self.edits.send(unsaved);
     }
 
     /// Why the last edit is not yet on disk.

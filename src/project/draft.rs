@@ -33,7 +33,7 @@ impl Draft {
             sweep_abandoned(parent);
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
             fs::create_dir(folder.path().join(PHOTOS))?;
-            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\n")?;
+            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\nhistory/\n")?;
             Ok((folder, destination))
         };
         let (folder, destination) = prepare().map_err(formats::Error::writing(destination))?;
@@ -69,7 +69,7 @@ impl Draft {
         let mut project = Project { capture, pairs: vec![], proxy: Mesh::default(), is_metric: false };
         adjust(&mut project);
         project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
-        write_whole(&Folder::new(self.path()), &project)?;
+        write_whole(&Folder::new(self.path()), &project, &[])?;
         // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
         let _ = fs::remove_dir(&self.destination);
         drop(self.lock);

@@ -6,6 +6,7 @@ mod error;
 mod folder;
 mod footage;
 mod import;
+mod journal;
 mod manifest;
 mod writer;
 
@@ -21,9 +22,10 @@ use manifest::Manifest;
 pub use writer::ProjectWriter;
 
 use crate::capture::{Capture, EYE_DISTANCE, Pair, Viewpoint, comfortable_baseline};
+use crate::editor::Editor;
 use crate::formats::{colmap, file, obj};
 use crate::geometry::Mesh;
-use crate::proxy::{facing_plane, fit_plane};
+use crate::proxy::{Proxy, facing_plane, fit_plane};
 
 const MANIFEST: &str = "project.toml";
 const PHOTOS: &str = "images";
@@ -78,6 +80,15 @@ impl Project {
         let points: Vec<_> = capture.points.iter().map(|point| point.position).collect();
         fit_plane(&points, camera.centre(), capture.up)
             .unwrap_or_else(|| facing_plane(&camera, capture.depths(middle).subject))
+    }
+
+    /// An editor of the proxy, with no history. Nothing that it does is saved.
+    pub fn editor(&self) -> Editor {
+        self.editor_of(Proxy::new(self.proxy.clone()))
+    }
+
+    pub(crate) fn editor_of(&self, proxy: Proxy) -> Editor {
+        Editor::new(proxy, self.capture.clone(), self.viewpoints(), self.is_metric)
     }
 
     /// What the modeler browses: the stereo pairs or, in a capture with none, the single photos.

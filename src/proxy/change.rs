@@ -1,61 +1,126 @@
 //! The few operations that every edit is made of. Applying one returns its inverse, so no tool needs its own.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::geometry::Mesh;
 
 /// Insertions and removals list their indices in ascending order, as they stand in the longer of the two lists.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Change {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Change {
     MoveVertices(Vec<(u32, DVec3)>),
     InsertVertices(Vec<(u32, DVec3)>),
     /// No face may use them.
     RemoveVertices(Vec<u32>),
+    SetFaces(Vec<(u32, [u32; 3])>),
     InsertFaces(Vec<(u32, [u32; 3])>),
+    /// No part may hold them.
     RemoveFaces(Vec<u32>),
+    /// The faces must be in no part.
+    JoinPart(String, Vec<u32>),
+    LeavePart(String, Vec<u32>),
 }
 
 impl Change {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         match self {
             Self::MoveVertices(vertices) | Self::InsertVertices(vertices) => vertices.is_empty(),
-            Self::RemoveVertices(indices) | Self::RemoveFaces(indices) => indices.is_empty(),
-            Self::InsertFaces(faces) => faces.is_empty(),
+            Self::SetFaces(faces) | Self::InsertFaces(faces) => faces.is_empty(),
+            Self::RemoveVertices(indices)
+            | Self::RemoveFaces(indices)
+            | Self::JoinPart(_, indices)
+            | Self::LeavePart(_, indices) => indices.is_empty(),
         }
     }
 
-    pub fn apply(self, mesh: &mut Mesh) -> Self {
+    pub(super) fn scale(&mut self, factor: f64) {
+        if let Self::MoveVertices(vertices) | Self::InsertVertices(vertices) = self {
+            vertices.iter_mut().for_each(|(_, position)| *position *= factor);
+        }
+    }
+
+    /// Whether it would leave the mesh sound. One that was read from a file might not.
+    pub(super) fn fits(&self, mesh: &Mesh) -> bool {
+        fn ascend(mut indices: impl Iterator<Item = u32> + Clone, count: usize) -> bool {
+            indices.clone().is_sorted_by(|a, b| a < b) && indices.all(|index| (index as usize) < count)
+        }
+        let (vertices, faces) = (mesh.vertices.len(), mesh.faces.len());
+        let are_faces = |new: &[(u32, [u32; 3])]| {
+            new.iter().flat_map(|(_, face)| face).all(|&corner| (corner as usize) < vertices)
+        };
+        let are_free =
+            |free: &[u32]| mesh.parts.values().flatten().all(|face| free.binary_search(face).is_err());
         match self {
-            Self::MoveVertices(mut places) => {
-                for (vertex, place) in &mut places {
-                    std::mem::swap(&mut mesh.vertices[*vertex as usize], place);
-                }
-                Self::MoveVertices(places)
+            Self::MoveVertices(places) => places.iter().all(|&(vertex, _)| (vertex as usize) < vertices),
+            Self::InsertVertices(new) => ascend(new.iter().map(|new| new.0), vertices + new.len()),
+            Self::RemoveVertices(old) => {
+                ascend(old.iter().copied(), vertices)
+                    && mesh.faces.as_flattened().iter().all(|corner| old.binary_search(corner).is_err())
             }
-            Self::InsertVertices(vertices) => {
-                let inserted = insert(&mut mesh.vertices, vertices);
-                let new_index: Vec<u32> = (0..mesh.vertices.len() as u32)
-                    .filter(|vertex| inserted.binary_search(vertex).is_err())
-                    .collect();
-                mesh.faces
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .for_each(|vertex| *vertex = new_index[*vertex as usize]);
-                Self::RemoveVertices(inserted)
+            Self::SetFaces(new) => ascend(new.iter().map(|new| new.0), faces) && are_faces(new),
+            Self::InsertFaces(new) => {
+                ascend(new.iter().map(|new| new.0), faces + new.len()) && are_faces(new)
             }
-            Self::RemoveVertices(indices) => {
-                for vertex in mesh.faces.as_flattened_mut() {
-                    *vertex -= indices.partition_point(|removed| removed < vertex) as u32;
-                }
-                Self::InsertVertices(remove(&mut mesh.vertices, &indices))
+            Self::RemoveFaces(old) | Self::JoinPart(_, old) => {
+                ascend(old.iter().copied(), faces) && are_free(old)
             }
-            Self::InsertFaces(faces) => Self::RemoveFaces(insert(&mut mesh.faces, faces)),
-            Self::RemoveFaces(indices) => Self::InsertFaces(remove(&mut mesh.faces, &indices)),
+            Self::LeavePart(name, old) => {
+                old.is_sorted()
+                    && mesh
+                        .parts
+                        .get(name)
+                        .is_some_and(|part| old.iter().all(|face| part.binary_search(face).is_ok()))
+            }
+        }
+    }
+
+    pub(super) fn apply(self, mesh: &mut Mesh) -> Self {
+        match self {
+            Self::MoveVertices(places) => Self::MoveVertices(exchange(&mut mesh.vertices, places)),
+            Self::SetFaces(faces) => Self::SetFaces(exchange(&mut mesh.faces, faces)),
+            Self::InsertVertices(new) => {
+                Self::RemoveVertices(insert(&mut mesh.vertices, new, mesh.faces.as_flattened_mut()))
+            }
+            Self::RemoveVertices(old) => {
+                Self::InsertVertices(remove(&mut mesh.vertices, &old, mesh.faces.as_flattened_mut()))
+            }
+            Self::InsertFaces(new) => {
+                Self::RemoveFaces(insert(&mut mesh.faces, new, mesh.parts.values_mut().flatten()))
+            }
+            Self::RemoveFaces(old) => {
+                Self::InsertFaces(remove(&mut mesh.faces, &old, mesh.parts.values_mut().flatten()))
+            }
+            Self::JoinPart(name, faces) => {
+                let part = mesh.parts.entry(name.clone()).or_default();
+                part.extend(&faces);
+                part.sort();
+                Self::LeavePart(name, faces)
+            }
+            Self::LeavePart(name, faces) => {
+                mesh.parts.entry(name.clone()).or_default().retain(|face| faces.binary_search(face).is_err());
+                mesh.parts.retain(|_, part| !part.is_empty());
+                Self::JoinPart(name, faces)
+            }
         }
     }
 }
 
-fn insert<T>(list: &mut Vec<T>, items: Vec<(u32, T)>) -> Vec<u32> {
+fn exchange<T>(list: &mut [T], mut items: Vec<(u32, T)>) -> Vec<(u32, T)> {
+    items.iter_mut().for_each(|(index, item)| std::mem::swap(&mut list[*index as usize], item));
+    items
+}
+
+/// `references` are indices into the list, and follow their items.
+fn insert<'a, T>(
+    list: &mut Vec<T>,
+    items: Vec<(u32, T)>,
+    references: impl IntoIterator<Item = &'a mut u32>,
+) -> Vec<u32> {
+    let older_before: Vec<u32> = (0..).zip(&items).map(|(rank, (index, _))| index - rank).collect();
+    references
+        .into_iter()
+        .for_each(|index| *index += older_before.partition_point(|count| count <= index) as u32);
     let mut tail = list.split_off(items.first().map_or(list.len(), |&(index, _)| index as usize)).into_iter();
     let mut indices = Vec::with_capacity(items.len());
     for (index, item) in items {
@@ -67,7 +132,14 @@ fn insert<T>(list: &mut Vec<T>, items: Vec<(u32, T)>) -> Vec<u32> {
     indices
 }
 
-fn remove<T: Copy>(list: &mut Vec<T>, indices: &[u32]) -> Vec<(u32, T)> {
+fn remove<'a, T: Copy>(
+    list: &mut Vec<T>,
+    indices: &[u32],
+    references: impl IntoIterator<Item = &'a mut u32>,
+) -> Vec<(u32, T)> {
+    references
+        .into_iter()
+        .for_each(|index| *index -= indices.partition_point(|removed| removed < index) as u32);
     let removed = indices.iter().map(|&index| (index, list[index as usize])).collect();
     let (mut doomed, mut index) = (indices.iter().peekable(), 0..);
     list.retain(|_| {

@@ -1,13 +1,19 @@
 //! The editable mesh and its history.
 
 mod change;
+mod history;
 mod plane;
+mod primitive;
+mod tools;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use change::Change;
 use glam::DVec3;
+use history::Step;
+pub(crate) use history::{Event, History};
 pub(crate) use plane::{facing_plane, fit_plane};
+pub use primitive::Primitive;
 
 use crate::geometry::Mesh;
 
@@ -18,10 +24,9 @@ use crate::geometry::Mesh;
 #[derive(Clone, Debug)]
 pub struct Proxy {
     mesh: Mesh,
-    /// What would take back the step in progress, in the order it was made.
-    open: Vec<Change>,
-    undo: Vec<Vec<Change>>,
-    redo: Vec<Vec<Change>>,
+    /// What would take back the step in progress.
+    open: Step,
+    history: History,
     revision: Revision,
 }
 
@@ -42,8 +47,16 @@ fn fresh_number() -> u64 {
 impl Proxy {
     /// A proxy with no history.
     pub fn new(mesh: Mesh) -> Self {
-        let revision = Revision { shape: fresh_number(), topology: fresh_number() };
-        Self { mesh, open: vec![], undo: vec![], redo: vec![], revision }
+        Self::with_history(mesh, History::default())
+    }
+
+    pub(crate) fn with_history(mesh: Mesh, history: History) -> Self {
+        Self {
+            mesh,
+            open: vec![],
+            history,
+            revision: Revision { shape: fresh_number(), topology: fresh_number() },
+        }
     }
 
     /// The mesh as it is now.
@@ -56,6 +69,9 @@ impl Proxy {
     }
 
     pub(crate) fn move_vertices(&mut self, places: Vec<(u32, DVec3)>) {
+        if places.iter().all(|&(vertex, place)| self.mesh.vertices[vertex as usize] == place) {
+            return;
+        }
         // A drag moves the same vertices every frame; only their first places need remembering.
         let repeats = matches!(self.open.last(), Some(Change::MoveVertices(before))
             if before.iter().map(|(vertex, _)| vertex).eq(places.iter().map(|(vertex, _)| vertex)));
@@ -65,81 +81,48 @@ impl Proxy {
         }
     }
 
-    /// Appends vertices, and returns their indices.
-    pub(crate) fn add_vertices(&mut self, positions: impl IntoIterator<Item = DVec3>) -> Vec<u32> {
-        let added: Vec<_> = (self.mesh.vertices.len() as u32..).zip(positions).collect();
-        let indices = added.iter().map(|&(vertex, _)| vertex).collect();
-        self.record(Change::InsertVertices(added));
-        indices
-    }
-
-    pub(crate) fn add_faces(&mut self, faces: impl IntoIterator<Item = [u32; 3]>) {
-        self.record(Change::InsertFaces((self.mesh.faces.len() as u32..).zip(faces).collect()));
-    }
-
-    /// Removes vertices with every face that uses one. Later vertices move up to close the gaps.
-    pub(crate) fn remove_vertices(&mut self, vertices: &[u32]) {
-        let doomed = self.membership(vertices);
-        let faces = (0..).zip(&self.mesh.faces).filter(|(_, face)| face.iter().any(|&v| doomed[v as usize]));
-        self.record(Change::RemoveFaces(faces.map(|(index, _)| index).collect()));
-        self.record(Change::RemoveVertices(
-            (0..).zip(doomed).filter_map(|(v, gone)| gone.then_some(v)).collect(),
-        ));
-    }
-
-    /// Copies vertices and the faces that lie wholly among them. Returns the copies, in the same order.
-    pub(crate) fn duplicate(&mut self, vertices: &[u32]) -> Vec<u32> {
-        let mut copy_of = vec![None; self.mesh.vertices.len()];
-        let positions: Vec<_> = vertices.iter().map(|&vertex| self.mesh.vertices[vertex as usize]).collect();
-        let copies = self.add_vertices(positions);
-        vertices.iter().zip(&copies).for_each(|(&vertex, &copy)| copy_of[vertex as usize] = Some(copy));
-        let copy_face = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|vertex| copy_of[vertex as usize]);
-            Some([a?, b?, c?])
-        };
-        self.add_faces(self.mesh.faces.iter().filter_map(copy_face).collect::<Vec<_>>());
-        copies
-    }
-
-    /// For each vertex of the mesh, whether it is one of `vertices`.
-    pub(crate) fn membership(&self, vertices: &[u32]) -> Vec<bool> {
-        let mut is_member = vec![false; self.mesh.vertices.len()];
-        vertices.iter().for_each(|&vertex| is_member[vertex as usize] = true);
-        is_member
-    }
-
-    /// Closes the step in progress, and says whether it changed anything.
-    pub(crate) fn commit(&mut self) -> bool {
-        let changed = !self.open.is_empty();
-        if changed {
-            self.undo.push(std::mem::take(&mut self.open));
-            self.redo.clear();
-        }
-        changed
+    /// Closes the step in progress, if it changed anything.
+    pub(crate) fn commit(&mut self) -> Option<Event> {
+        let step = Some(std::mem::take(&mut self.open)).filter(|step| !step.is_empty())?;
+        Some(self.note(Event::Did(step)))
     }
 
     /// Takes back the step in progress.
     pub(crate) fn cancel(&mut self) {
         let open = std::mem::take(&mut self.open);
-        self.play_back(open);
+        self.play(open);
     }
 
-    /// Takes back the last finished step, and says whether there was one.
-    pub(crate) fn undo(&mut self) -> bool {
+    /// Takes back the last finished step, if there is one.
+    pub(crate) fn undo(&mut self) -> Option<Event> {
         self.cancel();
-        let redo = self.undo.pop().map(|step| self.play_back(step));
-        redo.map(|step| self.redo.push(step)).is_some()
+        let back = self.play(self.history.undo.last()?.clone())?;
+        Some(self.note(Event::Undid(back)))
     }
 
-    /// Repeats the last undone step, and says whether there was one.
-    pub(crate) fn redo(&mut self) -> bool {
+    /// Repeats the last undone step, if there is one.
+    pub(crate) fn redo(&mut self) -> Option<Event> {
         self.cancel();
-        let undo = self.redo.pop().map(|step| self.play_back(step));
-        undo.map(|step| self.undo.push(step)).is_some()
+        let back = self.play(self.history.redo.last()?.clone())?;
+        Some(self.note(Event::Redid(back)))
     }
 
-    fn play_back(&mut self, step: Vec<Change>) -> Vec<Change> {
-        step.into_iter().rev().map(|change| self.apply(change)).collect()
+    fn note(&mut self, event: Event) -> Event {
+        self.history.note(event.clone());
+        event
+    }
+
+    /// Applies a whole step and returns its inverse, or applies none of one that does not fit.
+    fn play(&mut self, step: Step) -> Option<Step> {
+        let mut inverse = Vec::with_capacity(step.len());
+        for change in step.into_iter().rev() {
+            if !change.fits(&self.mesh) {
+                inverse.into_iter().rev().for_each(|change| drop(self.apply(change)));
+                return None;
+            }
+            inverse.push(self.apply(change));
+        }
+        Some(inverse)
     }
 
     fn record(&mut self, change: Change) {

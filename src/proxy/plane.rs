@@ -45,7 +45,7 @@ pub(crate) fn facing_plane(camera: &Camera, depth: f64) -> Mesh {
 }
 
 fn quad(corners: [DVec3; 4]) -> Mesh {
-    Mesh { vertices: corners.to_vec(), faces: vec![[0, 1, 2], [0, 2, 3]] }
+    Mesh::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]])
 }
 
 #[cfg(test)]

@@ -18,6 +18,10 @@ pub enum Show {
     Shaded,
     /// The proxy with one view's photo as a plain texture: the yardstick for speed.
     Textured(usize),
+    /// The photos, tinted from blue to red by how much they disagree on the proxy.
+    HeatMap,
+    /// A card that names each eye, and has one square before the screen and one behind it.
+    TestCard,
 }
 
 /// All that is to be drawn.
@@ -38,6 +42,8 @@ pub struct Frame<'a> {
     pub wireframe: bool,
     /// Whether the sparse points are.
     pub points: bool,
+    /// The point that a loupe is held over.
+    pub(crate) loupe: Option<DVec3>,
     pub(crate) marks: Vec<Mark>,
     pub(crate) panels: Vec<Panel>,
 }
@@ -54,6 +60,7 @@ impl<'a> Frame<'a> {
             swap_eyes: false,
             wireframe: false,
             points: false,
+            loupe: None,
             marks,
             panels,
         }
@@ -65,11 +72,18 @@ impl<'a> Frame<'a> {
         self.stereo.places().iter().map(move |place| place ^ swap)
     }
 
+    /// Whether all the photos and their depth maps are needed.
+    pub(super) fn blends_photos(&self) -> bool {
+        self.show == Show::HeatMap
+            || self.eyes_shown().any(|eye| matches!(self.content(eye), Content::Lumigraph))
+    }
+
     /// What one eye really shows: its photo's view, or another kind of picture.
     pub(super) fn content(&self, eye: usize) -> Content {
         match (self.show, self.viewpoint.photos[eye]) {
-            (Show::Photos, Some(view)) => Content::Photo(view),
-            (Show::Photos | Show::Lumigraph, _) => Content::Lumigraph,
+            (Show::Photos | Show::HeatMap, Some(view)) => Content::Photo(view),
+            (Show::Photos | Show::HeatMap | Show::Lumigraph, _) => Content::Lumigraph,
+            (Show::TestCard, _) => Content::TestCard,
             (Show::Shaded, _) => Content::Clay,
             (Show::Textured(view), _) => Content::Textured(view),
         }
@@ -81,6 +95,7 @@ pub(super) enum Content {
     Photo(usize),
     Lumigraph,
     Clay,
+    TestCard,
     Textured(usize),
 }
 
@@ -115,7 +130,7 @@ impl Mark {
     }
 }
 
-/// Text at screen depth. In each line, what stands before a tab is highlighted, and the rest is aligned.
+/// Text, at screen depth unless anchored in the scene. In each line, what stands before a tab is highlighted, and the rest is aligned.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Panel {
     pub text: String,
@@ -126,4 +141,8 @@ pub(crate) struct Panel {
 pub(crate) enum Anchor {
     TopLeft,
     BottomLeft,
+    /// On a point of the scene, and at its depth.
+    At(DVec3),
+    /// Likewise, but clear of it.
+    Under(DVec3),
 }

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec4};
 use super::mesh::{DepthPass, GpuMesh};
 use super::photos::Photos;
 use super::uniforms::{CameraData, Space, pinhole_in_pixels};
-use super::{COLOUR, Canvas, Pace};
+use super::{COLOUR, Canvas, Pace, Targets};
 use crate::capture::{Capture, Viewpoint};
 use crate::geometry::{Camera, Distortion};
 use crate::gpu::{
@@ -28,8 +28,8 @@ struct Candidate([f32; 3], u32);
 
 /// What the two eyes of a frame share.
 pub(super) struct Stage<'a> {
-    photos: &'a Photos,
-    depth_maps: Image,
+    pub photos: &'a Photos,
+    pub depth_maps: Image,
     candidates: Vec<Candidate>,
     backdrop: GpuMesh,
     surface: GpuMesh,
@@ -45,7 +45,6 @@ pub(super) struct Lumigraph {
     surface: Option<(Revision, GpuMesh)>,
     /// With the revision of the proxy that each layer shows.
     depth_maps: Option<(Image, Vec<Option<Revision>>)>,
-    field: [Option<Image>; 3],
     is_catching_up: bool,
 }
 
@@ -67,7 +66,7 @@ impl Lumigraph {
             space,
             surface: None,
             depth_maps: None,
-            field: Default::default(),
+
             is_catching_up: false,
         })
     }
@@ -136,7 +135,13 @@ impl Lumigraph {
         Ok(Stage { photos, depth_maps: depth_maps.clone(), candidates, backdrop, surface })
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, stage: &Stage, canvas: &Canvas) -> Result<(), Error> {
+    pub fn draw(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        stage: &Stage,
+        canvas: &Canvas,
+    ) -> Result<(), Error> {
         #[derive(Clone, Copy, NoUninit)]
         #[repr(C)]
         struct Gather {
@@ -153,12 +158,12 @@ impl Lumigraph {
         } else {
             eye.lens.covering_pinhole(eye.lens.size.max_element() * 5 / 4)
         };
-        let [blends, depths, nearest] = &mut self.field;
-        let [blends, depths, nearest] = [(blends, FIELD[0]), (depths, FIELD[1]), (nearest, Image::DEPTH)]
-            .map(|(slot, format)| {
-                Image::reuse(slot, commands.gpu(), "the blending field", format, lens.size)
-            });
-        let (blends, depths, nearest) = (blends?, depths?, nearest?);
+        let mut image = |name, format| targets.image((0, canvas.slot.1), name, format, lens.size);
+        let (blends, depths, nearest) = (
+            image("the blending field", FIELD[0])?,
+            image("the field's distances", FIELD[1])?,
+            image("the field's depth", Image::DEPTH)?,
+        );
 
         let meshes = [&stage.backdrop, &stage.surface];
         let weights =

@@ -5,6 +5,7 @@
 
 mod canvas;
 mod frame;
+mod heat;
 mod lumigraph;
 mod mesh;
 mod photos;
@@ -14,21 +15,24 @@ mod strokes;
 mod text;
 mod uniforms;
 
-use canvas::Canvas;
+use canvas::{Canvas, Targets};
 use frame::Content;
 pub(crate) use frame::{Anchor, Mark, Panel, Pen};
 pub use frame::{Frame, Show};
+use glam::{DVec3, UVec2};
+use heat::Heat;
 use lumigraph::Lumigraph;
 use mesh::ProxyCache;
 use photos::Photos;
 use plain::Plain;
-use stereo::Compositor;
+pub(crate) use stereo::Compositor;
 pub use stereo::Stereo;
 use strokes::Strokes;
 use text::Text;
 use uniforms::Space;
 
 use crate::capture::Capture;
+use crate::geometry::{Camera, Lens};
 pub use crate::gpu::{Adapter, Error as GpuError, adapters};
 use crate::gpu::{Commands, Format, Gpu, Image};
 use crate::progress::{Progress, steps};
@@ -68,8 +72,8 @@ pub(crate) struct Renderer<'a> {
     lumigraph: Lumigraph,
     strokes: Strokes,
     text: Text,
-    compositor: Compositor,
-    eye_images: [[Option<Image>; 2]; 2],
+    heat: Heat,
+    targets: Targets,
     is_settled: bool,
 }
 
@@ -85,8 +89,8 @@ impl<'a> Renderer<'a> {
             lumigraph: Lumigraph::new(gpu, space)?,
             strokes: Strokes::new(gpu, space)?,
             text: Text::new(gpu)?,
-            compositor: Compositor::default(),
-            eye_images: Default::default(),
+            heat: Heat::new(gpu, space)?,
+            targets: Targets::new(gpu, space),
             is_settled: false,
         })
     }
@@ -104,9 +108,9 @@ impl<'a> Renderer<'a> {
         progress: Progress,
     ) -> Result<(), Error> {
         let needs = |eye| match frame.content(eye) {
+            _ if frame.blends_photos() => 0..self.capture.views.len(),
             Content::Photo(view) | Content::Textured(view) => view..view + 1,
-            Content::Lumigraph => 0..self.capture.views.len(),
-            Content::Clay => 0..0,
+            _ => 0..0,
         };
         let mut views: Vec<usize> = frame.eyes_shown().flat_map(needs).collect();
         views.sort_unstable();
@@ -141,13 +145,14 @@ impl<'a> Renderer<'a> {
         self.is_settled
     }
 
+    /// The pictures for the left and right places of the frame's layout, which are the same if it has one.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
         frame: &Frame,
-        target: &Image,
+        size: UVec2,
         pace: Pace,
-    ) -> Result<(), Error> {
+    ) -> Result<[Image; 2], Error> {
         let was_loaded = self.photo_progress().0 == self.photo_progress().1;
         if let Some((_, photos)) = &mut self.photos {
             let here = frame.viewpoint.middle().centre();
@@ -156,7 +161,7 @@ impl<'a> Renderer<'a> {
         let photos = self.photos.as_ref().map(|(_, photos)| photos);
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
         let batches = self.strokes.prepare(commands, self.capture, frame, &mesh)?;
-        let shows_lumigraph = frame.eyes_shown().any(|eye| matches!(frame.content(eye), Content::Lumigraph));
+        let shows_lumigraph = frame.blends_photos();
         let prepare = |photos| {
             self.lumigraph.prepare(
                 commands,
@@ -169,37 +174,60 @@ impl<'a> Renderer<'a> {
         let stage = photos.filter(|_| shows_lumigraph).map(prepare).transpose()?;
         self.is_settled = was_loaded && !(shows_lumigraph && self.lumigraph.is_catching_up());
 
-        let (size, mut pictures) = (frame.stereo.eye_size(target.size()), Vec::new());
-        for eye in frame.eyes_shown() {
-            let canvas = Canvas::new(
-                commands.gpu(),
-                self.space,
-                &frame.viewpoint.eyes[eye],
-                size,
-                &mut self.eye_images[eye],
-            )?;
-            let find = |view| photos.and_then(|photos| Some((&photos.array, photos.find(view)?)));
+        let heat_stage = stage.as_ref().filter(|_| frame.show == Show::HeatMap);
+        let witnesses = heat_stage
+            .map(|stage| (stage, Heat::witnesses(self.capture, stage, frame.viewpoint.eyes[0].centre())));
+
+        let mut paint = |commands: &mut Commands, targets: &mut Targets, canvas: &Canvas| {
+            let (eye, find) =
+                (canvas.slot.0, |view| photos.and_then(|photos| Some((&photos.array, photos.find(view)?))));
             match (frame.content(eye), &stage) {
-                (Content::Photo(view), _) if let Some(photo) = find(view) => {
-                    let row_shift = frame.viewpoint.row_error.warp.map(|term| term * [-0.5, 0.5][eye]);
-                    self.plain.photo(commands, &canvas, photo, (eye, row_shift))
-                }
+                (Content::Photo(view), _) if let Some(photo) = find(view) => self.plain.photo(
+                    commands,
+                    canvas,
+                    photo,
+                    frame.viewpoint.row_error.warp.map(|term| term * [-0.5, 0.5][eye]),
+                ),
                 (Content::Textured(view), _) if let Some((array, layer)) = find(view) => {
-                    self.plain.textured(commands, &canvas, &mesh, array, layer)
+                    self.plain.textured(commands, canvas, &mesh, array, layer)
                 }
-                (Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, stage, &canvas),
-                (Content::Clay, _) => self.plain.clay(commands, &canvas, &mesh),
+                (Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, targets, stage, canvas),
+                (Content::Clay, _) => self.plain.clay(commands, canvas, &mesh),
+                (Content::TestCard, _) => self.plain.test_card(commands, canvas),
                 _ => canvas.fill(commands, None, &[]),
             }?;
-            self.strokes.draw(commands, &canvas, &mesh, &batches)?;
+            if let Some((stage, witnesses)) = witnesses.as_ref().filter(|_| canvas.slot.1 != LOUPE) {
+                self.heat.draw(commands, targets, canvas, &mesh, (stage, witnesses))?;
+            }
+            self.strokes.draw(commands, canvas, &mesh, &batches)
+        };
+        let mut pictures = Vec::new();
+        for eye in frame.eyes_shown() {
+            let canvas = self.targets.canvas((eye, "eye"), &frame.viewpoint.eyes[eye], size)?;
+            paint(commands, &mut self.targets, &canvas)?;
+            if let Some(camera) = frame.loupe.and_then(|point| magnified(&canvas.camera, point)) {
+                let (side, rim) = (camera.lens.size, UVec2::splat(2));
+                let loupe = Canvas {
+                    window: [rim, side - rim],
+                    zoom: canvas.zoom,
+                    ..self.targets.canvas((eye, LOUPE), &camera, side)?
+                };
+                paint(commands, &mut self.targets, &loupe)?;
+                commands.copy_image(&loupe.colour, &canvas.colour, UVec2::new(size.x - side.x, 0))?;
+            }
             self.text.draw(commands, &canvas, &frame.panels)?;
             pictures.push(canvas.colour);
         }
-        Ok(self.compositor.draw(
-            commands,
-            frame.stereo,
-            [&pictures[0], &pictures[pictures.len() - 1]],
-            target,
-        )?)
+        Ok([pictures[0].clone(), pictures[pictures.len() - 1].clone()])
     }
+}
+
+const LOUPE: &str = "loupe";
+
+/// The camera of a loupe. Each eye's is centred on the point, which therefore lies at screen depth.
+fn magnified(eye: &Camera, point: DVec3) -> Option<Camera> {
+    const POWER: f64 = 4.0;
+    let size = UVec2::splat(Some(eye.lens.size.min_element() / 3).filter(|&side| side > 16)?);
+    let principal = (eye.lens.principal - eye.project(point)?) * POWER + size.as_dvec2() / 2.0;
+    Some(Camera { lens: Lens { size, focal: eye.lens.focal * POWER, principal, ..eye.lens }, ..*eye })
 }

@@ -1,8 +1,11 @@
-//! The pictures that take a single draw: a photo, the proxy in clay, and the proxy with one texture.
+//! The pictures that take a single draw: a photo, the test card, the proxy in clay, and the proxy with one texture.
+
+use std::collections::HashMap;
 
 use bytemuck::NoUninit;
 use glam::UVec2;
 
+use super::canvas::Slot;
 use super::mesh::GpuMesh;
 use super::photos::Layer;
 use super::uniforms::{CameraData, PhotoData};
@@ -29,8 +32,9 @@ pub(super) struct Plain {
     photo: Pipeline,
     clay: Pipeline,
     textured: Pipeline,
-    /// For each eye, the settings of its last photo, and the picture that they gave.
-    rectified: [(Vec<u8>, Option<Image>); 2],
+    test_card: Pipeline,
+    /// For each canvas, the settings of its last photo, and the picture that they gave.
+    rectified: HashMap<Slot, (Vec<u8>, Option<Image>)>,
 }
 
 impl Plain {
@@ -42,6 +46,7 @@ impl Plain {
             photo: pipeline(&shaders::PHOTO, Depth::None)?,
             clay: pipeline(&shaders::CLAY, Depth::Tested)?,
             textured: pipeline(&shaders::TEXTURED, Depth::Tested)?,
+            test_card: pipeline(&shaders::TEST_CARD, Depth::None)?,
             rectified: Default::default(),
         })
     }
@@ -52,11 +57,11 @@ impl Plain {
         commands: &mut Commands,
         canvas: &Canvas,
         (array, layer): (&Image, (u32, &Layer)),
-        (eye, row_shift): (usize, [f64; 6]),
+        row_shift: [f64; 6],
     ) -> Result<(), Error> {
         let settings =
             OnePhoto { row_shift: row_shift.map(|term| term as f32), ..OnePhoto::new(canvas, layer) };
-        let (made_with, kept) = &mut self.rectified[eye];
+        let (made_with, kept) = self.rectified.entry(canvas.slot).or_default();
         let kept = Image::reuse(kept, commands.gpu(), "a rectified photo", COLOUR, canvas.colour.size())?;
         let recipe = [bytemuck::bytes_of(&settings), bytemuck::bytes_of(&canvas.window)].concat();
         if *made_with == recipe {
@@ -69,6 +74,11 @@ impl Plain {
             &[Draw::new(&self.photo, &[Binding::value(&settings), Binding::Image(array)], 1)],
         )?;
         commands.copy_image(&canvas.colour, &kept, UVec2::ZERO)
+    }
+
+    pub fn test_card(&self, commands: &mut Commands, canvas: &Canvas) -> Result<(), Error> {
+        let settings = canvas.colour.size().as_vec2().extend(canvas.slot.0 as f32);
+        canvas.overlay(commands, &[Draw::new(&self.test_card, &[Binding::value(&settings)], 1)])
     }
 
     pub fn clay(&self, commands: &mut Commands, canvas: &Canvas, mesh: &GpuMesh) -> Result<(), Error> {

@@ -4,12 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use bytemuck::NoUninit;
-use glam::{DVec2, UVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2, Vec2};
 
 use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Pass, Pipeline, Raster, shaders};
 
 /// A stereo layout. The left eye comes first: on the left, on top, in red, or in row and column 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Stereo {
     /// One picture.
@@ -33,6 +34,9 @@ pub enum Stereo {
     Columns,
     /// Alternate pixels, for DLP projectors.
     Checkerboard,
+    /// A display for each eye. One picture can hold only the left.
+    #[serde(skip)]
+    Separate,
 }
 
 impl Stereo {
@@ -88,13 +92,17 @@ impl Stereo {
     }
 
     pub(crate) fn next(self) -> Self {
-        Self::NAMED[(self as usize + 1) % Self::NAMED.len()].1
+        if self == Self::Separate { self } else { Self::NAMED[(self as usize + 1) % Self::NAMED.len()].1 }
+    }
+
+    pub(crate) fn has_both_eyes(self) -> bool {
+        self.places().len() == 2
     }
 }
 
 impl fmt::Display for Stereo {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(Self::NAMED[*self as usize].0)
+        out.write_str(Self::NAMED.get(*self as usize).map_or("two displays", |(name, _)| name))
     }
 }
 
@@ -109,23 +117,25 @@ impl FromStr for Stereo {
 
 /// The pass that lays the eyes out.
 #[derive(Default)]
-pub(super) struct Compositor {
+pub(crate) struct Compositor {
     pipeline: Option<(Format, Pipeline)>,
 }
 
 impl Compositor {
+    /// `origin` is where the target lies on the physical screen, to whose rows interlacing is tied.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
         stereo: Stereo,
-        eyes: [&Image; 2],
+        eyes: &[Image; 2],
         target: &Image,
+        origin: IVec2,
     ) -> Result<(), gpu::Error> {
         #[derive(Clone, Copy, NoUninit)]
         #[repr(C)]
         struct Settings {
             size: Vec2,
-            origin: UVec2,
+            origin: IVec2,
             mode: u32,
         }
         let (format, eye_size) = (target.format(), eyes[0].size());
@@ -136,7 +146,9 @@ impl Compositor {
             && stereo.target_size(eye_size) == target.size()
         {
             let corners = [UVec2::ZERO, target.size() - eye_size];
-            return (0..panes).try_for_each(|pane| commands.copy_image(eyes[pane], target, corners[pane]));
+            return (0..panes).try_for_each(|pane| {
+                commands.copy_image(&eyes[stereo.places()[pane]], target, corners[pane])
+            });
         }
         let pipeline = match self.pipeline.take().filter(|(made_for, _)| *made_for == format) {
             Some((_, pipeline)) => pipeline,
@@ -147,8 +159,8 @@ impl Compositor {
             )?,
         };
         let (_, pipeline) = self.pipeline.insert((format, pipeline));
-        let settings = Settings { size: target.size().as_vec2(), origin: UVec2::ZERO, mode: stereo as u32 };
-        let bindings = [Binding::value(&settings), Binding::Image(eyes[0]), Binding::Image(eyes[1])];
+        let settings = Settings { size: target.size().as_vec2(), origin, mode: stereo as u32 };
+        let bindings = [Binding::value(&settings), Binding::Image(&eyes[0]), Binding::Image(&eyes[1])];
         commands.draw(
             Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() },
             &[Draw::new(pipeline, &bindings, 1)],

@@ -7,7 +7,7 @@ use super::mesh::{DepthPass, GpuMesh};
 use super::uniforms::{CameraData, Space, linear};
 use super::{COLOUR, Canvas, Frame, Pen};
 use crate::capture::Capture;
-use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Gpu, Pass, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Gpu, Pipeline, Raster, shaders};
 
 const EDGE: Pen = Pen { hidden_opacity: 0.2, ..Pen::new([90, 230, 255, 255], 1.7) };
 const VERTEX: Pen = Pen { hidden_opacity: 0.3, ..Pen::new([235, 251, 255, 255], 6.5) };
@@ -121,7 +121,7 @@ impl Strokes {
             return Ok(());
         }
         self.depth.draw(commands, mesh, &canvas.camera, &canvas.depth, 0)?;
-        let zoom = canvas.zoom();
+        let zoom = canvas.zoom;
         let settings = |Batch { pen, .. }: &Batch| Settings {
             eye: canvas.data,
             colour: linear(pen.colour),
@@ -146,6 +146,6 @@ impl Strokes {
             .zip(&bindings)
             .map(|(batch, bindings)| Draw::new(&self.pipeline, bindings, 2 * batch.ends.1))
             .collect();
-        commands.draw(Pass { colours: &[&canvas.colour], ..Pass::default() }, &draws)
+        canvas.overlay(commands, &draws)
     }
 }

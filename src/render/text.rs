@@ -6,11 +6,13 @@ use glam::{UVec2, Vec2, Vec4, vec2};
 
 use super::uniforms::linear;
 use super::{Anchor, COLOUR, Canvas, Panel};
-use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Pass, Pipeline, Raster, shaders};
+use crate::geometry::Camera;
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Pipeline, Raster, shaders};
 
 const INK: [u8; 4] = [236, 239, 244, 255];
 const HIGHLIGHT: [u8; 4] = [255, 200, 87, 255];
 const PAPER: [u8; 4] = [14, 17, 22, 240];
+const CHOSEN_PAPER: [u8; 4] = [84, 56, 8, 250];
 /// The height of the type in a picture 720 high.
 const TYPE_SIZE: f32 = 15.0;
 const SHEET_COLUMNS: u32 = 16;
@@ -68,8 +70,8 @@ impl Sheet {
     }
 
     /// Lays a panel out in a picture, wrapping the lines that are too long for it.
-    fn set(&self, panel: &Panel, picture: Vec2, sprites: &mut Vec<Sprite>) {
-        let cell = self.cell.as_vec2();
+    fn set(&self, panel: &Panel, camera: &Camera, sprites: &mut Vec<Sprite>) {
+        let (cell, picture) = (self.cell.as_vec2(), camera.lens.size.as_vec2());
         let padding = (cell.y * 0.45).round();
         let room = (((picture.x - 4.0 * padding) / cell.x) as usize).max(8);
         let lines = || panel.text.lines().map(|line| line.split_once('\t').unwrap_or(("", line)));
@@ -99,11 +101,16 @@ impl Sheet {
         let corner = match panel.anchor {
             Anchor::TopLeft => Vec2::splat(padding),
             Anchor::BottomLeft => vec2(padding, picture.y - size.y - padding),
+            Anchor::At(point) | Anchor::Under(point) => {
+                let Some(pixel) = camera.project(point) else { return };
+                let drop = if panel.anchor == Anchor::At(point) { 0.0 } else { size.y };
+                (pixel.as_vec2() - size / 2.0 + Vec2::Y * drop).round()
+            }
         };
         sprites.push(Sprite {
             corner,
             size,
-            colour: linear(PAPER),
+            colour: linear(if panel.text.ends_with('\t') { CHOSEN_PAPER } else { PAPER }),
             source: Vec2::ZERO,
             rounding: padding,
             padding: 0.0,
@@ -142,18 +149,15 @@ impl Text {
         if panels.is_empty() {
             return Ok(());
         }
-        let type_size = (TYPE_SIZE * canvas.zoom()).round();
+        let type_size = (TYPE_SIZE * canvas.zoom).round();
         let sheet = match self.sheet.take().filter(|sheet| sheet.type_size == type_size) {
             Some(sheet) => sheet,
             None => Sheet::draw(commands, type_size)?,
         };
         let (sheet, picture, mut sprites) =
             (self.sheet.insert(sheet), canvas.colour.size().as_vec2(), Vec::new());
-        panels.iter().for_each(|panel| sheet.set(panel, picture, &mut sprites));
+        panels.iter().for_each(|panel| sheet.set(panel, &canvas.camera, &mut sprites));
         let bindings = [Binding::value(&picture), Binding::slice(&sprites), Binding::Image(&sheet.image)];
-        commands.draw(
-            Pass { colours: &[&canvas.colour], ..Pass::default() },
-            &[Draw::new(&self.pipeline, &bindings, 2 * sprites.len())],
-        )
+        canvas.overlay(commands, &[Draw::new(&self.pipeline, &bindings, 2 * sprites.len())])
     }
 }

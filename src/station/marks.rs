@@ -2,36 +2,83 @@
 
 use glam::{BVec3, DVec3};
 
-use crate::editor::Editor;
+use crate::editor::{Editor, Handle, Helper};
 use crate::geometry::Camera;
-use crate::render::{Frame, Mark, Pen, Show};
+use crate::render::{Anchor, Frame, Mark, Panel, Pen, Show};
 
 const AMBER: [u8; 4] = [255, 176, 46, 255];
 const WHITE: [u8; 4] = [255; 4];
+const GREY: [u8; 4] = [200, 205, 215, 130];
 const RED: [u8; 4] = [255, 84, 84, 255];
+const GREEN: [u8; 4] = [130, 235, 110, 255];
+const BLUE: [u8; 4] = [90, 150, 255, 255];
 
-/// The frame that the station shows of an editor: photos, wireframe, selection and cursor.
+/// The frame that the station shows of an editor: photos, wireframe, selection, helper, menu and cursor.
 pub fn editing_frame(editor: &Editor) -> Frame<'_> {
-    let (hands, vertices) = (editor.hands(), &editor.proxy().mesh().vertices);
-    let position = |vertex: u32| vertices[vertex as usize];
-    let mut marks = vec![Mark::dots(Pen::new(AMBER, 8.0), editor.selection().iter().copied().map(position))];
-    if let Some(corners) = editor.selection_box() {
-        marks.push(Mark {
-            pen: Pen::new(AMBER, 1.3),
-            strokes: box_edges(&editor.viewpoint().middle(), corners),
-        });
-    }
-    if let Some(cursor) = hands.cursor {
-        let hovered = (!hands.pinch).then(|| editor.vertex_in_reach(cursor)).flatten();
-        marks.push(Mark::dots(Pen { ring: 7.0, ..Pen::new(AMBER, 2.0) }, hovered.map(position)));
-        let colour = if editor.warning().is_some() { RED } else { WHITE };
-        marks.push(Mark::dots(
-            Pen { ring: if hands.pinch { 7.0 } else { 13.0 }, ..Pen::new(colour, 2.0) },
-            [cursor],
-        ));
-        marks.push(Mark::dots(Pen::new(colour, 3.0), [cursor]));
-    }
-    Frame { wireframe: true, marks, ..Frame::new(*editor.viewpoint(), editor.proxy(), Show::Photos) }
+    let mut marks = helper(editor);
+    marks.push(Mark::dots(Pen::new(AMBER, 8.0), editor.proxy().positions(editor.selection())));
+    let edges = editor.selection_box().map(|corners| box_edges(&editor.viewpoint().middle(), corners));
+    let strokes = edges.into_iter().flatten().chain(editor.guide()).chain(editor.span()).collect();
+    marks.push(Mark { pen: Pen::new(AMBER, 1.3), strokes });
+    marks.extend(editor.hands().cursor.into_iter().flat_map(|place| cursor(editor, place)));
+    let panels = measurement(editor).into_iter().chain(menu(editor)).collect();
+    Frame { wireframe: true, marks, panels, ..Frame::new(*editor.viewpoint(), editor.proxy(), Show::Photos) }
+}
+
+fn cursor(editor: &Editor, place: DVec3) -> [Mark; 4] {
+    let is_free = !editor.hands().pinch && !editor.is_busy();
+    let vertex = is_free.then(|| editor.vertex_in_reach(place)).flatten();
+    let sparse_point = (is_free && vertex.is_none()).then(|| editor.sparse_point_in_reach(place)).flatten();
+    let colour = match editor.warning() {
+        Some(_) => RED,
+        None if editor.is_cursor_hidden() && !editor.hands().flat => GREY,
+        None => WHITE,
+    };
+    let ring = |colour, ring| Pen { ring, ..Pen::new(colour, 2.0) };
+    [
+        Mark::dots(ring(AMBER, 7.0), editor.proxy().positions(vertex.as_slice())),
+        Mark::dots(ring(GREEN, 5.0), sparse_point),
+        Mark::dots(ring(colour, if editor.hands().pinch { 7.0 } else { 13.0 }), [place]),
+        Mark::dots(Pen::new(colour, 3.0), [place]),
+    ]
+}
+
+fn helper(editor: &Editor) -> Vec<Mark> {
+    let Some(helper) = (!editor.is_busy()).then(|| editor.helper()).flatten() else { return vec![] };
+    let hovered = editor.hands().cursor.and_then(|cursor| editor.handle_in_reach(&helper, cursor));
+    let mark = |handle: Handle| {
+        let pen = if hovered == Some(handle) {
+            Pen::new(WHITE, 3.5)
+        } else {
+            Pen::new([RED, GREEN, BLUE][handle.axis], if handle.is_plane { 1.5 } else { 3.0 })
+        };
+        let outline = helper.outline(handle);
+        let strokes = if handle.is_plane {
+            outline.array_windows().copied().collect()
+        } else {
+            vec![[outline[0], outline[outline.len() - 1]]]
+        };
+        Mark { pen: Pen { hidden_opacity: 0.85, ..pen }, strokes }
+    };
+    Helper::handles().map(mark).collect()
+}
+
+fn measurement(editor: &Editor) -> Option<Panel> {
+    let [a, b] = editor.span()?;
+    let text = match (editor.dialled_length(), editor.metres_per_unit()) {
+        (Some(metres), _) => format!("{metres} m\t"),
+        (None, Some(factor)) => format!("{:.3} m", a.distance(b) * factor),
+        (None, None) => format!("{:.4} units", a.distance(b)),
+    };
+    Some(Panel { text, anchor: Anchor::Under(a.midpoint(b)) })
+}
+
+pub(super) fn menu(editor: &Editor) -> impl Iterator<Item = Panel> {
+    let labels = editor.menu().map(|menu| menu.labels(editor.hands().cursor));
+    labels.into_iter().flatten().map(|label| Panel {
+        text: format!("{}{}", label.text, if label.is_chosen { "\t" } else { "" }),
+        anchor: Anchor::At(label.place),
+    })
 }
 
 /// The twelve edges of a box that is square to a camera.

@@ -1,8 +1,10 @@
 //! The frame loop: read the devices, let the editor act, describe the frame, draw it.
 
 mod desk;
+mod help;
 mod marks;
 mod session;
+mod state;
 mod tracker;
 mod view;
 
@@ -12,13 +14,14 @@ use std::time::{Duration, Instant};
 use desk::Desk;
 pub use marks::editing_frame;
 use session::Session;
+use state::Station;
 use tracker::Tracker;
 use view::View;
 
 use crate::display::{self, Window};
 use crate::geometry::{Mesh, quantile};
-pub use crate::input::Setup;
 use crate::input::read_hands;
+pub use crate::input::{Setup, gamepads};
 use crate::project::{self, ProjectWriter};
 use crate::render::Stereo;
 use crate::tracking::{self, Stream};
@@ -44,8 +47,10 @@ pub enum Error {
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The layout of the window.
-    pub stereo: Stereo,
+    /// The layout of the window, if not the setup's.
+    pub stereo: Option<Stereo>,
+    /// The monitors to fill, if not the setup's, each by its number or name: one, one for each eye, or `all`.
+    pub monitors: Vec<String>,
     /// Whether the eyes start swapped.
     pub swap_eyes: bool,
     /// The first viewpoint, counted from 0.
@@ -58,6 +63,12 @@ pub struct Options {
     pub record: Option<PathBuf>,
     /// Quit after so many frames.
     pub frames: Option<usize>,
+}
+
+impl Options {
+    fn monitors(&self) -> &[String] {
+        if self.monitors.is_empty() { &self.setup.screen.monitors } else { &self.monitors }
+    }
 }
 
 /// How a time at the station went.
@@ -80,26 +91,47 @@ const IDLE: Duration = Duration::from_millis(5);
 /// Runs the station in a window, until that is closed or `should_stop` says so. Every edit is saved.
 ///
 /// Some systems allow windows only on the main thread, and none allows this to be called twice.
-pub fn open(path: &Path, options: Options, should_stop: &mut dyn FnMut() -> bool) -> Result<Summary, Error> {
+pub fn open(
+    path: &Path,
+    mut options: Options,
+    should_stop: &mut dyn FnMut() -> bool,
+) -> Result<Summary, Error> {
     let writer = ProjectWriter::open(path)?;
     let capture = writer.capture.clone();
-    let mut view = View::new(&writer, &options);
-    let mut tracker = options.tracking.map(|stream| Tracker::new(stream, &options.setup));
-    let mut window = Window::open(&format!("Vergence: {}", path.display()), &capture)?;
-    let mut session = Session::begin(writer, options.pair, options.record.as_deref())?;
-    let (mut desk, mut times, mut is_stale) = (Desk::default(), Vec::new(), true);
+    let mut window = Window::open(&format!("Vergence: {}", path.display()), options.monitors(), &capture)?;
+    let (mut station, mut times) = (Station::begin(writer, &mut options)?, Vec::new());
+    if window.is_split() {
+        station.view.stereo = Stereo::Separate;
+    }
+    let mut is_over = |frames| should_stop() || options.frames == Some(frames);
 
     let mut run = || -> Result<(), Error> {
-        while !view.is_closed && !should_stop() && options.frames != Some(times.len()) {
-            let events = window.events(if is_stale { Duration::ZERO } else { IDLE });
+        let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
+        while !station.view.is_closed && !is_over(times.len()) {
+            let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
             let start = Instant::now();
-            is_stale |= desk.handle(&events, window.size(), &mut view, &mut session, tracker.as_mut());
-            if let Some(tracker) = &mut tracker {
-                is_stale |= tracker.drive(&mut session, desk.buttons, Duration::ZERO)?;
-            }
-            is_stale |= view.refresh_status(&session, tracker.as_ref(), window.renderer().photo_progress());
+            station.view.window = window.desktop.size();
+            is_stale |=
+                desk.handle(&events, &mut station) | station.follow_props(desk.buttons, Duration::ZERO)?;
+            window.desktop.set_full_screen(station.view.is_full_screen);
+
+            let (view, editor) = (&station.view, &station.session.editor);
+            let strain = options
+                .setup
+                .screen
+                .width
+                .and_then(|width| view.divergence(editor, width, window.desktop.screen_size()));
+            is_stale |=
+                std::mem::replace(&mut status, station.status(strain, window.renderer().photo_progress()))
+                    != status;
             if is_stale {
-                let was_shown = window.show(&view.describe(&session.editor, window.size()))?;
+                let devices = [
+                    (station.is_cursor_tracked(), help::PROPS),
+                    (desk.gamepad.is_connected(), help::GAMEPAD),
+                ];
+                let helps: Vec<&str> =
+                    devices.into_iter().filter_map(|(is_there, help)| is_there.then_some(help)).collect();
+                let was_shown = window.show(&view.describe(editor, &status, &helps))?;
                 times.extend(was_shown.then(|| start.elapsed().as_secs_f64()));
                 is_stale = options.frames.is_some() || (was_shown && !window.renderer().is_settled());
             }
@@ -108,7 +140,7 @@ pub fn open(path: &Path, options: Options, should_stop: &mut dyn FnMut() -> bool
     };
     // Edits reach the disk even if the GPU or the tracker has failed.
     let outcome = run();
-    let proxy = session.finish()?;
+    let proxy = station.session.finish()?;
     outcome?;
     let time = |share| Duration::from_secs_f64(quantile(times.iter().copied(), share).unwrap_or(0.0));
     Ok(Summary { frames: times.len(), frame_time_median: time(0.5), frame_time_p99: time(0.99), proxy })
@@ -116,17 +148,20 @@ pub fn open(path: &Path, options: Options, should_stop: &mut dyn FnMut() -> bool
 
 /// Lets tracked props edit a project with no window, until their take ends, or `should_stop` says so while no
 /// frame is waiting. Returns the saved proxy.
-pub fn follow(path: &Path, options: Options, should_stop: &mut dyn FnMut() -> bool) -> Result<Mesh, Error> {
-    let mut session = Session::begin(ProjectWriter::open(path)?, options.pair, options.record.as_deref())?;
-    let run = |stream| -> Result<(), Error> {
-        let mut tracker = Tracker::new(stream, &options.setup);
-        while tracker.drive(&mut session, Default::default(), 20 * IDLE)?
-            || !(tracker.has_ended() || should_stop())
+pub fn follow(
+    path: &Path,
+    mut options: Options,
+    should_stop: &mut dyn FnMut() -> bool,
+) -> Result<Mesh, Error> {
+    let mut station = Station::begin(ProjectWriter::open(path)?, &mut options)?;
+    let mut run = || -> Result<(), Error> {
+        while station.follow_props(Default::default(), 20 * IDLE)?
+            || !(station.tracker.as_ref().is_none_or(Tracker::has_ended) || should_stop())
         {}
         Ok(())
     };
-    let outcome = options.tracking.map_or(Ok(()), run);
-    let proxy = session.finish()?;
+    let outcome = run();
+    let proxy = station.session.finish()?;
     outcome.map(|()| proxy)
 }
 

@@ -17,13 +17,14 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn begin(writer: ProjectWriter, pair: usize, record: Option<&Path>) -> Result<Self, Error> {
-        let viewpoints = writer.viewpoints();
-        if pair >= viewpoints.len() {
-            return Err(Error::NoSuchPair { wanted: pair, count: viewpoints.len() });
+    pub fn begin(mut writer: ProjectWriter, pair: usize, record: Option<&Path>) -> Result<Self, Error> {
+        let proxy = writer.proxy_with_history()?;
+        let editor = writer.editor_of(proxy);
+        if pair >= editor.position().1 {
+            return Err(Error::NoSuchPair { wanted: pair, count: editor.position().1 });
         }
         let mut session = Self {
-            editor: Editor::new(writer.proxy.clone(), viewpoints),
+            editor,
             recorder: record.map(HandsRecorder::create).transpose()?,
             autosave: Autosave::start(writer),
             started: Instant::now(),
@@ -38,7 +39,7 @@ impl Session {
     pub fn apply(&mut self, hands: &Hands) {
         self.recorder.iter().for_each(|recorder| recorder.record(hands));
         self.editor.update(hands);
-        self.editor.take_unsaved().into_iter().for_each(|mesh| self.autosave.save(mesh));
+        self.editor.take_unsaved().into_iter().for_each(|edits| self.autosave.save(edits));
     }
 
     /// Acts on the hands as they are now.

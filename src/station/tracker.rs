@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
+
 use super::Session;
 use crate::editor::{Buttons, Hands};
-use crate::input::{Props, Setup};
+use crate::input::{Flight, Props, Setup};
 use crate::tracking::{Error, Event, Stream};
 
 /// Pincers unseen for this long give the cursor back to the mouse, unless they are holding something.
@@ -14,7 +16,9 @@ pub(super) struct Tracker {
     stream: Stream,
     pub props: Props,
     /// Whether the modeler is flying, and the props must not edit.
-    pub is_paused: bool,
+    is_paused: bool,
+    /// Where the pincers last held the scene in flight.
+    held: Option<DVec3>,
     last_seen: Option<Instant>,
     notice: Option<String>,
     has_ended: bool,
@@ -26,6 +30,7 @@ impl Tracker {
             stream,
             props: Props::new(setup),
             is_paused: false,
+            held: None,
             last_seen: None,
             notice: None,
             has_ended: false,
@@ -53,15 +58,24 @@ impl Tracker {
     pub fn drive(
         &mut self,
         session: &mut Session,
+        mut flight: Option<&mut Flight>,
         buttons: Buttons,
         mut patience: Duration,
     ) -> Result<bool, Error> {
+        self.is_paused = flight.is_some();
         let mut used_any = false;
         while !self.has_ended
             && let Some(event) = self.stream.next(std::mem::take(&mut patience))?
         {
             match event {
-                Event::Frame(_) if self.is_paused => {}
+                Event::Frame(frame) if let Some(flight) = &mut flight => {
+                    let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
+                    let held = hands.cursor.filter(|_| hands.pinch);
+                    if let (Some(before), Some(now)) = (std::mem::replace(&mut self.held, held), held) {
+                        flight.pull(now - before);
+                        used_any = true;
+                    }
+                }
                 Event::Frame(frame) => {
                     self.notice = None;
                     let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);

@@ -2,43 +2,39 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Options, Session, Tracker, editing_frame};
-use crate::editor::Editor;
-use crate::input::{Control, Flight};
+use super::{Options, editing_frame, help};
+use crate::capture::{EYE_DISTANCE, Viewpoint};
+use crate::editor::{Control, Editor};
+use crate::input::{Flight, Prompt};
 use crate::project::Project;
 use crate::render::{Anchor, Frame, Panel, Show, Stereo};
 
-const EDITING_HELP: &str = "\
-Click\tselect; Shift adds, Ctrl removes
-Drag\tmove; with Shift, a copy
-Wheel\tnearer or farther
-Shift+click\tadd a vertex, in empty space
-F  X\tcreate faces, delete
-Ctrl+Z\tundo; with Shift, redo
-←  →\tbrowse the pairs
-L\tphotos, lumigraph, shaded
-W  P\twireframe, points
-Tab\tfly through the lumigraph
-F2  F3\tstereo mode, swap eyes
-H\thide this help";
-
-const FLYING_HELP: &str = "\
-W A S D\tfly
-Q  E\tdown, up
-Drag\tlook around
-Tab\tback to the pair
-H\thide this help";
+/// The pictures that the modeler steps through, with their names.
+const PICTURES: [(Show, &str); 4] = [
+    (Show::Photos, "photos"),
+    (Show::Lumigraph, "lumigraph"),
+    (Show::HeatMap, "heat map: red is where the photos disagree"),
+    (Show::Shaded, "shaded"),
+];
+/// One step of convergence, as a share of the picture's width.
+const CONVERGENCE_STEP: f64 = 0.002;
 
 pub(super) struct View {
     pub stereo: Stereo,
     pub swap_eyes: bool,
     pub flight: Option<Flight>,
+    pub prompt: Option<Prompt>,
+    /// The window's size in pixels.
+    pub window: UVec2,
+    pub is_full_screen: bool,
     pub is_closed: bool,
-    show: Show,
+    picture: usize,
+    convergence: i8,
     wireframe: bool,
     points: bool,
+    loupe: bool,
     help: bool,
-    status: String,
+    test_card: bool,
     up: DVec3,
     has_pairs: bool,
 }
@@ -46,16 +42,21 @@ pub(super) struct View {
 impl View {
     pub fn new(project: &Project, options: &Options) -> Self {
         Self {
-            stereo: options.stereo,
-            swap_eyes: options.swap_eyes,
+            stereo: options.stereo.unwrap_or(options.setup.screen.stereo),
+            swap_eyes: options.swap_eyes != options.setup.screen.swap_eyes,
             flight: None,
+            prompt: None,
+            window: UVec2::ONE,
+            is_full_screen: !options.monitors().is_empty(),
             is_closed: false,
-            show: Show::Photos,
+            picture: 0,
+            convergence: 0,
             wireframe: true,
             // With no proxy yet, the points are all that tells of depth.
             points: project.proxy.vertices.is_empty(),
+            loupe: false,
             help: true,
-            status: String::new(),
+            test_card: false,
             up: project.capture.up,
             has_pairs: !project.pairs.is_empty(),
         }
@@ -63,79 +64,101 @@ impl View {
 
     pub fn control(&mut self, control: Control, editor: &Editor) {
         match control {
-            Control::NextPicture => {
-                self.show = match self.showing() {
-                    Show::Photos => Show::Lumigraph,
-                    Show::Lumigraph => Show::Shaded,
-                    _ => Show::Photos,
-                }
-            }
+            Control::NextPicture => self.picture = (self.picture() + 1) % PICTURES.len(),
             Control::Wireframe => self.wireframe ^= true,
             Control::Points => self.points ^= true,
+            Control::Loupe => self.loupe ^= true,
+            Control::Help => self.help ^= true,
+            Control::TestCard => self.test_card ^= true,
             Control::NextStereo => self.stereo = self.stereo.next(),
             Control::SwapEyes => self.swap_eyes ^= true,
+            Control::Converge(steps) => self.convergence = self.convergence.saturating_add(steps),
+            Control::FullScreen => self.is_full_screen ^= true,
             Control::Fly if self.flight.is_some() => self.flight = None,
             Control::Recentre if self.flight.is_none() => {}
             Control::Fly | Control::Recentre => self.flight = Some(Flight::from(editor.viewpoint(), self.up)),
-            Control::Help => self.help ^= true,
             Control::Quit => self.is_closed = true,
         }
     }
 
     /// No photo was taken from where the modeler flies.
-    fn showing(&self) -> Show {
-        if self.flight.is_some() && self.show == Show::Photos { Show::Lumigraph } else { self.show }
+    fn picture(&self) -> usize {
+        self.picture.max(self.flight.is_some().into())
     }
 
-    /// Rewrites the status lines, and says whether they changed.
-    pub fn refresh_status(
-        &mut self,
-        session: &Session,
-        tracker: Option<&Tracker>,
-        (loaded, photos): (usize, usize),
-    ) -> bool {
-        let (editor, mesh) = (&session.editor, session.editor.proxy().mesh());
-        let (index, count) = editor.position();
+    pub fn eye_size(&self) -> UVec2 {
+        self.stereo.eye_size(self.window)
+    }
+
+    /// A viewpoint with its two pictures slid apart, which pushes all that they show into the screen.
+    pub fn converged(&self, viewpoint: &Viewpoint) -> Viewpoint {
+        let mut shifted = *viewpoint;
+        for (eye, side) in shifted.eyes.iter_mut().zip([-0.5, 0.5]) {
+            eye.lens.principal.x +=
+                side * f64::from(self.convergence) * CONVERGENCE_STEP * f64::from(eye.lens.size.x);
+        }
+        shifted
+    }
+
+    fn viewpoint(&self, editor: &Editor) -> Viewpoint {
+        self.converged(
+            &self.flight.as_ref().map_or(*editor.viewpoint(), |flight| flight.viewpoint(self.eye_size())),
+        )
+    }
+
+    /// A warning if the eyes would have to diverge, on a screen that is `width` metres and `pixels` across.
+    pub fn divergence(&self, editor: &Editor, width: f64, pixels: UVec2) -> Option<String> {
+        let [left, right] =
+            self.viewpoint(editor).eyes.map(|eye| eye.lens.fitted(self.eye_size()).principal.x);
+        let parallax = (right - left) * width / f64::from(self.stereo.eye_size(pixels).x);
+        (self.stereo.has_both_eyes() && parallax > EYE_DISTANCE)
+            .then(|| format!("EYE STRAIN\tfar things are {:.0} mm apart on this screen, wider than the eyes; [ pulls them in", parallax * 1e3))
+    }
+
+    /// The line that says where the modeler is.
+    pub fn summary(&self, editor: &Editor) -> String {
+        let ((index, count), mesh) = (editor.position(), editor.proxy().mesh());
         let place = match (&self.flight, self.has_pairs) {
             (Some(_), _) => "flying".to_owned(),
             (None, true) => format!("pair {index} of 0-{}", count - 1),
             (None, false) => format!("photo {index} of 0-{}", count - 1),
         };
-        let picture = match self.showing() {
-            Show::Photos => "photos",
-            Show::Lumigraph => "lumigraph",
-            _ => "shaded",
-        };
-        let swapped = if self.swap_eyes { ", swapped" } else { "" };
-        let (vertices, faces) = (mesh.vertices.len(), mesh.faces.len());
-        let lines = [
-            session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
-            tracker.and_then(Tracker::status),
-            (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
-            Some(editor.warning().unwrap_or(editor.message()).to_owned())
-                .filter(|message| !message.is_empty()),
-            Some(format!(
-                "{place} · {picture} · {}{swapped} · {vertices} vertices, {faces} faces",
-                self.stereo
-            )),
+        let facts = [
+            Some(place),
+            Some(PICTURES[self.picture()].1.into()),
+            Some(format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
+            (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
+            editor.is_snapping().then(|| "snapping".into()),
+            Some(format!("{} vertices, {} faces", mesh.vertices.len(), mesh.faces.len())),
+            editor.selected_part().map(|name| format!("part {name}")),
         ];
-        let status = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
-        std::mem::replace(&mut self.status, status) != self.status
+        facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
-    pub fn describe<'a>(&self, editor: &'a Editor, window_size: UVec2) -> Frame<'a> {
-        let (frame, help) = match &self.flight {
-            Some(flight) => (
-                Frame::new(flight.viewpoint(self.stereo.eye_size(window_size)), editor.proxy(), self.show),
-                FLYING_HELP,
-            ),
+    /// The frame, with a status and with help for the devices at hand.
+    pub fn describe<'a>(&self, editor: &'a Editor, status: &str, device_help: &[&str]) -> Frame<'a> {
+        let (mut frame, help) = match &self.flight {
+            Some(_) => {
+                (Frame::new(*editor.viewpoint(), editor.proxy(), Show::Lumigraph), help::FLYING.into())
+            }
             None => (
-                Frame { wireframe: self.wireframe, points: self.points, ..editing_frame(editor) },
-                EDITING_HELP,
+                Frame {
+                    wireframe: self.wireframe,
+                    points: self.points,
+                    loupe: editor.hands().cursor.filter(|_| self.loupe),
+                    ..editing_frame(editor)
+                },
+                [device_help, &[help::EDITING]].concat().join("\n\n"),
             ),
         };
-        let mut panels = vec![Panel { text: self.status.clone(), anchor: Anchor::BottomLeft }];
-        panels.extend(self.help.then(|| Panel { text: help.into(), anchor: Anchor::TopLeft }));
-        Frame { show: self.showing(), stereo: self.stereo, swap_eyes: self.swap_eyes, panels, ..frame }
+        if self.test_card {
+            frame = Frame::new(frame.viewpoint, editor.proxy(), Show::TestCard);
+            frame.panels.extend(super::marks::menu(editor));
+        } else {
+            frame.show = PICTURES[self.picture()].0;
+            frame.panels.splice(0..0, self.help.then_some(Panel { text: help, anchor: Anchor::TopLeft }));
+        }
+        frame.panels.insert(0, Panel { text: status.into(), anchor: Anchor::BottomLeft });
+        Frame { viewpoint: self.viewpoint(editor), stereo: self.stereo, swap_eyes: self.swap_eyes, ..frame }
     }
 }

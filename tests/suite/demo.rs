@@ -1,9 +1,10 @@
-use glam::DVec3;
+use glam::{DVec2, DVec3, dvec2};
 use vergence::demo::Set;
 use vergence::geometry::Ray;
 use vergence::project::Project;
 
-use crate::harness::{Sandbox, keep, psnr};
+use crate::editing::click_on;
+use crate::harness::{Sandbox, keep, parse, psnr};
 
 #[test]
 fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
@@ -27,4 +28,43 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
     unfilmed.scene_from_camera.translation += 0.6 * (unfilmed.forward() + unfilmed.right());
     let score = psnr(&sandbox.picture("vergence-demo/lumigraph.png"), &set.photograph(&unfilmed));
     assert!(score > 25.0, "{score} dB");
+}
+
+#[test]
+fn a_click_on_a_corner_of_the_street_lands_on_it_and_one_on_the_sky_is_refused() {
+    let (sandbox, set) = (Sandbox::new(), Set::build(&|_, _, _| {}));
+    let mut demo = vergence::demo::create(&sandbox.path("p"), &|_, _, _| {}).unwrap();
+    let eye = demo.project.viewpoints()[demo.pair].eyes[0];
+    set.photograph(&eye).save(sandbox.path("eye.png")).unwrap();
+    let depth = |pixel: DVec2| set.hit(&eye.ray(pixel));
+    let corners: Vec<DVec2> = parse(&sandbox.ask_peer("corners.py eye.png"));
+    // Only the photos are to tell: a few sparse points are left, to say how deep the scene is.
+    demo.project
+        .capture
+        .views
+        .iter_mut()
+        .for_each(|view| view.observations = view.observations.iter().step_by(100).copied().collect());
+
+    let placed = click_on(&demo.project, demo.pair, &corners);
+    // At an outline either surface is right.
+    let is_true = |vertex: DVec3| {
+        let around = (0..9)
+            .map(|i| eye.project(vertex).unwrap() + dvec2(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * 1.5);
+        around.filter_map(depth).any(|truth| (eye.depth(vertex) / truth - 1.0).abs() < 0.01)
+    };
+    let (made, good) =
+        (placed.iter().flatten().count(), placed.iter().flatten().filter(|&&vertex| is_true(vertex)).count());
+    println!("of {} corners, {made} got a vertex, {good} within 1 %", corners.len());
+    assert!(good * 10 >= corners.len() * 9);
+
+    let sky = (0..100)
+        .map(|x| dvec2(f64::from(x) * 10.0, 12.0))
+        .filter(|&pixel| [-9.0, 9.0].iter().all(|&dx| depth(pixel + dvec2(dx, 9.0)).is_none()));
+    let refusals = click_on(&demo.project, demo.pair, &sky.collect::<Vec<_>>());
+    assert!(
+        !refusals.is_empty()
+            && refusals
+                .iter()
+                .all(|outcome| outcome.as_ref().is_err_and(|message| message.starts_with("No vertex")))
+    );
 }

@@ -6,6 +6,7 @@ mod architecture;
 mod demo;
 mod editing;
 mod footage;
+mod gamepad;
 mod harness;
 mod import;
 mod lenses;

@@ -117,6 +117,17 @@ fn a_pair_keeps_its_shape_in_a_picture_of_another() {
 }
 
 #[test]
+fn the_heat_map_is_blue_on_the_true_wall_and_red_off_it() {
+    let warmth = |depth: f64| {
+        let picture = Wall::default()
+            .project_with(&format!("v -9 -9 {depth}\nv 0 9 {depth}\nv 9 -9 {depth}\nf 1 2 3\n"))
+            .render("p --show heat-map");
+        picture.pixels().filter(|pixel| pixel[0] > pixel[2]).count() as f64 / (320.0 * 240.0)
+    };
+    assert!(warmth(4.0) < 0.02 && warmth(2.5) > 0.7);
+}
+
+#[test]
 fn clay_is_lit_where_the_proxy_is() {
     let picture = Wall::default().project_with(TRIANGLE).render("p --look 0,0 --show shaded");
     assert!(picture[(110, 135)][0] > 150 && picture[(200, 100)][0] < 40);

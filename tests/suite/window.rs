@@ -5,7 +5,7 @@ use image::{GenericImageView, RgbImage};
 use vergence::geometry::{Camera, Mesh};
 use vergence::project::Project;
 
-use crate::harness::{Sandbox, eventually, json_lines, keep, psnr};
+use crate::harness::{Sandbox, assert_refused, eventually, json_lines, keep, psnr};
 use crate::screen::Screen;
 use crate::wall::{TRIANGLE, Wall};
 
@@ -82,4 +82,47 @@ fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
     screen.act("keyup w key ctrl+q");
     json_lines(&station.finish());
     assert_eq!(json_lines(&screen.command(&sandbox, "open p --frames 3").output().unwrap())[0]["frames"], 3);
+}
+
+#[test]
+fn interlacing_follows_the_screens_rows_and_projectors_get_an_eye_each() {
+    let (sandbox, screen) = (Wall::default().project(), Screen::new());
+    // The stem of the test card's L, which only the left eye sees.
+    let is_lit = |x: u32, y: u32| screen.shot()[(x, y)][0] > 240;
+    let station = screen.open(&sandbox, "open p --stereo rows");
+    screen.act("key F7");
+    for top in [0, 31, 64] {
+        screen.act(&format!("getwindowfocus -f windowmove {top} {top}"));
+        eventually("the left eye on even rows", || {
+            (is_lit(330 + top, 360) && !is_lit(330 + top, 361)).then_some(())
+        });
+    }
+    screen.act("key F6");
+    eventually("the eyes to swap", || (is_lit(394, 361) && !is_lit(394, 360)).then_some(()));
+    drop(station);
+
+    // With one monitor, the right eye's window covers the left's.
+    let _station = screen.open(&sandbox, "open p --monitor 0 --monitor 0");
+    screen.act("key F7");
+    eventually("the R alone", || (is_lit(943, 450) && is_lit(943, 451) && !is_lit(313, 450)).then_some(()));
+    assert_refused(
+        &screen.command(&Wall::default().project(), "open p --monitor 7").output().unwrap(),
+        "there is no monitor `7`",
+    );
+}
+
+#[test]
+fn keys_name_a_part_and_extrude_it() {
+    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let _station = screen.open(&sandbox, "open p --station wall --monitor 0 --stereo mono");
+    screen.point(dvec2(900.0, 300.0));
+    screen.act("key a key F2 key r key o key o key f key Return key e");
+    screen.point(dvec2(900.0, 500.0));
+    screen.act("click 1");
+    let mesh = saved(&sandbox, "the extrusion", |mesh| mesh.faces.len() == 7);
+    assert!(
+        mesh.parts["roof"].len() == 7
+            && mesh.vertices[3].z < 3.5
+            && mesh.vertices[3].truncate() == mesh.vertices[0].truncate()
+    );
 }

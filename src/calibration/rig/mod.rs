@@ -85,9 +85,7 @@ impl Attempt {
             };
             // A few dozen poses tell the candidates apart. An overlap of a few poses fits anything.
             let most = starts.iter().map(|&offset| problem.overlap(offset).len()).max().unwrap_or(0);
-            let fair = starts
-                .into_iter()
-                .filter(|&offset| problem.overlap(offset).len() >= most / 5);
+            let fair = starts.into_iter().filter(|&offset| problem.overlap(offset).len() >= most / 5);
             let stride = most.div_ceil(120).max(1);
             let fits = fair.filter_map(|offset| {
                 Some(refine(&problem, seed::robust(&problem, offset)?, &|index| index % stride == 0)?.model)

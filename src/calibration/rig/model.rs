@@ -110,7 +110,11 @@ impl Problem {
     /// An even sample of them.
     pub fn some_pairs(&self, offset: f64, most: usize) -> Vec<Pair<'_>> {
         let overlap = self.overlap(offset);
-        overlap.clone().step_by(overlap.len().div_ceil(most).max(1)).filter_map(|index| self.pair(index, offset)).collect()
+        overlap
+            .clone()
+            .step_by(overlap.len().div_ceil(most).max(1))
+            .filter_map(|index| self.pair(index, offset))
+            .collect()
     }
 
     pub fn badness(&self, model: &Model) -> f64 {

@@ -101,7 +101,11 @@ fn partners(rig: &[Entry], camera: &[Entry], is_a_path: bool) -> Result<Vec<Vec<
     };
     let number = |entry: &Entry| {
         let name = entry.name.as_deref()?;
-        name.parse::<f64>().ok().filter(|index| index.fract() == 0.0).map(|index| index as u64).or_else(|| last_number(name))
+        name.parse::<f64>()
+            .ok()
+            .filter(|index| index.fract() == 0.0)
+            .map(|index| index as u64)
+            .or_else(|| last_number(name))
     };
     let shared = [
         by(&|entry| Some(stem(entry.name.as_deref()?).to_lowercase())),

@@ -1,0 +1,152 @@
+//! The radial menu. It opens at the cursor's own depth, so the eyes need not leave the work.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::{Command, Control, Tool};
+use crate::capture::Viewpoint;
+use crate::geometry::Camera;
+use crate::proxy::Primitive;
+
+/// The ring's radii, in picture heights.
+const RADII: DVec2 = dvec2(0.21, 0.15);
+
+#[derive(Debug)]
+enum Entry {
+    Does(Command),
+    Opens(Ring),
+}
+
+type Ring = &'static [(&'static str, Entry)];
+
+const fn view(control: Control) -> Entry {
+    Does(Command::View(control))
+}
+
+use Entry::{Does, Opens};
+
+static ROOT: Ring = &[
+    ("Add…", Opens(ADD)),
+    ("Transform…", Opens(TRANSFORM)),
+    ("Mesh…", Opens(MESH)),
+    ("Redo", Does(Command::Redo)),
+    ("Snapping", Does(Command::Snapping)),
+    ("Undo", Does(Command::Undo)),
+    ("View…", Opens(VIEW)),
+    ("Select…", Opens(SELECT)),
+];
+static ADD: Ring = &[
+    ("Vertex", Does(Command::AddVertex)),
+    ("Plane", Does(Command::Add(Primitive::Plane))),
+    ("Box", Does(Command::Add(Primitive::Box))),
+    ("Cylinder", Does(Command::Add(Primitive::Cylinder))),
+];
+static TRANSFORM: Ring = &[
+    ("Move", Does(Command::Begin(Tool::Move))),
+    ("Rotate", Does(Command::Begin(Tool::Rotate))),
+    ("Scale", Does(Command::Begin(Tool::Scale))),
+    ("Extrude", Does(Command::Begin(Tool::Extrude))),
+    ("Duplicate", Does(Command::Begin(Tool::Duplicate))),
+    ("Set length", Does(Command::DialLength)),
+];
+static MESH: Ring = &[
+    ("Create faces", Does(Command::CreateFaces)),
+    ("Merge", Does(Command::Merge)),
+    ("Split", Does(Command::Split)),
+    ("Delete", Does(Command::Delete)),
+    ("Flip", Does(Command::Flip)),
+    ("New part", Does(Command::NamePart(String::new()))),
+];
+static SELECT: Ring = &[
+    ("All", Does(Command::SelectAll)),
+    ("Linked", Does(Command::SelectLinked)),
+    ("None", Does(Command::Cancel)),
+];
+static VIEW: Ring = &[
+    ("Next picture", view(Control::NextPicture)),
+    ("Wireframe", view(Control::Wireframe)),
+    ("Next pair", Does(Command::Browse(1))),
+    ("Loupe", view(Control::Loupe)),
+    ("Screen…", Opens(SCREEN)),
+    ("Fly or walk", view(Control::Fly)),
+    ("Previous pair", Does(Command::Browse(-1))),
+    ("Points", view(Control::Points)),
+];
+static SCREEN: Ring = &[
+    ("Push back", view(Control::Converge(2))),
+    ("Stereo mode", view(Control::NextStereo)),
+    ("Swap eyes", view(Control::SwapEyes)),
+    ("Test card", view(Control::TestCard)),
+    ("Pull forward", view(Control::Converge(-2))),
+    ("Full screen", view(Control::FullScreen)),
+    ("Recentre", view(Control::Recentre)),
+    ("Help", view(Control::Help)),
+];
+
+#[derive(Debug)]
+pub(crate) struct Menu {
+    /// Where the cursor was when it opened, which is where its command acts.
+    pub(super) opened_at: DVec3,
+    camera: Camera,
+    centre: DVec2,
+    depth: f64,
+    ring: Ring,
+}
+
+/// One entry, as it is shown.
+pub(crate) struct Label {
+    pub text: &'static str,
+    pub place: DVec3,
+    pub is_chosen: bool,
+}
+
+impl Menu {
+    pub(super) fn at(cursor: DVec3, viewpoint: &Viewpoint) -> Self {
+        let (camera, size) = (viewpoint.middle(), viewpoint.middle().lens.size.as_dvec2());
+        let margin = ((RADII + dvec2(0.1, 0.04)) * size.y).min(size / 2.0);
+        let centre = camera.project(cursor).unwrap_or(size / 2.0).max(margin).min(size - margin);
+        Self {
+            opened_at: cursor,
+            camera,
+            centre,
+            depth: camera.depth(cursor).max(0.1 * viewpoint.screen_depth),
+            ring: ROOT,
+        }
+    }
+
+    /// Clockwise from the top, and last the middle.
+    fn pixels(&self) -> impl Iterator<Item = DVec2> {
+        let around = |index: usize| DVec2::from_angle(TAU * (index as f64 / self.ring.len() as f64 - 0.25));
+        let offsets = (0..self.ring.len()).map(around).chain([DVec2::ZERO]);
+        offsets.map(|offset| self.centre + offset * RADII * f64::from(self.camera.lens.size.y))
+    }
+
+    fn nearest(&self, cursor: DVec3) -> usize {
+        let pixel = self.camera.project(cursor).unwrap_or(self.centre);
+        self.pixels()
+            .enumerate()
+            .min_by(|a, b| a.1.distance(pixel).total_cmp(&b.1.distance(pixel)))
+            .map_or(0, |(index, _)| index)
+    }
+
+    pub fn labels(&self, cursor: Option<DVec3>) -> Vec<Label> {
+        let (texts, chosen) =
+            (self.ring.iter().map(|&(text, _)| text).chain(["×"]), cursor.map(|cursor| self.nearest(cursor)));
+        let label = |(index, (text, pixel))| Label {
+            text,
+            place: self.camera.ray(pixel).at(self.depth),
+            is_chosen: chosen == Some(index),
+        };
+        texts.zip(self.pixels()).enumerate().map(label).collect()
+    }
+
+    /// What a pinch leaves open, or else what it asks for.
+    pub(super) fn choose(self, cursor: DVec3) -> Result<Self, Option<Command>> {
+        match self.ring.get(self.nearest(cursor)) {
+            Some((_, Opens(ring))) => Ok(Self { ring, ..self }),
+            Some((_, Does(command))) => Err(Some(command.clone())),
+            None => Err(None),
+        }
+    }
+}

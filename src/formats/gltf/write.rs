@@ -1,0 +1,116 @@
+//! A mesh as a glTF with a node for each part.
+
+use std::io::{self, Write};
+
+use base64::prelude::*;
+use glam::{DVec3, Vec3};
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::geometry::Mesh;
+
+const VERTEX_DATA: u32 = 34962;
+const INDEX_DATA: u32 = 34963;
+
+pub(crate) struct Document {
+    json: Value,
+    binary: Vec<u8>,
+}
+
+impl Document {
+    pub fn of(mesh: &Mesh) -> Self {
+        let json = json!({"asset": {"version": "2.0", "generator": "Vergence"}, "scene": 0, "scenes": [{}]});
+        let mut document = Self { json, binary: vec![] };
+        let Some(&first) = mesh.vertices.first() else { return document };
+        // Positions are single precision, so those of a mesh far from the origin are kept relative to it.
+        let size = mesh.vertices.iter().map(|vertex| vertex.distance(first)).fold(0.0, f64::max);
+        let origin = if first.length() > 100.0 * size { first } else { DVec3::ZERO };
+        let positions: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| (vertex - origin).as_vec3()).collect();
+        let [min, max] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick));
+        let position = document.accessor(
+            &positions,
+            VERTEX_DATA,
+            json!({"componentType": FLOAT, "type": "VEC3", "min": min, "max": max}),
+        );
+
+        let (mut groups, mut is_loose) = (IndexMap::<_, Vec<u32>>::new(), vec![true; positions.len()]);
+        for (face, part) in mesh.faces.iter().zip(mesh.labels()) {
+            groups.entry((part, TRIANGLES)).or_default().extend(face);
+            face.iter().for_each(|&vertex| is_loose[vertex as usize] = false);
+        }
+        for (vertex, _) in (0..).zip(is_loose).filter(|&(_, is_loose)| is_loose) {
+            groups.entry((None, POINTS)).or_default().push(vertex);
+        }
+        document.json["scenes"][0]["nodes"] = (0..groups.len()).collect();
+        for ((part, mode), corners) in groups {
+            let indices = document.accessor(
+                &corners,
+                INDEX_DATA,
+                json!({"componentType": UNSIGNED_INT, "type": "SCALAR"}),
+            );
+            let primitive = json!({"attributes": {"POSITION": position}, "indices": indices, "mode": mode});
+            let mut node = json!({"mesh": document.push("meshes", json!({"primitives": [primitive]})), "translation": origin});
+            part.into_iter().for_each(|name| node["name"] = name.into());
+            document.push("nodes", node);
+        }
+        document
+    }
+
+    /// Appends to one of the top-level lists, and returns the index.
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        let mut items: Vec<Value> = self.json[list].as_array_mut().map(std::mem::take).unwrap_or_default();
+        let index = items.len();
+        items.push(item);
+        self.json[list] = items.into();
+        index
+    }
+
+    fn view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        self.binary.extend(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.json["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        self.push("bufferViews", view)
+    }
+
+    fn accessor(&mut self, values: &[impl bytemuck::NoUninit], target: u32, mut accessor: Value) -> usize {
+        let view = self.view(bytemuck::cast_slice(values));
+        self.json["bufferViews"][view]["target"] = target.into();
+        (accessor["bufferView"], accessor["count"]) = (view.into(), values.len().into());
+        self.push("accessors", accessor)
+    }
+
+    pub fn write_text(mut self, out: &mut dyn Write) -> io::Result<()> {
+        if !self.binary.is_empty() {
+            self.json["buffers"][0]["uri"] =
+                format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(self.binary))
+                    .into();
+        }
+        Ok(serde_json::to_writer(out, &self.json)?)
+    }
+
+    pub fn write_binary(self, out: &mut dyn Write) -> io::Result<()> {
+        let mut json = serde_json::to_vec(&self.json)?;
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let chunks = || {
+            [(JSON_CHUNK, &json), (BINARY_CHUNK, &self.binary)]
+                .into_iter()
+                .filter(|(_, chunk)| !chunk.is_empty())
+        };
+        let length = |bytes: usize| {
+            u32::try_from(bytes).map(u32::to_le_bytes).map_err(|_| io::ErrorKind::FileTooLarge)
+        };
+        out.write_all(
+            &[
+                MAGIC,
+                &2u32.to_le_bytes(),
+                &length(12 + chunks().map(|(_, chunk)| 8 + chunk.len()).sum::<usize>())?,
+            ]
+            .concat(),
+        )?;
+        chunks().try_for_each(|(kind, chunk)| {
+            [&length(chunk.len())?, kind, chunk].iter().try_for_each(|piece| out.write_all(piece))
+        })
+    }
+}

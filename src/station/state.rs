@@ -1,0 +1,76 @@
+//! What the station is apart from its display: the editor, the view of it, and the tracked props.
+
+use std::time::Duration;
+
+use super::{Error, Options, Session, Tracker, View};
+use crate::editor::{Buttons, Command, Control};
+use crate::project::ProjectWriter;
+
+pub(super) struct Station {
+    pub session: Session,
+    pub view: View,
+    pub tracker: Option<Tracker>,
+}
+
+impl Station {
+    pub fn begin(writer: ProjectWriter, options: &mut Options) -> Result<Self, Error> {
+        Ok(Self {
+            view: View::new(&writer, options),
+            tracker: options.tracking.take().map(|stream| Tracker::new(stream, &options.setup)),
+            session: Session::begin(writer, options.pair, options.record.as_deref())?,
+        })
+    }
+
+    pub fn is_cursor_tracked(&self) -> bool {
+        self.tracker.as_ref().is_some_and(Tracker::has_cursor)
+    }
+
+    pub fn run(&mut self, command: Command) {
+        if command == Command::Cancel {
+            self.tracker.iter_mut().for_each(Tracker::give_up_if_lost);
+        }
+        match command {
+            Command::Cancel | Command::Browse(_) | Command::Menu if self.view.flight.is_some() => {
+                self.view.flight = None
+            }
+            Command::View(_) | Command::Undo | Command::Redo => self.session.command(command),
+            _ if self.view.flight.is_some() => {}
+            _ => self.session.command(command),
+        }
+        self.obey_controls();
+    }
+
+    /// Does what the editor has passed on, from a key or from its menu.
+    pub fn obey_controls(&mut self) {
+        for control in self.session.editor.take_controls() {
+            self.view.control(control, &self.session.editor);
+            if let (Control::Recentre, Some(tracker)) = (control, &mut self.tracker) {
+                tracker.props.recentre();
+            }
+        }
+    }
+
+    /// Lets the props act, and says whether they did.
+    pub fn follow_props(&mut self, buttons: Buttons, patience: Duration) -> Result<bool, Error> {
+        let Some(tracker) = &mut self.tracker else { return Ok(false) };
+        let has_acted = tracker.drive(&mut self.session, self.view.flight.as_mut(), buttons, patience)?;
+        self.obey_controls();
+        Ok(has_acted)
+    }
+
+    /// The lines at the foot of the picture, the gravest first. `remark` is the display's own.
+    pub fn status(&self, remark: Option<String>, (loaded, photos): (usize, usize)) -> String {
+        let editor = &self.session.editor;
+        let message = || editor.warning().or(editor.hint()).unwrap_or(editor.message()).to_owned();
+        let lines = [
+            self.session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
+            remark,
+            self.tracker.as_ref().and_then(Tracker::status),
+            (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
+            Some(self.view.prompt.as_ref().map_or_else(message, |prompt| prompt.line()))
+                .filter(|line| !line.is_empty()),
+            Some(self.view.summary(editor)),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+}
