@@ -146,17 +146,16 @@ fn crowd(count: u64) -> Result<()> {
     let (start, mut memory) = (Instant::now(), Vec::new());
     for index in 1..=count {
         next_frame(&stream)?.bodies[49].residual.context("a body was not solved")?;
-        memory.extend(index.is_multiple_of(count / 10).then(resident_mebibytes).flatten());
+        memory.extend(
+            index
+                .is_multiple_of(count / 10)
+                .then(|| timing::resident_bytes().map(|bytes| bytes >> 20))
+                .flatten(),
+        );
     }
     let (rate, dropped) = (count as f64 / start.elapsed().as_secs_f64(), stream.statistics().dropped);
     println!(
         "50 bodies and 500 markers: {count} frames at {rate:.0} Hz, {dropped} lost\n  MiB resident at each tenth: {memory:?}"
     );
     Ok(())
-}
-
-/// Only on Linux.
-fn resident_mebibytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? / 1024)
 }

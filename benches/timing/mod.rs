@@ -1,4 +1,5 @@
 //! Timing cases against each other within one run.
+#![allow(dead_code, reason = "no benchmark uses all of it")]
 
 use std::time::Instant;
 
@@ -26,4 +27,10 @@ pub fn print_ratios(names: &[&str], seconds: &[f64]) {
     for (name, time) in names.iter().zip(seconds) {
         println!("  {name:40} {:10.3} ms {:8.2}×", time * 1e3, time / seconds[0]);
     }
+}
+
+/// The memory in use. Only on Linux.
+pub fn resident_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? << 10)
 }

@@ -28,6 +28,10 @@ pub fn run(console: &Console) -> Result<()> {
     let findings = [
         ("vulkan", vulkan()),
         (
+            "openxr",
+            vergence::display::find_headset().map(|name| vec![name]).map_err(|error| error.to_string()),
+        ),
+        (
             "gamepads",
             Some(vergence::station::gamepads())
                 .filter(|pads| !pads.is_empty())

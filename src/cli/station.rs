@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use vergence::station::{self, Options, Setup, Summary};
+use vergence::station::{self, Looking, Options, Setup, Summary};
 use vergence::tracking::{Backlog, Rig, Source, Stream};
 
 use super::Console;
@@ -17,7 +17,7 @@ use super::source::Assumptions;
 /// Enough for the editor to miss no pinch while the window starts, or during a slow frame.
 pub const BACKLOG: Backlog = Backlog::Newest(2000);
 
-/// Model in a window; H shows the keys
+/// Model in a window or a headset; H shows the keys
 #[derive(Args)]
 #[command(after_help = "Example:\n  vergence open street --stereo rows --track vicon-udp://0.0.0.0")]
 pub struct Open {
@@ -25,6 +25,15 @@ pub struct Open {
     project: PathBuf,
     #[command(flatten)]
     eyes: Eyes,
+    /// Use an OpenXR headset
+    #[arg(long, conflicts_with_all = ["stereo", "swap_eyes", "monitor"])]
+    headset: bool,
+    /// Begin inside the lumigraph, and not before the hanging pair
+    #[arg(long, requires = "headset")]
+    walk: bool,
+    /// Show the headset's left eye in a window, whose keys work
+    #[arg(long, requires = "headset")]
+    mirror: bool,
     /// The stereo pair to start at, counted from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     pair: usize,
@@ -55,7 +64,8 @@ impl Open {
         let mut options = Options::default();
         (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
         (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
-        options.monitors = self.monitor;
+        (options.monitors, options.mirror) = (self.monitor, self.mirror);
+        options.headset = self.headset.then_some(if self.walk { Looking::Walk } else { Looking::Window });
         options.setup = self.station.as_deref().map(Setup::read).transpose()?.unwrap_or_default();
         for rig in &self.rig {
             options.setup = options.setup.with_rig(Rig::read(rig)?);
@@ -71,10 +81,10 @@ impl Open {
 }
 
 pub fn report(console: &Console, project: &Path, summary: &Summary) -> Result<()> {
-    let [median, p99] =
-        [summary.frame_time_median, summary.frame_time_p99].map(|time| time.as_secs_f64() * 1e3);
+    let [median, p99, cpu] = [summary.frame_time_median, summary.frame_time_p99, summary.cpu_time_median]
+        .map(|time| time.as_secs_f64() * 1e3);
     console.report(
-        json!({"frames": summary.frames, "frame_ms_median": median, "frame_ms_p99": p99}),
+        json!({"frames": summary.frames, "frame_ms_median": median, "frame_ms_p99": p99, "cpu_ms_median": cpu}),
         format_args!(
             "Saved {}. {} frames: median {median:.1} ms, 99th percentile {p99:.1} ms",
             counts(&summary.proxy).1,

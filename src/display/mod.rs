@@ -1,14 +1,20 @@
-//! Where the two eyes' pictures go: a window or a file.
+//! Where the two eyes' pictures go: a window, a headset or a file.
 
 mod desktop;
+mod governor;
+mod headset;
 mod offscreen;
+mod runtime;
 mod window;
 
 pub(crate) use desktop::Desktop;
+pub(crate) use headset::{Headset, Moment, Staging};
 pub use offscreen::Offscreen;
+pub(crate) use runtime::Runtime;
+pub use runtime::find_headset;
 pub(crate) use window::Window;
 
-/// Why a window could not be shown.
+/// Why a frame could not be shown.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants")]
@@ -19,6 +25,16 @@ pub enum Error {
     NoSuchMonitor { wanted: String, known: String },
     #[error("name one monitor, or one for each eye, or `all`")]
     TooManyMonitors,
+    #[error(
+        "the OpenXR loader is missing (Debian and Ubuntu: apt install libopenxr-loader1; Windows: put openxr_loader.dll on PATH)"
+    )]
+    NoLoader,
+    #[error(
+        "no OpenXR runtime with Vulkan answers; start SteamVR, Monado or your headset's own, and make it the active runtime"
+    )]
+    NoRuntime,
+    #[error("the OpenXR runtime has no headset; plug it in and turn it on")]
+    NoHeadset,
     #[error(transparent)]
     Render(#[from] crate::render::Error),
 }

@@ -1,5 +1,7 @@
 //! Frames in a window, or in two: one for each projector.
 
+use glam::IVec2;
+
 use super::{Desktop, Error};
 use crate::capture::Capture;
 use crate::gpu::{Commands, Swapchain};
@@ -10,6 +12,8 @@ pub(crate) struct Window<'a> {
     renderer: Renderer<'a>,
     compositor: Compositor,
     swapchains: Vec<Swapchain>,
+    /// Where the last frame was shown on its monitor.
+    origin: IVec2,
     pub desktop: Desktop,
 }
 
@@ -23,7 +27,14 @@ impl<'a> Window<'a> {
         let (mut commands, mut renderer) = (Commands::new(&gpu)?, Renderer::new(&gpu, capture)?);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
-        Ok(Self { commands, renderer, compositor: Compositor::default(), swapchains, desktop })
+        Ok(Self {
+            commands,
+            renderer,
+            compositor: Compositor::default(),
+            swapchains,
+            origin: IVec2::ZERO,
+            desktop,
+        })
     }
 
     pub fn renderer(&self) -> &Renderer<'a> {
@@ -35,10 +46,16 @@ impl<'a> Window<'a> {
         self.swapchains.len() == 2
     }
 
+    /// Whether interlaced rows may now be on the wrong lines. Not every window manager sends word of a move.
+    pub fn has_moved(&self) -> bool {
+        self.desktop.origin() != self.origin
+    }
+
     /// Shows a frame, and says whether the window could take one.
     pub fn show(&mut self, frame: &Frame) -> Result<bool, Error> {
         let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
-        let (origin, mut eyes, mut was_shown) = (self.desktop.origin(), None, false);
+        let (mut eyes, mut was_shown) = (None, false);
+        self.origin = self.desktop.origin();
         for (swapchain, layout) in self.swapchains.iter_mut().zip(layouts) {
             was_shown |= swapchain.present(&mut self.commands, |commands, target| -> Result<(), Error> {
                 let eyes = match &eyes {
@@ -50,7 +67,7 @@ impl<'a> Window<'a> {
                         Pace::Live,
                     )?),
                 };
-                Ok(self.compositor.draw(commands, layout, eyes, target, origin)?)
+                Ok(self.compositor.draw(commands, layout, eyes, target, self.origin)?)
             })?;
         }
         Ok(was_shown)

@@ -33,6 +33,7 @@ pub(super) struct Pinch {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Grip {
     /// On a vertex or on the helper, not yet moving.
     Vertex(u32),

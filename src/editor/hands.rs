@@ -1,6 +1,7 @@
 use glam::DVec3;
 
 use super::Command;
+use crate::geometry::Rigid;
 
 /// The modeler's hands at one moment, whatever device they hold.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +21,8 @@ pub struct Hands {
     pub buttons: Buttons,
     /// How far the head is turned to the right, in radians.
     pub head_yaw: f64,
+    /// The head's pose as a camera in the scene, while the modeler walks through it in a headset.
+    pub walker: Option<Rigid>,
     /// What was asked for by key at this moment, in order.
     pub commands: Vec<Command>,
 }

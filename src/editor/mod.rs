@@ -14,15 +14,19 @@ mod transform;
 
 pub use command::{Command, Control, Tool};
 use gesture::Gesture;
+use glam::UVec2;
 pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
 
 use crate::capture::{Capture, Survey, Viewpoint};
-use crate::geometry::Mesh;
+use crate::geometry::{Camera, Lens, Mesh};
 use crate::proxy::{Event, Proxy, Revision};
 
 /// The turn of the head that steps to the next viewpoint.
 const TURN_PER_STEP: f64 = 3f64.to_radians();
+
+/// A walker sees about 100° across.
+const WALKING_FOCAL: f64 = 420.0;
 
 /// Finished edits that are not yet on disk.
 #[derive(Debug)]
@@ -41,7 +45,7 @@ impl Unsaved {
     }
 }
 
-/// The proxy, the selection and the gesture in progress. [`Project::editor`](crate::project::Project::editor) makes one.
+/// The proxy, the selection and the gesture in progress. `Project::editor` makes one.
 #[derive(Debug)]
 pub struct Editor {
     proxy: Proxy,
@@ -50,6 +54,8 @@ pub struct Editor {
     survey: Survey,
     viewpoints: Vec<Viewpoint>,
     current: usize,
+    /// What the modeler sees instead, while walking.
+    walking: Option<Viewpoint>,
     gesture: Option<Gesture>,
     /// The head's yaw and the viewpoint when browsing began.
     browsing_from: Option<(f64, usize)>,
@@ -74,6 +80,7 @@ impl Editor {
             survey: Survey::new(capture.into()),
             viewpoints,
             current: 0,
+            walking: None,
             gesture: None,
             browsing_from: None,
             hands: Hands::default(),
@@ -90,6 +97,11 @@ impl Editor {
     /// Acts on the next state of the hands.
     pub fn update(&mut self, hands: &Hands) {
         let before = std::mem::replace(&mut self.hands, hands.clone());
+        let (lens, depth) =
+            (Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL), self.current_pair().screen_depth);
+        self.walking = hands
+            .walker
+            .map(|scene_from_camera| Viewpoint::around(&Camera { lens, scene_from_camera }, 0.0, depth));
         self.press_buttons(before.buttons);
         match hands.cursor {
             // Lost tracking says nothing about the pinch, so the gesture holds.
@@ -115,6 +127,11 @@ impl Editor {
 
     /// Where the modeler is looking from.
     pub fn viewpoint(&self) -> &Viewpoint {
+        self.walking.as_ref().unwrap_or(self.current_pair())
+    }
+
+    /// The current pair or photo, even while the modeler has walked away from it.
+    pub(crate) fn current_pair(&self) -> &Viewpoint {
         &self.viewpoints[self.current]
     }
 

@@ -38,8 +38,14 @@ impl Editor {
 
     /// The vertex that a pinch at `cursor` would take.
     pub(crate) fn vertex_in_reach(&self, cursor: DVec3) -> Option<u32> {
-        // A pointer that is meant for a vertex has been put exactly on it.
-        let (miss, reach) = (self.miss(cursor, false), if self.hands.flat { REACH / 20.0 } else { REACH });
+        let reach = match self.hands.walker {
+            // The hand itself is the cursor, at arm's length.
+            Some(_) => 3.0 * REACH,
+            // A pointer that is meant for a vertex has been put exactly on it.
+            None if self.hands.flat => REACH / 20.0,
+            None => REACH,
+        };
+        let miss = self.miss(cursor, false);
         let near = (0..)
             .zip(&self.proxy.mesh().vertices)
             .map(|(index, &vertex)| (index, miss(vertex)))

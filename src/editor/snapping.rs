@@ -30,7 +30,7 @@ impl Editor {
     }
 
     fn photo(&self) -> Option<usize> {
-        let photos = self.viewpoint().photos;
+        let photos = self.current_pair().photos;
         photos[usize::from(self.hands.right_eye)].or(photos[0])
     }
 

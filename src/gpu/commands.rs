@@ -94,11 +94,11 @@ impl Commands {
         Ok(buffer)
     }
 
-    /// Fills the top-left `size` texels of a layer.
+    /// Fills `size` texels of a layer, at its left edge and from row `top` down.
     pub fn write_image(
         &mut self,
         image: &Image,
-        layer: u32,
+        (layer, top): (u32, u32),
         size: UVec2,
         texels: &[u8],
     ) -> Result<(), Error> {
@@ -108,12 +108,17 @@ impl Commands {
             _ => 4,
         };
         assert!(
-            size.cmple(image.size()).all() && texels.len() == size.element_product() as usize * texel_size
+            (size + UVec2::Y * top).cmple(image.size()).all()
+                && texels.len() == size.element_product() as usize * texel_size
         );
         let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
         self.begin_step([(image, layout)])?;
         let source = self.transients.scratch.push(&self.gpu, texels)?;
-        let region = colour_region(layer, size).buffer_offset(source.offset);
+        let region = colour_region(layer, size).buffer_offset(source.offset).image_offset(vk::Offset3D {
+            x: 0,
+            y: top as i32,
+            z: 0,
+        });
         // SAFETY: the region was checked against both sides, which outlive the submission.
         unsafe {
             self.gpu.raw.cmd_copy_buffer_to_image(self.raw, source.buffer, image.0.raw, layout, &[region])

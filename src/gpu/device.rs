@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use ash::prelude::VkResult;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{
@@ -49,6 +50,20 @@ impl Gpu {
         if adapters.is_empty() {
             return Err(Error::NoSuchDevice(wanted));
         }
+        // SAFETY: `made_by` passes a complete description, for a device of this instance.
+        Self::made_by(instance.clone(), adapters, extensions, suits, |device, info| unsafe {
+            instance.raw.create_device(device, info, None)
+        })
+    }
+
+    /// The first of `adapters` that suits, brought to life by `create`.
+    pub(super) fn made_by(
+        instance: Rc<Instance>,
+        adapters: Vec<Adapter>,
+        extensions: &[*const c_char],
+        suits: impl Fn(vk::PhysicalDevice, u32) -> bool,
+        create: impl FnOnce(vk::PhysicalDevice, &vk::DeviceCreateInfo) -> VkResult<ash::Device>,
+    ) -> Result<Self, Error> {
         let with_queue = |adapter: Adapter| {
             // SAFETY: the handle came from this instance.
             let families =
@@ -79,7 +94,7 @@ impl Gpu {
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: the device offers Vulkan 1.3, which includes dynamic rendering, and has this queue family.
         let (raw, queue, sampler, limits) = unsafe {
-            let raw = instance.raw.create_device(adapter.handle, &info, None)?;
+            let raw = create(adapter.handle, &info)?;
             let (queue, sampler) =
                 (raw.get_device_queue(queue_family, 0), raw.create_sampler(&sampler, None)?);
             (raw, queue, sampler, instance.raw.get_physical_device_properties(adapter.handle).limits)

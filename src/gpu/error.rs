@@ -28,6 +28,8 @@ pub enum Error {
     TooLarge(String),
     #[error("the GPU was lost, as when its driver restarts; start again")]
     Lost,
+    #[error("the headset's runtime failed ({0}); restart it")]
+    Runtime(String),
     #[error("the Vulkan driver failed: {0}")]
     Driver(String),
 }

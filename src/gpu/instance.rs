@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
 
 use ash::ext::debug_utils;
+use ash::prelude::VkResult;
 use ash::vk;
 
 use super::Error;
@@ -40,6 +41,14 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(extensions: &[*const c_char]) -> Result<Self, Error> {
+        // SAFETY: `made_by` passes a complete description.
+        Self::made_by(extensions, |entry, info| unsafe { entry.create_instance(info, None) })
+    }
+
+    pub fn made_by(
+        extensions: &[*const c_char],
+        create: impl FnOnce(&ash::Entry, &vk::InstanceCreateInfo) -> VkResult<ash::Instance>,
+    ) -> Result<Self, Error> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every object made from it.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoLoader)?;
         let validate =
@@ -56,8 +65,7 @@ impl Instance {
             info = info.push_next(&mut features);
         }
         let info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
-        // SAFETY: every name is a static C string.
-        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+        let raw = create(&entry, &info).map_err(|result| match result {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
             vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDevice,
             other => other.into(),

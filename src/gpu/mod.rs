@@ -13,6 +13,7 @@ mod image;
 mod instance;
 mod pipeline;
 mod swapchain;
+pub mod xr;
 
 pub use ash::vk::Format;
 pub use bindings::Binding;

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::setup::{Setup, Workspace};
+use super::reach::Reach;
+use super::setup::Setup;
 use crate::capture::Viewpoint;
 use crate::editor::{Buttons, Hands};
 use crate::tracking::{Frame, Grip};
@@ -10,11 +11,7 @@ use crate::tracking::{Frame, Grip};
 pub(crate) struct Props {
     pub grip: Grip,
     glasses: Option<String>,
-    workspace: Workspace,
-    /// The place of the hand that puts the cursor in the middle of the screen.
-    seat: Option<DVec3>,
-    /// The last cursor, the viewpoint that it was made for, and whether it was being held still.
-    last: Option<(DVec3, Viewpoint, bool)>,
+    reach: Reach,
     head_yaw: f64,
 }
 
@@ -23,16 +20,14 @@ impl Props {
         Self {
             grip: Grip::new(&setup.rig).expect("every setup has the built-in pincers at least"),
             glasses: setup.rig.glasses.as_ref().map(|glasses| glasses.body.clone()),
-            workspace: setup.workspace,
-            seat: setup.workspace.centre,
-            last: None,
+            reach: Reach::new(setup.workspace),
             head_yaw: 0.0,
         }
     }
 
     /// Makes the hand's next place stand for the middle of the screen.
     pub fn recentre(&mut self) {
-        (self.seat, self.last) = (None, None);
+        self.reach.sit_at(None);
     }
 
     pub fn read(&mut self, frame: &Frame, viewpoint: &Viewpoint, buttons: Buttons) -> Hands {
@@ -40,19 +35,10 @@ impl Props {
             let across = frame.up.to_z_up() * head.rotation * DVec3::X;
             self.head_yaw = -across.y.atan2(across.x);
         }
-        let cursor = self.grip.follow(frame).map(|tip| {
-            let scene_from_offset = self.workspace.scene_from_offset(viewpoint, frame.up);
-            // The cursor stays put in the scene while the modeler browses, or holds something as the view
-            // changes. Moving the seat does that, and leaves the hand wherever is comfortable.
-            if let Some((cursor, before, was_held)) = &self.last
-                && (buttons.right || *was_held || (self.grip.is_closed && before != viewpoint))
-            {
-                self.seat = Some(tip - scene_from_offset.inverse().transform_point3(*cursor));
-            }
-            let cursor = scene_from_offset.transform_point3(tip - *self.seat.get_or_insert(tip));
-            self.last = Some((cursor, *viewpoint, buttons.right));
-            cursor
-        });
+        let cursor = self
+            .grip
+            .follow(frame)
+            .map(|tip| self.reach.cursor(tip, frame.up, viewpoint, buttons.right, self.grip.is_closed));
         Hands { cursor, pinch: self.grip.is_closed, buttons, head_yaw: self.head_yaw, ..Hands::default() }
     }
 }

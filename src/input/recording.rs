@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::editor::{Buttons, Command, Hands};
 use crate::formats::text::{from_json, records};
 use crate::formats::{Error, Malformed, file};
+use crate::geometry::Rigid;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,12 +39,14 @@ struct Line {
     buttons: Option<Vec<Button>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     head_yaw_deg: Option<f64>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    walker: Option<Option<Rigid>>,
     /// These happen once, and are not kept for the next line.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     commands: Vec<Command>,
 }
 
-fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<DVec3>>, D::Error> {
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Option<T>, D::Error> {
     Deserialize::deserialize(value).map(Some)
 }
 
@@ -68,6 +71,7 @@ impl Line {
             pinch: changed(before, hands, |hands| hands.pinch),
             buttons: changed(before, hands, |hands| hands.buttons).map(held),
             head_yaw_deg: changed(before, hands, |hands| hands.head_yaw.to_degrees()),
+            walker: Some(hands.walker).filter(|&walker| walker != before.and_then(|before| before.walker)),
             commands: hands.commands.clone(),
         }
     }
@@ -86,6 +90,7 @@ impl Line {
             pinch: self.pinch.unwrap_or(before.pinch),
             buttons: self.buttons.map_or(before.buttons, buttons),
             head_yaw: self.head_yaw_deg.map_or(before.head_yaw, f64::to_radians),
+            walker: self.walker.unwrap_or(before.walker),
             commands: self.commands,
         }
     }

@@ -50,7 +50,7 @@ struct StationFile {
 pub(crate) struct Workspace {
     span: f64,
     #[serde(default)]
-    facing_deg: f64,
+    pub facing_deg: f64,
     pub centre: Option<DVec3>,
 }
 

@@ -42,6 +42,8 @@ pub struct Frame<'a> {
     pub wireframe: bool,
     /// Whether the sparse points are.
     pub points: bool,
+    /// The share of the picture's side at which a lumigraph is drawn. Lines and text are always sharp.
+    pub(crate) detail: f64,
     /// The point that a loupe is held over.
     pub(crate) loupe: Option<DVec3>,
     pub(crate) marks: Vec<Mark>,
@@ -60,7 +62,7 @@ impl<'a> Frame<'a> {
             swap_eyes: false,
             wireframe: false,
             points: false,
-            loupe: None,
+            detail: 1.0, loupe: None,
             marks,
             panels,
         }

@@ -113,7 +113,7 @@ impl Lumigraph {
         loaded.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let stale: Vec<usize> =
             loaded.iter().copied().filter(|&layer| shown[layer] != Some(revision)).collect();
-        let allowance = if pace == Pace::Live { DEPTH_MAPS_PER_FRAME } else { usize::MAX };
+        let allowance = if pace == Pace::Still { usize::MAX } else { DEPTH_MAPS_PER_FRAME };
         self.is_catching_up = stale.len() > allowance;
         for layer in stale.into_iter().take(allowance) {
             self.depth.draw(commands, coarse, &layers[layer].depth_camera, depth_maps, layer as u32)?;

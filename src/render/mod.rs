@@ -10,6 +10,7 @@ mod lumigraph;
 mod mesh;
 mod photos;
 mod plain;
+mod present;
 mod stereo;
 mod strokes;
 mod text;
@@ -22,14 +23,15 @@ pub use frame::{Frame, Show};
 use glam::{DVec3, UVec2};
 use heat::Heat;
 use lumigraph::Lumigraph;
-use mesh::ProxyCache;
+use mesh::{DepthPass, ProxyCache};
 use photos::Photos;
 use plain::Plain;
+pub(crate) use present::Presenter;
 pub(crate) use stereo::Compositor;
 pub use stereo::Stereo;
 use strokes::Strokes;
 use text::Text;
-use uniforms::Space;
+use uniforms::{NEAR, Space};
 
 use crate::capture::Capture;
 use crate::geometry::{Camera, Lens};
@@ -57,6 +59,8 @@ pub enum Error {
 pub(crate) enum Pace {
     /// It never waits for a photo, and spreads heavy work over several frames.
     Live,
+    /// The same, in smaller portions, since a late frame in a headset is felt.
+    Headset,
     /// It is complete.
     Still,
 }
@@ -68,6 +72,8 @@ pub(crate) struct Renderer<'a> {
     /// With the views that were asked for.
     photos: Option<(Vec<usize>, Photos)>,
     proxy: ProxyCache,
+    depth: DepthPass,
+    presenter: Presenter,
     plain: Plain,
     lumigraph: Lumigraph,
     strokes: Strokes,
@@ -85,7 +91,9 @@ impl<'a> Renderer<'a> {
             space,
             photos: None,
             proxy: ProxyCache::default(),
-            plain: Plain::new(gpu)?,
+            depth: DepthPass::new(gpu, space)?,
+            presenter: Presenter::default(),
+plain: Plain::new(gpu)?,
             lumigraph: Lumigraph::new(gpu, space)?,
             strokes: Strokes::new(gpu, space)?,
             text: Text::new(gpu)?,
@@ -145,6 +153,19 @@ impl<'a> Renderer<'a> {
         self.is_settled
     }
 
+    /// Draws the proxy's depth for an eye, and returns the distance at which it would be 1. It is 0 at infinity.
+    pub fn draw_depth(
+        &mut self,
+        commands: &mut Commands,
+        frame: &Frame,
+        eye: usize,
+        target: &Image,
+    ) -> Result<f64, Error> {
+        let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
+        self.depth.draw(commands, &mesh, &frame.viewpoint.eyes[eye], target, 0)?;
+        Ok(NEAR * self.space.unit)
+    }
+
     /// The pictures for the left and right places of the frame's layout, which are the same if it has one.
     pub fn draw(
         &mut self,
@@ -156,7 +177,9 @@ impl<'a> Renderer<'a> {
         let was_loaded = self.photo_progress().0 == self.photo_progress().1;
         if let Some((_, photos)) = &mut self.photos {
             let here = frame.viewpoint.middle().centre();
-            photos.receive(commands, |view| self.capture.views[view].camera.centre().distance(here))?;
+            photos.receive(commands, if pace == Pace::Headset { 1 << 20 } else { 16 << 20 }, |view| {
+                self.capture.views[view].camera.centre().distance(here)
+            })?;
         }
         let photos = self.photos.as_ref().map(|(_, photos)| photos);
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
@@ -191,7 +214,13 @@ impl<'a> Renderer<'a> {
                 (Content::Textured(view), _) if let Some((array, layer)) = find(view) => {
                     self.plain.textured(commands, canvas, &mesh, array, layer)
                 }
-                (Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, targets, stage, canvas),
+                (Content::Lumigraph, Some(stage)) if frame.detail < 1.0 && canvas.slot.1 != LOUPE => {
+let size = (canvas.colour.size().as_dvec2() * frame.detail).as_uvec2().max(UVec2::ONE);
+let small = targets.canvas((eye, "reduced"), &frame.viewpoint.eyes[eye], size)?;
+self.lumigraph.draw(commands, targets, stage, &small)?;
+self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
+}
+(Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, targets, stage, canvas),
                 (Content::Clay, _) => self.plain.clay(commands, canvas, &mesh),
                 (Content::TestCard, _) => self.plain.test_card(commands, canvas),
                 _ => canvas.fill(commands, None, &[]),

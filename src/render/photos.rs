@@ -32,6 +32,8 @@ pub(super) struct Photos {
     pub layers: Vec<Layer>,
     layer_of: HashMap<usize, u32>,
     loader: PhotoLoader,
+    /// A photo that is partly on the GPU, and its next row.
+    arriving: Option<(usize, RgbaImage, u32)>,
     missing: usize,
 }
 
@@ -74,12 +76,13 @@ impl Photos {
         let table_size = UVec2::new(size_of::<PhotoData>() as u32 / 16, count);
         let table = Image::new(&gpu, "the photos' cameras", Format::R32G32B32A32_SFLOAT, table_size, None)?;
         let rows: Vec<PhotoData> = layers.iter().map(|layer| layer.data).collect();
-        commands.write_image(&table, 0, table_size, bytemuck::cast_slice(&rows))?;
+        commands.write_image(&table, (0, 0), table_size, bytemuck::cast_slice(&rows))?;
         Ok(Self {
             array: Image::new(&gpu, "the photos", Format::R8G8B8A8_SRGB, layer_size, Some(count))?,
             table,
             layer_of: views.iter().copied().zip(0..).collect(),
             loader: PhotoLoader::start(capture, views.iter().map(|&view| (view, stored(view)))),
+            arriving: None,
             missing: layers.len(),
             layers,
         })
@@ -98,18 +101,24 @@ impl Photos {
         (self.layers.len() - self.missing, self.layers.len())
     }
 
-    /// Takes in a few photos that are ready, without waiting, and asks next for those with the least `distance`.
-    pub fn receive(&mut self, commands: &mut Commands, distance: impl Fn(usize) -> f64) -> Result<(), Error> {
-        const BYTES_PER_FRAME: usize = 16 << 20;
+    /// Takes in about `bytes` of the photos that are ready, without waiting, and asks next for those with the least
+    /// `distance`.
+    pub fn receive(
+        &mut self,
+        commands: &mut Commands,
+        mut bytes: usize,
+        distance: impl Fn(usize) -> f64,
+    ) -> Result<(), Error> {
         if self.missing > 0 {
             self.loader.prefer(distance);
         }
-        let mut bytes = 0;
-        while bytes < BYTES_PER_FRAME
-            && let Some((view, photo)) = self.loader.poll()?
-        {
-            bytes += photo.len();
-            self.store(commands, view, &photo)?;
+        while bytes > 0 {
+            let next = match self.arriving.take() {
+                None => self.loader.poll()?.map(|(view, photo)| (view, photo, 0)),
+                unfinished => unfinished,
+            };
+            let Some(next) = next else { break };
+            bytes = bytes.saturating_sub(self.store(commands, next, bytes)?);
         }
         Ok(())
     }
@@ -117,18 +126,30 @@ impl Photos {
     /// Waits for every photo.
     pub fn receive_all(&mut self, commands: &mut Commands, step: impl Fn()) -> Result<(), Error> {
         while let Some((view, photo)) = self.loader.wait()? {
-            self.store(commands, view, &photo)?;
+            self.store(commands, (view, photo, 0), usize::MAX)?;
             commands.finish()?;
             step();
         }
         Ok(())
     }
 
-    fn store(&mut self, commands: &mut Commands, view: usize, photo: &RgbaImage) -> Result<(), Error> {
-        let layer = self.layer_of[&view];
-        commands.write_image(&self.array, layer, photo.dimensions().into(), photo)?;
-        self.layers[layer as usize].is_loaded = true;
-        self.missing -= 1;
-        Ok(())
+    /// Uploads rows from `top` on, and returns how many bytes that was.
+    fn store(
+        &mut self,
+        commands: &mut Commands,
+        (view, photo, top): (usize, RgbaImage, u32),
+        bytes: usize,
+    ) -> Result<usize, Error> {
+        let (layer, stride) = (self.layer_of[&view], 4 * photo.width() as usize);
+        let rows = bytes.div_ceil(stride).min((photo.height() - top) as usize);
+        let band = &photo.as_raw()[top as usize * stride..][..rows * stride];
+        commands.write_image(&self.array, (layer, top), UVec2::new(photo.width(), rows as u32), band)?;
+        if top + (rows as u32) < photo.height() {
+            self.arriving = Some((view, photo, top + rows as u32));
+        } else {
+            self.layers[layer as usize].is_loaded = true;
+            self.missing -= 1;
+        }
+        Ok(rows * stride)
     }
 }

@@ -61,7 +61,7 @@ impl Sheet {
             });
         }
         let image = Image::new(commands.gpu(), "glyphs", Format::R8_UNORM, size, None)?;
-        commands.write_image(&image, 0, size, &texels)?;
+        commands.write_image(&image, (0, 0), size, &texels)?;
         Ok(Self { image, type_size, cell })
     }
 

@@ -5,6 +5,9 @@ use glam::{DVec3, Vec2, Vec4};
 
 use crate::geometry::{Camera, Distortion, Lens};
 
+/// As in `shaders/common/camera.wgsl`.
+pub(super) const NEAR: f64 = 0.002;
+
 /// The frame in which the GPU works: near the cameras, with the subject about 1 away. Single precision is then
 /// enough even for a scene in Earth-centred coordinates.
 #[derive(Clone, Copy)]

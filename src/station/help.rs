@@ -36,3 +36,10 @@ Q  E\tdown, up
 Drag\tlook around
 Tab\tback to the pair
 H\thide this help";
+
+pub(super) const HEADSET: &str = "\
+Right trigger\tpinch (thumb to index)
+Right A\tmenu (thumb to middle finger)
+Left trigger, X\tadd, remove
+Stick\tbrowse
+Grips\tmove, turn and scale, in a walk";

@@ -1,25 +1,29 @@
 //! The frame loop: read the devices, let the editor act, describe the frame, draw it.
 
 mod desk;
+mod headset;
 mod help;
 mod marks;
+mod pacing;
 mod session;
 mod state;
 mod tracker;
 mod view;
+mod window;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use desk::Desk;
 pub use marks::editing_frame;
+use pacing::Pacing;
 use session::Session;
 use state::Station;
 use tracker::Tracker;
 use view::View;
 
-use crate::display::{self, Window};
-use crate::geometry::{Mesh, quantile};
+use crate::display::{self, Headset, Window};
+use crate::geometry::Mesh;
 use crate::input::read_hands;
 pub use crate::input::{Setup, gamepads};
 use crate::project::{self, ProjectWriter};
@@ -43,6 +47,15 @@ pub enum Error {
     NoSuchPair { wanted: usize, count: usize },
 }
 
+/// A way to look at the scene in a headset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Looking {
+    /// The current pair hangs in the room.
+    Window,
+    /// The head moves freely inside the lumigraph.
+    Walk,
+}
+
 /// How the station starts.
 #[derive(Default)]
 #[non_exhaustive]
@@ -53,6 +66,10 @@ pub struct Options {
     pub monitors: Vec<String>,
     /// Whether the eyes start swapped.
     pub swap_eyes: bool,
+    /// How to begin in a headset, if one is to be used.
+    pub headset: Option<Looking>,
+    /// Whether a window mirrors the headset's left eye.
+    pub mirror: bool,
     /// The first viewpoint, counted from 0.
     pub pair: usize,
     /// The props and the workspace.
@@ -81,6 +98,8 @@ pub struct Summary {
     pub frame_time_median: Duration,
     /// The time that all but one frame in a hundred kept within.
     pub frame_time_p99: Duration,
+    /// The median time that the frame loop's thread worked on a frame, waiting excluded.
+    pub cpu_time_median: Duration,
     /// The proxy, as it was saved.
     pub proxy: Mesh,
 }
@@ -88,7 +107,7 @@ pub struct Summary {
 /// How long an idle station sleeps before it looks at the tracker again.
 const IDLE: Duration = Duration::from_millis(5);
 
-/// Runs the station in a window, until that is closed or `should_stop` says so. Every edit is saved.
+/// Runs the station in a window or a headset, until that is closed or `should_stop` says so. Every edit is saved.
 ///
 /// Some systems allow windows only on the main thread, and none allows this to be called twice.
 pub fn open(
@@ -98,52 +117,27 @@ pub fn open(
 ) -> Result<Summary, Error> {
     let writer = ProjectWriter::open(path)?;
     let capture = writer.capture.clone();
-    let mut window = Window::open(&format!("Vergence: {}", path.display()), options.monitors(), &capture)?;
-    let (mut station, mut times) = (Station::begin(writer, &mut options)?, Vec::new());
-    if window.is_split() {
-        station.view.stereo = Stereo::Separate;
-    }
-    let mut is_over = |frames| should_stop() || options.frames == Some(frames);
-
-    let mut run = || -> Result<(), Error> {
-        let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
-        while !station.view.is_closed && !is_over(times.len()) {
-            let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
-            let start = Instant::now();
-            station.view.window = window.desktop.size();
-            is_stale |=
-                desk.handle(&events, &mut station) | station.follow_props(desk.buttons, Duration::ZERO)?;
-            window.desktop.set_full_screen(station.view.is_full_screen);
-
-            let (view, editor) = (&station.view, &station.session.editor);
-            let strain = options
-                .setup
-                .screen
-                .width
-                .and_then(|width| view.divergence(editor, width, window.desktop.screen_size()));
-            is_stale |=
-                std::mem::replace(&mut status, station.status(strain, window.renderer().photo_progress()))
-                    != status;
-            if is_stale {
-                let devices = [
-                    (station.is_cursor_tracked(), help::PROPS),
-                    (desk.gamepad.is_connected(), help::GAMEPAD),
-                ];
-                let helps: Vec<&str> =
-                    devices.into_iter().filter_map(|(is_there, help)| is_there.then_some(help)).collect();
-                let was_shown = window.show(&view.describe(editor, &status, &helps))?;
-                times.extend(was_shown.then(|| start.elapsed().as_secs_f64()));
-                is_stale = options.frames.is_some() || (was_shown && !window.renderer().is_settled());
-            }
-        }
-        Ok(())
+    let (title, mut pacing) =
+        (format!("Vergence: {}", path.display()), Pacing::new(options.frames, should_stop));
+    let mut station = Station::begin(writer, &mut options)?;
+    let mut run = || match options.headset {
+        None => window::run(
+            &mut Window::open(&title, options.monitors(), &capture)?,
+            &mut station,
+            &options,
+            &mut pacing,
+        ),
+        Some(_) => headset::run(
+            &mut Headset::open(options.mirror.then_some(&title), &capture)?,
+            &mut station,
+            &options,
+            &mut pacing,
+        ),
     };
-    // Edits reach the disk even if the GPU or the tracker has failed.
+    // Edits reach the disk even if the GPU, the headset or the tracker has failed.
     let outcome = run();
     let proxy = station.session.finish()?;
-    outcome?;
-    let time = |share| Duration::from_secs_f64(quantile(times.iter().copied(), share).unwrap_or(0.0));
-    Ok(Summary { frames: times.len(), frame_time_median: time(0.5), frame_time_p99: time(0.99), proxy })
+    outcome.map(|()| pacing.summary(proxy))
 }
 
 /// Lets tracked props edit a project with no window, until their take ends, or `should_stop` says so while no

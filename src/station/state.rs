@@ -22,7 +22,7 @@ impl Station {
     }
 
     pub fn is_cursor_tracked(&self) -> bool {
-        self.tracker.as_ref().is_some_and(Tracker::has_cursor)
+        self.view.is_in_headset || self.tracker.as_ref().is_some_and(Tracker::has_cursor)
     }
 
     pub fn run(&mut self, command: Command) {
@@ -65,7 +65,7 @@ impl Station {
         let lines = [
             self.session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
             remark,
-            self.tracker.as_ref().and_then(Tracker::status),
+            self.tracker.as_ref().filter(|_| !self.view.is_in_headset).and_then(Tracker::status),
             (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
             Some(self.view.prompt.as_ref().map_or_else(message, |prompt| prompt.line()))
                 .filter(|line| !line.is_empty()),

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Session;
 use crate::editor::{Buttons, Hands};
 use crate::input::{Flight, Props, Setup};
-use crate::tracking::{Error, Event, Stream};
+use crate::tracking::{Error, Event, Frame, Stream};
 
 /// Pincers unseen for this long give the cursor back to the mouse, unless they are holding something.
 const ABSENCE: Duration = Duration::from_secs(1);
@@ -54,7 +54,31 @@ impl Tracker {
         self.props.grip.is_closed &= self.is_in_sight();
     }
 
-    /// Feeds the editor every frame that is waiting, and says whether there was one that it used.
+    /// The next frame, if one comes within `patience`.
+    pub fn next_frame(&mut self, mut patience: Duration) -> Result<Option<Frame>, Error> {
+        while !self.has_ended
+            && let Some(event) = self.stream.next(std::mem::take(&mut patience))?
+        {
+            match event {
+                Event::Frame(frame) => {
+                    self.notice = None;
+                    return Ok(Some(frame));
+                }
+                Event::Notice(notice) => self.notice = Some(notice),
+                Event::End => self.has_ended = true,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The pincers' tip in the tracker's frame, and whether they are closed.
+    pub fn pincers(&mut self, frame: &Frame) -> (Option<DVec3>, bool) {
+        let tip = self.props.grip.follow(frame);
+        self.last_seen = tip.map(|_| Instant::now()).or(self.last_seen);
+        (tip, self.props.grip.is_closed)
+    }
+
+    /// Gives every frame that is waiting to the flight or the editor, and says whether one was used.
     pub fn drive(
         &mut self,
         session: &mut Session,
@@ -64,29 +88,18 @@ impl Tracker {
     ) -> Result<bool, Error> {
         self.is_paused = flight.is_some();
         let mut used_any = false;
-        while !self.has_ended
-            && let Some(event) = self.stream.next(std::mem::take(&mut patience))?
-        {
-            match event {
-                Event::Frame(frame) if let Some(flight) = &mut flight => {
-                    let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
-                    let held = hands.cursor.filter(|_| hands.pinch);
-                    if let (Some(before), Some(now)) = (std::mem::replace(&mut self.held, held), held) {
-                        flight.pull(now - before);
-                        used_any = true;
-                    }
-                }
-                Event::Frame(frame) => {
-                    self.notice = None;
-                    let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
-                    self.last_seen = hands.cursor.map(|_| Instant::now()).or(self.last_seen);
-                    if self.has_cursor() {
-                        session.feed(hands);
-                        used_any = true;
-                    }
-                }
-                Event::Notice(notice) => self.notice = Some(notice),
-                Event::End => self.has_ended = true,
+        while let Some(frame) = self.next_frame(std::mem::take(&mut patience))? {
+            let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
+            self.last_seen = hands.cursor.map(|_| Instant::now()).or(self.last_seen);
+            let held = hands.cursor.filter(|_| hands.pinch && self.is_paused);
+            if let (Some(flight), Some(before), Some(now)) =
+                (&mut flight, std::mem::replace(&mut self.held, held), held)
+            {
+                flight.pull(now - before);
+                used_any = true;
+            } else if self.has_cursor() {
+                session.feed(hands);
+                used_any = true;
             }
         }
         // A stream that stops is lost tracking too.

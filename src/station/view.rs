@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2};
 
-use super::{Options, editing_frame, help};
+use super::{Looking, Options, editing_frame, help};
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Control, Editor};
 use crate::input::{Flight, Prompt};
@@ -28,14 +28,17 @@ pub(super) struct View {
     pub window: UVec2,
     pub is_full_screen: bool,
     pub is_closed: bool,
+    pub is_in_headset: bool,
+    pub is_walking: bool,
+    pub wants_recentring: bool,
     picture: usize,
     convergence: i8,
     wireframe: bool,
     points: bool,
     loupe: bool,
-    help: bool,
+    pub help: bool,
     test_card: bool,
-    up: DVec3,
+    pub up: DVec3,
     has_pairs: bool,
 }
 
@@ -49,6 +52,9 @@ impl View {
             window: UVec2::ONE,
             is_full_screen: !options.monitors().is_empty(),
             is_closed: false,
+            is_in_headset: options.headset.is_some(),
+            is_walking: options.headset == Some(Looking::Walk),
+            wants_recentring: false,
             picture: 0,
             convergence: 0,
             wireframe: true,
@@ -74,6 +80,8 @@ impl View {
             Control::SwapEyes => self.swap_eyes ^= true,
             Control::Converge(steps) => self.convergence = self.convergence.saturating_add(steps),
             Control::FullScreen => self.is_full_screen ^= true,
+            Control::Fly if self.is_in_headset => self.is_walking ^= true,
+            Control::Recentre if self.is_in_headset => self.wants_recentring = true,
             Control::Fly if self.flight.is_some() => self.flight = None,
             Control::Recentre if self.flight.is_none() => {}
             Control::Fly | Control::Recentre => self.flight = Some(Flight::from(editor.viewpoint(), self.up)),
@@ -83,7 +91,7 @@ impl View {
 
     /// No photo was taken from where the modeler flies.
     fn picture(&self) -> usize {
-        self.picture.max(self.flight.is_some().into())
+        self.picture.max((self.flight.is_some() || self.is_walking).into())
     }
 
     pub fn eye_size(&self) -> UVec2 {
@@ -120,13 +128,15 @@ impl View {
         let ((index, count), mesh) = (editor.position(), editor.proxy().mesh());
         let place = match (&self.flight, self.has_pairs) {
             (Some(_), _) => "flying".to_owned(),
+            _ if self.is_walking => "walking".to_owned(),
             (None, true) => format!("pair {index} of 0-{}", count - 1),
             (None, false) => format!("photo {index} of 0-{}", count - 1),
         };
         let facts = [
             Some(place),
             Some(PICTURES[self.picture()].1.into()),
-            Some(format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
+            (!self.is_in_headset)
+                .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
             editor.is_snapping().then(|| "snapping".into()),
             Some(format!("{} vertices, {} faces", mesh.vertices.len(), mesh.faces.len())),
@@ -148,7 +158,7 @@ impl View {
                     loupe: editor.hands().cursor.filter(|_| self.loupe),
                     ..editing_frame(editor)
                 },
-                [device_help, &[help::EDITING]].concat().join("\n\n"),
+                device_help.join("\n\n"),
             ),
         };
         if self.test_card {

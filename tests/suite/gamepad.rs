@@ -94,7 +94,7 @@ fn a_gamepad_is_listed_and_adds_a_shape_from_the_menu() {
             round.map(|(time, kind, code, value)| (2.0 + 6.0 * f64::from(n) + time, kind, code, value))
         })
         .collect();
-    screen.point(glam::dvec2(1390.0, 890.0));
+    screen.point(glam::dvec2(640.0, 360.0));
     let station =
         screen.focus(Running::start(&mut with_pad(&sandbox, &screen.command(&sandbox, "open p"), &events)));
     saved(&sandbox, "the box", |mesh| mesh.parts.contains_key("box"));

@@ -9,7 +9,7 @@ use image::{Rgb, RgbImage};
 use crate::harness::{Running, Sandbox, eventually};
 
 pub struct Screen {
-    display: String,
+    pub display: String,
     _server: Running,
 }
 
@@ -59,6 +59,16 @@ impl Screen {
 
     pub fn point(&self, pixel: DVec2) {
         self.act(&format!("mousemove {:.0} {:.0}", pixel.x, pixel.y));
+    }
+
+    /// The width and the height of the window with this name.
+    pub fn size_of(&self, name: &str) -> [u32; 2] {
+        let report = eventually(name, || {
+            self.tool("xdotool", &format!("search --name {name} getwindowgeometry --shell"))
+        });
+        let report = String::from_utf8(report).unwrap();
+        ["WIDTH=", "HEIGHT="]
+            .map(|key| report.lines().find_map(|line| line.strip_prefix(key)).unwrap().parse().unwrap())
     }
 
     pub fn shot(&self) -> RgbImage {

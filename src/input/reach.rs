@@ -1,0 +1,47 @@
+//! A hand's small movements, as the cursor's movements through a picture.
+
+use glam::DVec3;
+
+use super::setup::Workspace;
+use crate::capture::Viewpoint;
+use crate::tracking::Up;
+
+pub(super) struct Reach {
+    workspace: Workspace,
+    /// The place of the hand that puts the cursor in the middle of the screen.
+    seat: Option<DVec3>,
+    /// The last cursor, the viewpoint that it was made for, and whether it was being held still.
+    last: Option<(DVec3, Viewpoint, bool)>,
+}
+
+impl Reach {
+    pub fn new(workspace: Workspace) -> Self {
+        Self { workspace, seat: workspace.centre, last: None }
+    }
+
+    /// With no seat, the hand's next place is taken.
+    pub fn sit_at(&mut self, seat: Option<DVec3>) {
+        (self.seat, self.last) = (seat, None);
+    }
+
+    pub fn cursor(
+        &mut self,
+        tip: DVec3,
+        up: Up,
+        viewpoint: &Viewpoint,
+        is_browsing: bool,
+        is_holding: bool,
+    ) -> DVec3 {
+        let scene_from_offset = self.workspace.scene_from_offset(viewpoint, up);
+        // The cursor stays put in the scene while the modeler browses, or holds something as the view changes.
+        // Moving the seat does that, and leaves the hand wherever is comfortable.
+        if let Some((cursor, before, was_browsing)) = &self.last
+            && (is_browsing || *was_browsing || (is_holding && before != viewpoint))
+        {
+            self.seat = Some(tip - scene_from_offset.inverse().transform_point3(*cursor));
+        }
+        let cursor = scene_from_offset.transform_point3(tip - *self.seat.get_or_insert(tip));
+        self.last = Some((cursor, *viewpoint, is_browsing));
+        cursor
+    }
+}

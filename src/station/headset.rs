@@ -1,0 +1,169 @@
+//! The frame loop in a headset.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+
+use super::{Desk, Error, Options, Pacing, Station, help};
+use crate::capture::Viewpoint;
+use crate::display::{self, Headset, Moment, Staging};
+use crate::editor::Hands;
+use crate::geometry::Camera;
+use crate::input::{Controllers, Hand, Registration, Room};
+use crate::render::{Anchor, Frame, Stereo};
+
+/// A change of viewpoint cuts to black, and comes back in this time.
+const FADE: Duration = Duration::from_millis(250);
+/// Where a walker's status and help float, in metres from the head: right, down, ahead.
+const STATUS_PLACE: DVec3 = DVec3::new(0.0, 0.6, 1.5);
+const HELP_PLACE: DVec3 = DVec3::new(0.0, -0.55, 1.5);
+
+struct Wearer {
+    room: Room,
+    controllers: Controllers,
+    registration: Registration,
+    /// Until the first pinch.
+    is_new: bool,
+    /// The viewpoint that the room was arranged for, whether to walk in, and when.
+    arranged: Option<((usize, bool), Instant)>,
+}
+
+pub(super) fn run(
+    headset: &mut Headset,
+    station: &mut Station,
+    options: &Options,
+    pacing: &mut Pacing,
+) -> Result<(), Error> {
+    let controllers = Controllers::new(&headset.runtime.session).map_err(display::Error::from)?;
+    let mut wearer = Wearer {
+        room: Room::new(&options.setup, station.view.up),
+        controllers,
+        registration: Registration::default(),
+        is_new: true, arranged: None };
+    let mut desk = Desk::default();
+    (station.view.stereo, station.view.swap_eyes, station.view.wants_recentring) =
+        (Stereo::Separate, false, true);
+    while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
+        let events = headset.desktop.as_mut().map_or(vec![], |desktop| desktop.events(Duration::ZERO));
+        desk.handle(&events, station);
+        let Some(moment) = headset.wait()? else { continue };
+        let Some(eyes) = moment.eyes else {
+            headset.skip(&moment)?;
+            continue;
+        };
+        pacing.begin_frame();
+        wearer.act(headset, &moment, &eyes, station)?;
+        let brightness = wearer.arrange(&moment, &eyes, station);
+        let (frame, staging) = wearer.describe(&eyes, station, headset.renderer().photo_progress());
+        headset.show(&moment, frame, &staging, brightness)?;
+        pacing.end_frame();
+    }
+    let deadline =
+        Instant::now() + if headset.runtime.leave() { Duration::from_secs(2) } else { Duration::ZERO };
+    while Instant::now() < deadline && !headset.runtime.has_ended() {
+        headset.wait()?.map_or(Ok(()), |moment| headset.skip(&moment))?;
+    }
+    Ok(())
+}
+
+impl Wearer {
+    fn act(
+        &mut self,
+        headset: &Headset,
+        moment: &Moment,
+        eyes: &[Camera; 2],
+        station: &mut Station,
+    ) -> Result<(), Error> {
+        let (runtime, snaps) = (&headset.runtime, station.session.editor.snaps());
+        if !runtime.has_focus() || self.arranged.is_none() {
+            // This is lost tracking, which holds a drag.
+            station.session.feed(Hands { walker: station.session.editor.hands().walker, ..Hands::default() });
+            return Ok(());
+        }
+        self.controllers
+            .update(&runtime.session, &runtime.room, moment.time)
+            .map_err(display::Error::from)?;
+        let ([left, right], mut rights) = (self.controllers.hands, Vec::new());
+        if let Some(tracker) = &mut station.tracker {
+            self.registration.note_controllers(moment.time.as_nanos() as f64 * 1e-9, [left.pose, right.pose]);
+            while let Some(frame) = tracker.next_frame(Duration::ZERO)? {
+                self.registration.note_props(&frame);
+                if let Some(room_from_tracker) = self.registration.room_from_tracker {
+                    let (tip, pinch) = tracker.pincers(&frame);
+                    rights.extend(tracker.has_cursor().then(|| Hand {
+                        tip: tip.map(|tip| room_from_tracker * tip),
+                        pinch,
+                        second: right.second,
+                        ..Hand::default()
+                    }));
+                }
+            }
+        }
+        rights
+            .extend((!station.tracker.as_ref().is_some_and(|tracker| tracker.has_cursor())).then_some(right));
+        for right in rights {
+            let hanging = (!station.view.is_walking).then(|| station.session.editor.current_pair());
+            let hands = self.room.read([left, right], &eyes[0], hanging);
+// The help would stay in the way of a head that cannot look past it.
+if hands.pinch && std::mem::take(&mut self.is_new) { station.view.help = false; }
+            station.session.feed(hands);
+        }
+        station.obey_controls();
+        if station.session.editor.snaps() > snaps {
+            self.controllers.tick(&runtime.session).map_err(display::Error::from)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the scene if the viewpoint has changed, and returns how far the picture has come back since.
+    fn arrange(&mut self, moment: &Moment, eyes: &[Camera; 2], station: &mut Station) -> f32 {
+        let editor = &station.session.editor;
+        let wanted = (editor.position().0, station.view.is_walking);
+        if std::mem::take(&mut station.view.wants_recentring)
+            || moment.was_recentred
+            || self.arranged.is_some_and(|((_, was_walking), _)| was_walking && !wanted.1)
+        {
+            self.room.recentre(eyes);
+            self.arranged = None;
+        }
+        if self.arranged.is_none_or(|(arranged, _)| arranged != wanted) {
+            self.room.enter(editor.current_pair(), eyes);
+            self.arranged = Some((wanted, Instant::now()));
+        }
+        self.arranged.map_or(1.0, |(_, since)| since.elapsed().div_duration_f32(FADE).min(1.0).powi(2))
+    }
+
+    fn describe<'a>(
+        &self,
+        eyes: &[Camera; 2],
+        station: &'a Station,
+        photos: (usize, usize),
+    ) -> (Frame<'a>, Staging) {
+        let (editor, is_unregistered) = (
+            &station.session.editor,
+            station.tracker.is_some() && self.registration.room_from_tracker.is_none(),
+        );
+        let remark = is_unregistered
+            .then(|| "To bring the props in, hold one against a controller, and wave and turn them".into());
+        let mut frame = station.view.describe(editor, &station.status(remark, photos), &[help::HEADSET]);
+        if !station.view.is_walking {
+            let (place, sides) = self.room.window(editor.current_pair());
+            frame.viewpoint = station.view.converged(editor.current_pair());
+            return (frame, Staging::Window(place, sides));
+        }
+        let eyes = eyes.map(|eye| self.room.camera_in_scene(&eye));
+        frame.viewpoint = Viewpoint::around(&eyes[0], 0.0, editor.current_pair().screen_depth);
+        (frame.viewpoint.eyes, frame.loupe) = (eyes, None);
+        // The corners of a headset's picture cannot be read, and are not the same place for both eyes.
+        for panel in &mut frame.panels {
+            panel.anchor = match panel.anchor {
+                Anchor::BottomLeft => {
+                    Anchor::At(eyes[0].scene_from_camera * (STATUS_PLACE * self.room.scale))
+                }
+                Anchor::TopLeft => Anchor::At(eyes[0].scene_from_camera * (HELP_PLACE * self.room.scale)),
+                in_scene => in_scene,
+            };
+        }
+        (frame, Staging::Walk(self.room.scale))
+    }
+}

@@ -1,0 +1,51 @@
+//! The frame loop at a screen.
+
+use std::time::Duration;
+
+use super::{Desk, Error, IDLE, Options, Pacing, Station, help};
+use crate::display::Window;
+use crate::render::Stereo;
+
+pub(super) fn run(
+    window: &mut Window,
+    station: &mut Station,
+    options: &Options,
+    pacing: &mut Pacing,
+) -> Result<(), Error> {
+    if window.is_split() {
+        station.view.stereo = Stereo::Separate;
+    }
+    let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
+    while !station.view.is_closed && !pacing.is_over() {
+        let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
+        pacing.begin_frame();
+        station.view.window = window.desktop.size();
+        is_stale |= desk.handle(&events, station) | station.follow_props(desk.buttons, Duration::ZERO)?;
+        window.desktop.set_full_screen(station.view.is_full_screen);
+
+        let (view, editor) = (&station.view, &station.session.editor);
+        let strain = options
+            .setup
+            .screen
+            .width
+            .and_then(|width| view.divergence(editor, width, window.desktop.screen_size()));
+        is_stale |=
+            std::mem::replace(&mut status, station.status(strain, window.renderer().photo_progress()))
+                != status;
+        if is_stale || (view.stereo.has_both_eyes() && window.has_moved()) {
+            let devices = [
+                (station.is_cursor_tracked(), help::PROPS),
+                (desk.gamepad.is_connected(), help::GAMEPAD),
+                (true, help::EDITING),
+            ];
+            let helps: Vec<&str> =
+                devices.into_iter().filter_map(|(is_there, help)| is_there.then_some(help)).collect();
+            let was_shown = window.show(&view.describe(editor, &status, &helps))?;
+            if was_shown {
+                pacing.end_frame();
+            }
+            is_stale = options.frames.is_some() || (was_shown && !window.renderer().is_settled());
+        }
+    }
+    Ok(())
+}
