@@ -1,6 +1,7 @@
 //! Compiles each `shaders/*.wgsl` to SPIR-V, and writes the constants through which `gpu::shaders` names them.
 //!
-//! A line `// use NAME` brings in `shaders/common/NAME.wgsl`.
+//! A line `// use NAME` brings in `shaders/common/NAME.wgsl`. A line `// switch NAME`, in any of them, declares a
+//! boolean constant; the shader is then a list of its variants, in which the first switch is the lowest bit.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -20,25 +21,46 @@ fn main() -> Result<(), Box<dyn Error>> {
         let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".wgsl")) else {
             continue;
         };
-        let (module, words) = compile(&path)?;
-        fs::write(out.join(name), words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
-        writeln!(
-            constants,
-            "pub const {}: Shader = Shader {{ spirv: include_bytes!({:?}), bindings: &[{}] }};",
-            name.to_uppercase(),
-            out.join(name),
-            descriptor_types(&module).join(", ")
-        )?;
+        let source = assemble(&path)?;
+        let switches: Vec<&str> = source.lines().filter_map(|line| line.strip_prefix("// switch ")).collect();
+        let mut variants = Vec::new();
+        for variant in 0..1 << switches.len() {
+            let set = |(bit, switch)| format!("const {switch} = {};\n", variant >> bit & 1 == 1);
+            let (module, words) =
+                compile(&path, source.clone() + &switches.iter().enumerate().map(set).collect::<String>())?;
+            let file = out.join(format!("{name}-{variant}"));
+            fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+            variants.push(format!(
+                "Shader {{ spirv: include_bytes!({file:?}), bindings: &[{}] }}",
+                descriptor_types(&module).join(", ")
+            ));
+        }
+        match (name.to_uppercase(), &variants[..]) {
+            (name, [only]) => writeln!(constants, "pub static {name}: Shader = {only};")?,
+            (name, all) => {
+                writeln!(constants, "pub static {name}: [Shader; {}] = [{}];", all.len(), all.join(", "))?
+            }
+        }
     }
     Ok(fs::write(out.join("shaders.rs"), constants)?)
 }
 
-fn compile(path: &Path) -> Result<(Module, Vec<u32>), Box<dyn Error>> {
-    let own = fs::read_to_string(path)?;
-    let mut source = own.clone();
-    for name in own.lines().filter_map(|line| line.strip_prefix("// use ")) {
+/// A shader's text, followed by that of all that it uses.
+fn assemble(path: &Path) -> Result<String, Box<dyn Error>> {
+    let (mut source, mut used) = (fs::read_to_string(path)?, Vec::new());
+    while let Some(name) = source
+        .lines()
+        .filter_map(|line| line.strip_prefix("// use "))
+        .map(String::from)
+        .find(|name| !used.contains(name))
+    {
         source += &fs::read_to_string(format!("shaders/common/{name}.wgsl"))?;
+        used.push(name);
     }
+    Ok(source)
+}
+
+fn compile(path: &Path, source: String) -> Result<(Module, Vec<u32>), Box<dyn Error>> {
     let fail = |report: String| -> ! { panic!("{}:\n{report}", path.display()) };
     let module =
         naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| fail(error.emit_to_string(&source)));

@@ -38,7 +38,7 @@ fn main() -> Result<()> {
     project.proxy.faces.extend(more);
 
     let (mut offscreen, mut editors) =
-        (Offscreen::new(&project.capture, &quiet)?, [(); 5].map(|()| project.editor()));
+        (Offscreen::new(&project, &quiet)?, [(); 5].map(|()| project.editor()));
     // As in the window, every photo is on the GPU.
     offscreen.draw(&Frame::new(*editors[0].viewpoint(), editors[0].proxy(), Show::Lumigraph), SIZE)?;
     println!("{}: one eye of {SIZE}, {} faces", offscreen.device_name(), project.proxy.faces.len());

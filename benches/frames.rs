@@ -27,7 +27,7 @@ fn main() -> Result<()> {
             demo.project
         }
     };
-    let mut offscreen = Offscreen::new(&project.capture, &quiet)?;
+    let mut offscreen = Offscreen::new(&project, &quiet)?;
     let mut editor = project.editor();
     let mut hands = Hands::default();
     hands.commands = vec![Command::GoTo(editor.position().1 / 2)];

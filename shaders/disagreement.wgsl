@@ -1,21 +1,10 @@
 // Heat map, step 1: how much some photos disagree about the proxy's point behind each pixel.
-// use camera
-// use photo
 // use screen
-// use visibility
+// use stage
 
-struct Settings {
-    eye: Camera,
-    witness_count: u32,
-}
-
-@group(0) @binding(0) var<uniform> settings: Settings;
-@group(0) @binding(1) var<storage> witnesses: array<u32>;
-@group(0) @binding(2) var proxy_depth: texture_depth_2d;
-@group(0) @binding(3) var table: texture_2d<f32>;
-@group(0) @binding(4) var depth_maps: texture_depth_2d_array;
-@group(0) @binding(5) var photos: texture_2d_array<f32>;
-@group(0) @binding(6) var bilinear: sampler;
+// Rows of the table, ended by one that is not in it.
+@group(0) @binding(6) var<storage> witnesses: array<u32>;
+@group(0) @binding(7) var proxy_depth: texture_depth_2d;
 
 // The spread of colour, in roughly even steps of lightness from 0 to 1, that shows as full red.
 const WORST = 0.09;
@@ -27,14 +16,14 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if nearness == 0.0 {
         return vec4f();
     }
-    let point = centre_of(settings.eye) + ray_through(settings.eye, ideal_at(settings.eye, pixel.xy)) * (NEAR / nearness);
+    let point = centre_of(stage.eye) + ray_through(stage.eye, ideal_at(stage.eye, pixel.xy)) * (NEAR / nearness);
     var sum = vec4f();
     var squares = 0.0;
-    for (var i = 0u; i < settings.witness_count; i++) {
-        let photo = photo_in(table, witnesses[i]);
-        let sighting = sight(depth_maps, witnesses[i], photo, point);
-        let colour = sqrt(colour_at(photos, bilinear, witnesses[i], photo, sighting.place));
-        let weight = sighting.framed * sighting.unhidden;
+    for (var i = 0u; witnesses[i] < stage.photo_count; i++) {
+        let source = source_in(witnesses[i]);
+        let sighting = sight(source, point);
+        let colour = sqrt(colour_of(source, sighting, 0.0));
+        let weight = sighting.framed * unhidden(source, sighting);
         sum += vec4f(colour, 1.0) * weight;
         squares += dot(colour, colour) * weight;
     }

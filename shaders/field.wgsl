@@ -1,4 +1,4 @@
-// Lumigraph, step 2: the blending field. Weights are interpolated across each face, and each pixel keeps its
+// Blending at vertices, step 2: the field. Weights are interpolated across each face, and each pixel keeps its
 // four heaviest photos and its depth.
 // use blend
 // use camera

@@ -5,7 +5,7 @@
 
 @group(0) @binding(0) var<uniform> settings: OnePhoto;
 @group(0) @binding(1) var photos: texture_2d_array<f32>;
-@group(0) @binding(2) var bilinear: sampler;
+@group(0) @binding(2) var trilinear: sampler;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
@@ -15,5 +15,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let place = place_of(settings.photo.camera, ray.xy / ray.z);
     // A loupe, or a shift of convergence, can look past the photo's edge.
     let is_inside = all(abs(place - 0.5) < vec2f(0.51));
-    return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place) * f32(is_inside), 1.0);
+    let level = level_for(settings.photo, 1.0, footprint_of(settings.eye, 1.0));
+    return vec4f(colour_at(photos, trilinear, settings.layer, settings.photo, place, level) * f32(is_inside), 1.0);
 }

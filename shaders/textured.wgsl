@@ -5,12 +5,13 @@
 
 @group(0) @binding(0) var<uniform> settings: OnePhoto;
 @group(0) @binding(2) var photos: texture_2d_array<f32>;
-@group(0) @binding(3) var bilinear: sampler;
+@group(0) @binding(3) var trilinear: sampler;
 
 @fragment
 fn fragment(surface: Surface) -> @location(0) vec4f {
     let camera = settings.photo.camera;
     let local = seen_from(camera, surface.point);
     let place = local.xy / local.z * camera.pinhole.xy + camera.pinhole.zw;
-    return vec4f(colour_at(photos, bilinear, settings.layer, settings.photo, place), 1.0);
+    let level = level_for(settings.photo, local.z, footprint_of(settings.eye, 1.0 / surface.pixel.w));
+    return vec4f(colour_at(photos, trilinear, settings.layer, settings.photo, place, level), 1.0);
 }

@@ -9,7 +9,7 @@ struct Camera {
     pinhole: vec4f,
     // k1 to k4.
     radial: vec4f,
-    // k5, k6, p2, p1.
+    // k5 and k6, or a fisheye's thin prism; then p2 and p1.
     more_terms: vec4f,
     size: vec2f,
     // The squared distance from the axis past which the lens's polynomial cannot be trusted.
@@ -48,7 +48,9 @@ fn fisheye(camera: Camera, ideal: vec2f, r2: f32) -> vec2f {
     // Drivers' `atan` can be off by a part in 10^5, which near the axis is as large as the angle itself.
     let angle = select(atan(r), r * (1.0 - r2 * (1.0 / 3.0 - r2 / 5.0)), r < 0.1);
     let a2 = angle * angle;
-    return ideal * (angle / r * (1.0 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * k.w)))));
+    let arc = ideal * (angle / r);
+    let more = camera.more_terms;
+    return arc * (1.0 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * k.w))) + 2.0 * dot(more.zw, arc)) + (more.zw + more.xy) * a2;
 }
 
 // Bends a point of the plane z = 1. Past the lens's reach it goes on outward in a straight line.

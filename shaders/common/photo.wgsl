@@ -19,8 +19,19 @@ struct OnePhoto {
     layer: u32,
 }
 
+// The mipmap for a photo's point at one depth, when an eye's pixel there is `footprint` wide. A photo that is only a
+// little finer than the eye is left sharp.
+fn level_for(photo: Photo, depth: f32, footprint: f32) -> f32 {
+    let focal = photo.camera.pinhole.x * photo.extent.x / (2.0 * photo.half_texel.x);
+    return max(log2(footprint * focal / depth) - 0.5, 0.0);
+}
+
+// The width of an eye's pixel at a depth.
+fn footprint_of(eye: Camera, depth: f32) -> f32 {
+    return depth / (eye.pinhole.x * eye.size.x);
+}
+
 // Outside the photo, the colour of its nearest edge.
-fn colour_at(photos: texture_2d_array<f32>, bilinear: sampler, layer: u32, photo: Photo, place: vec2f) -> vec3f {
-    let texel = clamp(place * photo.extent, photo.half_texel, photo.extent - photo.half_texel);
-    return textureSampleLevel(photos, bilinear, texel, layer, 0.0).rgb;
+fn colour_at(photos: texture_2d_array<f32>, trilinear: sampler, layer: u32, photo: Photo, place: vec2f, level: f32) -> vec3f {
+    return textureSampleLevel(photos, trilinear, min(place * photo.extent, photo.extent - photo.half_texel), layer, level).rgb;
 }

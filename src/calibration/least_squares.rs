@@ -96,31 +96,3 @@ impl Bundle {
         (normal, gradient)
     }
 }
-
-/// The least-squares solution of least length, given AᵀA and Aᵀb. What the data leaves free stays 0.
-fn solve_normal(normal: DMatrix<f64>, moments: &DVector<f64>) -> Option<DVector<f64>> {
-    let ridge = DMatrix::identity(normal.nrows(), normal.nrows()) * (1e-10 * normal.trace() + 1e-300);
-    (normal + ridge)
-        .cholesky()
-        .map(|factors| factors.solve(moments))
-        .filter(|solution| solution.iter().all(|v| v.is_finite()))
-}
-
-/// The same, from each equation's coefficients and right-hand side.
-pub(super) fn solve_linear<const N: usize>(
-    equations: impl Iterator<Item = ([f64; N], f64)>,
-) -> Option<[f64; N]> {
-    let (mut normal, mut moments) =
-        (nalgebra::SMatrix::<f64, N, N>::zeros(), nalgebra::SVector::<f64, N>::zeros());
-    for (row, value) in equations.map(|(row, value)| (nalgebra::SVector::from(row), value)) {
-        normal.ger(1.0, &row, &row, 1.0);
-        moments += row * value;
-    }
-    solve_normal(
-        DMatrix::from_column_slice(N, N, normal.as_slice()),
-        &DVector::from_column_slice(moments.as_slice()),
-    )?
-    .as_slice()
-    .try_into()
-    .ok()
-}

@@ -3,9 +3,8 @@
 use glam::{DMat3, DVec3};
 
 use super::Error;
-use super::least_squares::solve_linear;
 use super::trajectory::choose_body;
-use crate::geometry::{Rigid, median, quantile};
+use crate::geometry::{Rigid, median, quantile, solve_linear};
 use crate::tracking::{Frame, Pincers, Rig, Spot};
 
 /// A point of a body that stayed in one place while the body turned.

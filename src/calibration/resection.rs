@@ -3,8 +3,8 @@
 use glam::{DMat3, DVec2, DVec3};
 use nalgebra::{DVector, Matrix6};
 
-use super::least_squares::{Bundle, solve_linear};
-use crate::geometry::{Camera, Lens, Rigid, centroid, nearest_rotation};
+use super::least_squares::Bundle;
+use crate::geometry::{Camera, Lens, Rigid, centroid, nearest_rotation, solve_linear};
 
 /// A known point, and the pixel at which it was seen.
 pub(super) type Sight = (DVec3, DVec2);

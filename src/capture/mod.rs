@@ -1,5 +1,7 @@
 //! Posed photos, and the stereo pairs among them.
 
+pub(crate) mod keyframes;
+mod orbit;
 mod pairs;
 mod photos;
 mod rectify;
@@ -12,9 +14,9 @@ use std::path::PathBuf;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
-pub(crate) use photos::{PhotoLoader, decode_photo};
+pub(crate) use photos::{Decoded, PhotoLoader, decode_photo, luma, resized, thumbnail};
 pub use rectify::Viewpoint;
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Survey, witnesses};
 
 use crate::formats::{Point, View};
 use crate::geometry::{Camera, Lens, Rigid, centroid, median, quantile};

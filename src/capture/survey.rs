@@ -3,52 +3,87 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::DVec3;
-use image::GrayImage;
-use image::imageops::FilterType;
+use glam::{DVec3, UVec2};
+use image::{Rgba, RgbaImage};
 
 use super::sweep::{Doubt, Sweep, Witness};
-use super::{Capture, decode_photo};
+use super::{Capture, decode_photo, luma, resized};
 use crate::formats::Error;
-use crate::geometry::median;
+use crate::geometry::{Camera, Grid, median};
 
 const WITNESSES: usize = 8;
 
+/// Cameras that show what one does, from either side of it and at angles from `slightest` to six times that. The
+/// slight ones see the same things, and the wide ones are precise.
+pub(crate) fn witnesses<'a>(
+    cameras: impl Iterator<Item = &'a Camera>,
+    camera: &Camera,
+    subject_depth: f64,
+    slightest: f64,
+    most: usize,
+) -> Vec<usize> {
+    const WIDEST: f64 = 45f64.to_radians();
+    let subject = camera.centre() + camera.forward() * subject_depth;
+    let candidate = |(index, other): (usize, &Camera)| {
+        let angle = (other.centre() - subject).angle_between(camera.centre() - subject);
+        let off_axis = other.forward().angle_between(subject - other.centre());
+        let half_view = (f64::from(other.lens.size.max_element()) / other.lens.focal.x / 2.0).atan();
+        let overlaps = angle > 1e-4 && angle < WIDEST && off_axis < 1.5 * half_view;
+        overlaps.then(|| (index, angle, camera.local(other.centre()).x > 0.0, (off_axis / half_view).powi(2)))
+    };
+    let mut candidates: Vec<_> = cameras.enumerate().filter_map(candidate).collect();
+    let pick = |rank: usize| {
+        let wanted = slightest * 6f64.powf((rank / 2 * 2) as f64 / most.max(6).saturating_sub(2) as f64);
+        let cost = |&(_, angle, is_right, aside): &(usize, f64, bool, f64)| {
+            (angle / wanted).ln().abs() + f64::from(is_right == rank.is_multiple_of(2)) + aside
+        };
+        let best =
+            (0..candidates.len()).min_by(|&a, &b| cost(&candidates[a]).total_cmp(&cost(&candidates[b])))?;
+        Some(candidates.swap_remove(best).0)
+    };
+    (0..most).filter_map(pick).collect()
+}
+
 impl Capture {
-    /// Other views that show what a view does, from either side of it and at angles from slight to wide. The
-    /// slight ones see the same things, and the wide ones are precise.
+    /// The views that a view is best compared with.
     pub(crate) fn witnesses(&self, view: usize, most: usize) -> Vec<usize> {
-        const WIDEST: f64 = 35f64.to_radians();
-        let camera = self.views[view].camera;
-        let subject = camera.centre() + camera.forward() * self.depths(view).subject;
-        let candidate = |(index, other): (usize, &crate::geometry::Camera)| {
-            let angle = (other.centre() - subject).angle_between(camera.centre() - subject);
-            let overlaps = angle > 1e-4 && angle < WIDEST && other.forward().dot(camera.forward()) > 0.6;
-            overlaps.then(|| (index, angle, camera.local(other.centre()).x > 0.0))
-        };
-        let mut candidates: Vec<_> = self.cameras().enumerate().filter_map(candidate).collect();
-        let pick = |rank: usize| {
-            let wanted =
-                1.5f64.to_radians() * 6f64.powf((rank / 2 * 2) as f64 / most.saturating_sub(2).max(1) as f64);
-            let cost = |&(_, angle, is_right): &(usize, f64, bool)| {
-                (angle / wanted).ln().abs() + f64::from(is_right == rank.is_multiple_of(2))
-            };
-            let best = (0..candidates.len())
-                .min_by(|&a, &b| cost(&candidates[a]).total_cmp(&cost(&candidates[b])))?;
-            Some(candidates.swap_remove(best).0)
-        };
-        (0..most).filter_map(pick).collect()
+        witnesses(
+            self.cameras(),
+            &self.views[view].camera,
+            self.depths(view).subject,
+            1.5f64.to_radians(),
+            most,
+        )
     }
 
-    /// A view's photo in grey, at its lens's size.
-    pub(crate) fn grey_photo(&self, view: usize) -> Result<GrayImage, Error> {
-        let (view, size) = (&self.views[view], self.views[view].camera.lens.size);
-        let photo = decode_photo(&self.photo_folder.join(&view.name))?;
-        Ok(photo.grayscale().resize_exact(size.x, size.y, FilterType::Triangle).into_luma8())
+    /// At most `most` of some views, each in turn the least like those before it in place and direction.
+    pub(crate) fn spread(&self, views: impl IntoIterator<Item = usize>, most: usize) -> Vec<usize> {
+        let (mut rest, unit): (Vec<_>, _) =
+            (views.into_iter().map(|view| (view, f64::MAX)).collect(), self.subject().1);
+        let next = || {
+            let farthest = (0..rest.len()).rev().max_by(|&a, &b| rest[a].1.total_cmp(&rest[b].1))?;
+            let view = rest.remove(farthest).0;
+            for (other, gap) in &mut rest {
+                *gap = gap.min(self.views[view].camera.unlikeness(&self.views[*other].camera, unit));
+            }
+            Some(view)
+        };
+        std::iter::from_fn(next).take(most).collect()
+    }
+
+    /// A view's photo, resampled to a size.
+    pub(crate) fn photo(&self, view: usize, size: UVec2) -> Result<RgbaImage, Error> {
+        Ok(resized(decode_photo(&self.photo_folder.join(&self.views[view].name))?.into_rgba8(), size))
+    }
+
+    /// The same, as luma.
+    pub(crate) fn grey_photo(&self, view: usize, size: UVec2) -> Result<Grid<u8>, Error> {
+        let grey = |pixel: &Rgba<u8>| (luma([pixel[0], pixel[1], pixel[2]]) + 0.5) as u8;
+        Ok(Grid { size, cells: self.photo(view, size)?.pixels().map(grey).collect() })
     }
 
     /// The sparse points that a view shows or, where that is not recorded, a sample of all.
-    fn points_seen(&self, view: usize) -> impl Iterator<Item = DVec3> {
+    pub(crate) fn points_seen(&self, view: usize) -> impl Iterator<Item = DVec3> {
         let seen = &self.views[view].observations;
         let all = self.some_points(20_000).take(if seen.is_empty() { usize::MAX } else { 0 });
         seen.iter().map(|seen| self.points[seen.point as usize].position).chain(all)
@@ -71,7 +106,11 @@ impl Capture {
 #[derive(Debug)]
 pub(crate) struct Survey {
     pub capture: Arc<Capture>,
-    photos: HashMap<usize, Arc<OnceLock<Option<GrayImage>>>>,
+    photos: HashMap<usize, Arc<OnceLock<Option<Grid<u8>>>>>,
+}
+
+fn full_size(capture: &Capture, view: usize) -> Option<Grid<u8>> {
+    capture.grey_photo(view, capture.views[view].camera.lens.size).ok()
 }
 
 impl Survey {
@@ -87,10 +126,7 @@ impl Survey {
             let (photo, capture) = (Arc::downgrade(photo), Arc::clone(&self.capture));
             // A modeler who browses on has dropped the photo before its turn comes.
             rayon::spawn(move || {
-                photo
-                    .upgrade()
-                    .iter()
-                    .for_each(|photo| _ = photo.get_or_init(|| capture.grey_photo(view).ok()))
+                photo.upgrade().iter().for_each(|photo| _ = photo.get_or_init(|| full_size(&capture, view)))
             });
         }
     }
@@ -102,7 +138,7 @@ impl Survey {
     /// The surface that an attended view shows where `guess` is.
     pub fn surface(&self, view: usize, guess: DVec3) -> Result<DVec3, Doubt> {
         let witness = |view: usize| {
-            let grey = self.photos.get(&view)?.get_or_init(|| self.capture.grey_photo(view).ok()).as_ref()?;
+            let grey = self.photos.get(&view)?.get_or_init(|| full_size(&self.capture, view)).as_ref()?;
             Some(Witness { camera: &self.capture.views[view].camera, grey })
         };
         let others: Vec<Witness> =

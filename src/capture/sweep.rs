@@ -1,9 +1,8 @@
 //! The depth along a ray at which some photos agree.
 
 use glam::{DVec2, DVec3};
-use image::GrayImage;
 
-use crate::geometry::{Camera, Ray, sample_bilinear};
+use crate::geometry::{Camera, Grid, Ray};
 
 const RADIUS: i32 = 4;
 const TAPS: usize = ((2 * RADIUS + 1) * (2 * RADIUS + 1)) as usize;
@@ -19,7 +18,7 @@ const DISTINCT: f64 = 0.04;
 #[derive(Clone, Copy)]
 pub(crate) struct Witness<'a> {
     pub camera: &'a Camera,
-    pub grey: &'a GrayImage,
+    pub grey: &'a Grid<u8>,
 }
 
 /// Why the photos cannot tell.
@@ -49,7 +48,7 @@ impl Witness<'_> {
             sides.map(|side| Some(self.camera.project(point + side).filter(|_| is_inside)? - centre));
         let (across, down, mut patch) = (across?, down?, [0.0; TAPS]);
         for (level, tap) in patch.iter_mut().zip(taps()) {
-            *level = sample_bilinear(self.grey, centre + across * tap.x + down * tap.y);
+            *level = self.grey.sample((centre + across * tap.x + down * tap.y).as_vec2());
         }
         Some(patch)
     }

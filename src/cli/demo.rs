@@ -86,7 +86,7 @@ fn write_pictures(folder: &Path, pair: usize, console: &Console) -> Result<Vec<S
     let (proxy, at_pair) = (Proxy::new(project.proxy.clone()), project.viewpoints()[pair]);
     let mut unfilmed = at_pair.middle();
     unfilmed.scene_from_camera.translation += 0.6 * (unfilmed.forward() + unfilmed.right());
-    let mut offscreen = Offscreen::new(&project.capture, &progress)?;
+    let mut offscreen = Offscreen::new(&project, &progress)?;
     let shots = [
         ("lumigraph", Viewpoint::around(&unfilmed, 0.0, at_pair.screen_depth), Stereo::Mono, false),
         ("side-by-side", at_pair, Stereo::SideBySide, true),

@@ -15,16 +15,18 @@ use super::{Console, values};
 /// Past this many, skipped photos are only counted.
 const MOST_NAMED: usize = 20;
 
-/// Make a project from a COLMAP model and its photos, or from a video whose camera was tracked
+/// Make a project from a video, a folder of photos, or a pose file and its photos
 #[derive(Args)]
-#[command(after_help = "Examples:\n  vergence import scene/sparse/0 street --images scene/images\n  \
-                        vergence import walk.mp4 street --track walk.take --calibration rig.toml")]
+#[command(
+    after_help = "Examples:\n  vergence import walk.mp4 street\n  vergence import scene/sparse/0 street --images scene/images\n  \
+                        vergence import walk.mp4 street --track walk.take --calibration rig.toml"
+)]
 pub struct Import {
-    /// The model's folder, a file in it, or a folder that holds it under `sparse`; with --track, a video
+    /// A video, photos, or poses: COLMAP, transforms.json, Bundler, NVM, LLFF or Metashape XML
     source: PathBuf,
     /// The folder to make
     project: PathBuf,
-    /// Where the photos are [default: `images`, beside or above the model]
+    /// Where the photos are [default: `images`, beside or above the poses]
     #[arg(long, value_name = "DIR", conflicts_with = "track")]
     images: Option<PathBuf>,
     /// The take in which the camera's rig was tracked
@@ -87,7 +89,7 @@ impl Import {
             text += &format!("\nThe video began at {offset:.4} s of the take");
         }
         console.report(json, text)?;
-        console.suggest(if pairs == 0 { "pairs" } else { "open" }, &self.project, "");
+        console.suggest("proxy auto", &self.project, "");
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! `info`, `scale` and `pairs`.
+//! `info`, `export`, `scale` and `pairs`.
 
 use std::path::PathBuf;
 
@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::{Capture, Pair, choose_pairs};
+use vergence::formats::write_poses;
 use vergence::project::{Project, ProjectWriter};
 
 use super::proxy::counts;
@@ -53,6 +54,30 @@ impl Info {
                 ),
             ]
             .join("\n"),
+        )
+    }
+}
+
+/// Write the poses and the sparse points for other programs
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  vergence export street -o street/transforms.json\n  vergence export street -o model"
+)]
+pub struct Export {
+    /// The project's folder
+    project: PathBuf,
+    /// A name that ends in .json, for a transforms.json; any other, for a folder with a COLMAP text model
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+impl Export {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let Capture { views, points, photo_folder, .. } = Project::open(&self.project)?.capture;
+        write_poses(&self.output, &views, &points, &photo_folder)?;
+        console.report(
+            json!({"views": views.len(), "points": points.len()}),
+            format_args!("Wrote {}: {} views, {} points", self.output.display(), views.len(), points.len()),
         )
     }
 }

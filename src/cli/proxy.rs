@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
+use vergence::fitting;
 use vergence::formats::{read_mesh, write_mesh};
 use vergence::geometry::Mesh;
 use vergence::project::{Project, ProjectWriter};
@@ -35,6 +36,20 @@ pub enum Proxy {
         /// The project's folder
         project: PathBuf,
     },
+    /// Replace the proxy with one that is fitted to the photos
+    #[command(after_help = "Example:\n  vergence proxy auto street --faces 500")]
+    Auto {
+        /// The project's folder
+        project: PathBuf,
+        /// The most faces that it may have; a few hundred are easiest to edit
+        #[arg(long, value_name = "N", default_value_t = fitting::DEFAULT_FACES as u32, value_parser = clap::value_parser!(u32).range(fitting::FEWEST_FACES as i64..))]
+        faces: u32,
+    },
+    /// Move the proxy's vertices until the photos agree on it
+    Refine {
+        /// The project's folder
+        project: PathBuf,
+    },
     /// Cut every face in four
     Subdivide {
         /// The project's folder
@@ -47,6 +62,16 @@ impl Proxy {
         match self {
             Self::Import { project, mesh } => replace(console, &project, |_| Ok(read_mesh(&mesh)?)),
             Self::Plane { project } => replace(console, &project, |project| Ok(project.fitted_plane())),
+            Self::Auto { project, faces } => replace(console, &project, |project| {
+                Ok(fitting::build(&project.capture, faces as usize, &console.progress())?)
+            }),
+            Self::Refine { project } => replace(console, &project, |Project { capture, proxy, .. }| {
+                ensure!(!proxy.faces.is_empty(), "the proxy has no faces; `vergence proxy auto` makes some");
+                let (mut refined, all): (_, Vec<u32>) =
+                    (proxy.clone(), (0..proxy.vertices.len() as u32).collect());
+                refined.vertices = fitting::refine(capture, proxy, &all, &console.progress())?;
+                Ok(refined)
+            }),
             Self::Subdivide { project } => replace(console, &project, |Project { proxy, .. }| {
                 ensure!(!proxy.faces.is_empty(), "the proxy has no faces; `vergence proxy plane` makes two");
                 ensure!(

@@ -12,7 +12,7 @@ use vergence::display::Offscreen;
 use vergence::formats::{Reconstruction, write_picture};
 use vergence::project::Project;
 use vergence::proxy::Proxy;
-use vergence::render::{Frame, Show, Stereo};
+use vergence::render::{Blend, Frame, Show, Stereo};
 
 use super::{Console, values};
 
@@ -43,6 +43,9 @@ pub struct Render {
     /// What to draw [default: photos for a pair, else the lumigraph]
     #[arg(long)]
     show: Option<Picture>,
+    /// How the lumigraph weighs its photos
+    #[arg(long, default_value = "focused")]
+    blend: Blending,
     /// Draw the proxy's edges and vertices over it
     #[arg(long)]
     wireframe: bool,
@@ -70,9 +73,24 @@ pub struct Eyes {
 enum Picture {
     Photos,
     Lumigraph,
+    Field,
     Shaded,
     HeatMap,
     TestCard,
+}
+
+/// From the fastest to the best.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Blending {
+    Vertex,
+    Pixel,
+    Focused,
+}
+
+impl From<Blending> for Blend {
+    fn from(blending: Blending) -> Self {
+        [Self::Vertex, Self::Pixel, Self::Focused][blending as usize]
+    }
 }
 
 impl Render {
@@ -81,11 +99,12 @@ impl Render {
         let shots = self.shots(&project)?;
         let show = self.show(&project, shots[0].0.photos[0].is_some(), console)?;
         let (proxy, progress) = (Proxy::new(project.proxy.clone()), console.progress());
-        let mut offscreen = Offscreen::new(&project.capture, &progress)?;
+        let mut offscreen = Offscreen::new(&project, &progress)?;
         for (done, (viewpoint, path)) in (1..).zip(&shots) {
             let mut frame = Frame::new(*viewpoint, &proxy, show);
             (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
-            (frame.wireframe, frame.points) = (self.wireframe, self.points);
+            (frame.wireframe, frame.points, frame.blend) =
+                (self.wireframe, self.points, Some(self.blend.into()));
             write_picture(
                 path,
                 &offscreen.picture(&frame, self.size.unwrap_or(viewpoint.eyes[0].lens.size))?,
@@ -119,6 +138,7 @@ impl Render {
                 Show::Lumigraph
             }
             Picture::HeatMap => Show::HeatMap,
+            Picture::Field => Show::BlendingField,
             Picture::TestCard => Show::TestCard,
             Picture::Shaded => {
                 ensure!(

@@ -8,10 +8,10 @@ use openxr as xr;
 use super::governor::Governor;
 use super::runtime::STEREO;
 use super::{Desktop, Error, Runtime};
-use crate::capture::Capture;
 use crate::geometry::{Camera, Lens, Rigid};
 use crate::gpu::xr::{Chain, pose, rigid, with_depth};
 use crate::gpu::{self, Commands, Format, Image, Swapchain};
+use crate::project::Project;
 use crate::render::{Frame, Pace, Presenter, Renderer};
 
 /// The runtime's first choice among these is taken. Each holds linear light without banding.
@@ -56,7 +56,7 @@ pub(crate) struct Headset<'a> {
 
 impl<'a> Headset<'a> {
     /// With a title, a desktop window mirrors the left eye.
-    pub fn open(mirror_title: Option<&str>, capture: &'a Capture) -> Result<Self, Error> {
+    pub fn open(mirror_title: Option<&str>, project: &'a Project) -> Result<Self, Error> {
         let desktop = mirror_title.map(|title| Desktop::open(title, &[])).transpose()?;
         let window = desktop.as_ref().map(|desktop| desktop.windows[0].clone());
         let runtime = Runtime::start(window.as_deref())?;
@@ -75,7 +75,8 @@ impl<'a> Headset<'a> {
         let takes_depth =
             instance.exts().khr_composition_layer_depth.is_some() && offered.contains(&Image::DEPTH);
         let depths = (0..2).filter(|_| takes_depth).map(|_| Chain::new(gpu, session, Image::DEPTH, eye_size));
-        let (mut commands, mut renderer) = (Commands::new(gpu)?, Renderer::new(gpu, capture)?);
+        let (mut commands, mut renderer) =
+            (Commands::new(gpu)?, Renderer::new(gpu, &project.capture, &project.lumigraph)?);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {
@@ -128,23 +129,23 @@ impl<'a> Headset<'a> {
 
     pub fn show(
         &mut self,
-        moment: &Moment, frame: Frame,
+        moment: &Moment,
+        frame: Frame,
         staging: &Staging,
         brightness: f32,
     ) -> Result<(), Error> {
         let size = match staging {
             // The pictures keep their own shape, and are about as sharp as the headset.
-            Staging::Window(_, sides) => (sides / sides.y * 0.75 * f64::from(self.eye_size.y))
-            .round()
-            .as_uvec2()
-            .max(UVec2::ONE),
+            Staging::Window(_, sides) => {
+                (sides / sides.y * 0.75 * f64::from(self.eye_size.y)).round().as_uvec2().max(UVec2::ONE)
+            }
             Staging::Walk(_) => self.eye_size,
         };
         if self.colours.first().is_none_or(|chain| chain.size() != size) {
             let chain = |_| Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size);
             self.colours = (0..2).map(chain).collect::<Result<_, _>>()?;
         }
-let (start, frame) = (Instant::now(), &Frame { detail: self.governor.scale(), ..frame });
+        let (start, frame) = (Instant::now(), &Frame { detail: self.governor.scale(), ..frame });
         let (pictures, mut nearest) =
             (self.renderer.draw(&mut self.commands, frame, size, Pace::Headset)?, 0.0);
         let depths = if matches!(staging, Staging::Walk(_)) { &self.depths[..] } else { &[] };

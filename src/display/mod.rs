@@ -9,7 +9,7 @@ mod window;
 
 pub(crate) use desktop::Desktop;
 pub(crate) use headset::{Headset, Moment, Staging};
-pub use offscreen::Offscreen;
+pub use offscreen::{Offscreen, Prediction};
 pub(crate) use runtime::Runtime;
 pub use runtime::find_headset;
 pub(crate) use window::Window;

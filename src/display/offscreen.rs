@@ -1,13 +1,41 @@
 use glam::{IVec2, UVec2};
-use image::RgbImage;
+use image::{DynamicImage, Pixel, RgbImage};
 
-use crate::capture::Capture;
+use crate::capture::{Capture, Viewpoint};
+use crate::geometry::{Camera, Distortion, panorama};
 use crate::gpu::{Commands, Gpu, Image};
+use crate::lumigraph::Fidelity;
 use crate::progress::Progress;
-use crate::render::{COLOUR, Compositor, Error, Frame, Pace, Renderer};
+use crate::project::Project;
+use crate::render::{COLOUR, Compositor, Error, Frame, Pace, Renderer, Stereo};
+
+/// A photo, and what the others make of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// As it was taken.
+    pub photo: RgbImage,
+    /// As it was drawn.
+    pub picture: RgbImage,
+    /// How alike they are.
+    pub fidelity: Fidelity,
+}
+
+impl Prediction {
+    /// The photo, the picture, and four times their difference, from left to right.
+    pub fn side_by_side(&self) -> RgbImage {
+        let (width, height) = self.photo.dimensions();
+        RgbImage::from_fn(3 * width, height, |x, y| {
+            let [photo, picture] = [&self.photo, &self.picture].map(|source| source[(x % width, y)]);
+            [photo, picture, photo.map2(&picture, |a, b| a.abs_diff(b).saturating_mul(4))]
+                [(x / width) as usize]
+        })
+    }
+}
 
 /// Draws frames with no window.
 pub struct Offscreen<'a> {
+    capture: &'a Capture,
     commands: Commands,
     renderer: Renderer<'a>,
     compositor: Compositor,
@@ -17,11 +45,12 @@ pub struct Offscreen<'a> {
 
 impl<'a> Offscreen<'a> {
     /// Uses the best Vulkan device. Photos are loaded when a frame first needs them, with word to `progress`.
-    pub fn new(capture: &'a Capture, progress: Progress<'a>) -> Result<Self, Error> {
+    pub fn new(project: &'a Project, progress: Progress<'a>) -> Result<Self, Error> {
         let gpu = Gpu::new()?;
         Ok(Self {
+            capture: &project.capture,
             commands: Commands::new(&gpu)?,
-            renderer: Renderer::new(&gpu, capture)?,
+            renderer: Renderer::new(&gpu, &project.capture, &project.lumigraph)?,
             compositor: Compositor::default(),
             target: None,
             progress,
@@ -33,12 +62,33 @@ impl<'a> Offscreen<'a> {
         &self.commands.gpu().adapter.name
     }
 
-    /// The picture of a frame, in sRGB, with each eye at the given size.
+    /// The picture of a frame, in sRGB, with each eye at the given size. A panorama has its left eye alone.
     pub fn picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbImage, Error> {
+        let eye = frame.viewpoint.eyes[0];
+        if eye.lens.distortion == Distortion::Equirectangular {
+            let eye = Camera { lens: eye.lens.resized(eye_size), ..eye };
+            let draw = |(_, face): (_, Camera)| {
+                let viewpoint = Viewpoint::around(&face, 0.0, frame.viewpoint.screen_depth);
+                self.picture(&Frame { viewpoint, stereo: Stereo::Mono, ..frame.clone() }, face.lens.size)
+            };
+            return Ok(panorama::stitch(
+                &eye,
+                &panorama::faces(&eye).into_iter().map(draw).collect::<Result<Vec<_>, _>>()?,
+            ));
+        }
         let target = self.record(frame, eye_size)?;
         let texels = self.commands.read_image(&target)?;
         let rgb = texels.as_chunks().0.iter().flat_map(|&[b, g, r, _]| [r, g, b]).collect();
         Ok(RgbImage::from_raw(target.size().x, target.size().y, rgb).expect("every texel was read"))
+    }
+
+    /// Draws a view from the other photos, as `frame` says but for its viewpoint, and scores that against its photo.
+    pub fn predict(&mut self, frame: &Frame, view: usize) -> Result<Prediction, Error> {
+        let viewpoint = Viewpoint::of_view(self.capture, view, 0.0);
+        let size = viewpoint.eyes[0].lens.size;
+        let picture = self.picture(&Frame { viewpoint, left_out: Some(view), ..frame.clone() }, size)?;
+        let photo = DynamicImage::from(self.capture.photo(view, size)?).into_rgb8();
+        Ok(Prediction { fidelity: Fidelity::of(&picture, &photo), picture, photo })
     }
 
     /// Draws a frame and waits for it, without reading it back: the work of a window's frame, for timing.

@@ -3,8 +3,8 @@
 use glam::IVec2;
 
 use super::{Desktop, Error};
-use crate::capture::Capture;
 use crate::gpu::{Commands, Swapchain};
+use crate::project::Project;
 use crate::render::{Compositor, Frame, Pace, Renderer, Stereo};
 
 pub(crate) struct Window<'a> {
@@ -18,13 +18,14 @@ pub(crate) struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub fn open(title: &str, monitors: &[String], capture: &'a Capture) -> Result<Self, Error> {
+    pub fn open(title: &str, monitors: &[String], project: &'a Project) -> Result<Self, Error> {
         let desktop = Desktop::open(title, monitors)?;
         let mut swapchains = vec![Swapchain::new(desktop.windows[0].clone())?];
         let gpu = swapchains[0].gpu().clone();
         swapchains
             .extend(desktop.windows.get(1).map(|second| Swapchain::on(&gpu, second.clone())).transpose()?);
-        let (mut commands, mut renderer) = (Commands::new(&gpu)?, Renderer::new(&gpu, capture)?);
+        let (mut commands, mut renderer) =
+            (Commands::new(&gpu)?, Renderer::new(&gpu, &project.capture, &project.lumigraph)?);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
@@ -33,6 +33,10 @@ pub(crate) fn parse_text<T>(
 
 pub(crate) fn parse_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     parse_text(path, text::from_toml)
+}
+
+pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    parse_text(path, |text| serde_json::from_str(text).map_err(Malformed::new))
 }
 
 /// Replaces a file with what `fill` writes. A failure or a kill leaves the old file.
@@ -86,4 +90,11 @@ pub(crate) fn last_number(name: &str) -> Option<u64> {
 /// The file's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a name from a file stays inside the folder that it is joined to, and fits on a line of text.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    let stays_inside =
+        Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    stays_inside && !name.contains(char::is_control) && name.trim() == name
 }

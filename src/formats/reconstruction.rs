@@ -1,8 +1,5 @@
-use std::path::Path;
-
 use glam::{DVec2, DVec3};
 
-use super::{Error, colmap};
 use crate::geometry::Camera;
 
 /// What a pose file says: cameras, and the sparse points that they saw.
@@ -49,8 +46,14 @@ pub struct Point {
 }
 
 impl Reconstruction {
-    /// Reads a COLMAP model, given its folder, a file in it, or a folder that holds it under `sparse`.
-    pub fn read(source: &Path) -> Result<Self, Error> {
-        colmap::read(&colmap::locate(source)?)
+    pub(crate) fn new(mut views: Vec<View>, points: Vec<Point>) -> Result<Self, String> {
+        views.sort_by(|a, b| a.name.cmp(&b.name));
+        if let Some(twins) = views.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(format!("{} is listed twice", twins[0].name));
+        }
+        if views.is_empty() {
+            return Err("it lists no posed photo".into());
+        }
+        Ok(Self { views, points })
     }
 }

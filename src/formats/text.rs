@@ -82,3 +82,29 @@ impl<'a> Fields<'a> {
         Ok(DVec3::new(self.number(what)?, self.number(what)?, self.number(what)?))
     }
 }
+
+/// A whole text, read field by field with no regard to its lines.
+pub(crate) struct Words<'a> {
+    line: Fields<'a>,
+    later: Box<dyn Iterator<Item = Fields<'a>> + 'a>,
+}
+
+impl<'a> Words<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { line: Fields { line: 1, rest: "" }, later: Box::new(records(text)) }
+    }
+
+    /// The line that holds the next field.
+    pub fn ahead(&mut self) -> &mut Fields<'a> {
+        if self.line.rest.is_empty() {
+            self.line = self.later.next().unwrap_or(self.line);
+        }
+        &mut self.line
+    }
+
+    pub fn numbers<const N: usize>(&mut self, what: &str) -> Result<[f64; N], Malformed> {
+        let mut numbers = [0.0; N];
+        numbers.iter_mut().try_for_each(|number| self.ahead().number(what).map(|value| *number = value))?;
+        Ok(numbers)
+    }
+}

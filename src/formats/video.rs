@@ -1,7 +1,8 @@
 //! Video, through the `ffprobe` and `ffmpeg` programs. Frame n is the n-th decoded, turned upright.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -15,15 +16,30 @@ pub(crate) struct Video {
     pub times: Vec<f64>,
 }
 
+fn missing(program: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| {
+        Error::content(
+            path,
+            format!(
+                "video needs {program} ({error}); install ffmpeg 5.1 or later (Debian and Ubuntu: apt install ffmpeg)"
+            ),
+        )
+    }
+}
+
+/// With the prefix, no name can be taken for an option or an address.
+fn as_url(path: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), path.as_os_str()])
+}
+
 fn start(program: &str, path: &Path, arguments: &str, log: Stdio) -> Result<Child, Error> {
-    // With the prefix and the whitelist, no name and no playlist can be taken for an option or an address.
-    let mut input = OsString::from("file:");
-    input.push(path);
+    // The whitelist keeps a playlist from naming an address.
     let mut command = Command::new(program);
-    command.args(["-v", "error", "-protocol_whitelist", "file", "-i"]).arg(input).args(arguments.split(' '));
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn().map_err(|error| {
-        Error::content(path, format!("reading video needs {program} ({error}); install ffmpeg 5.1 or later (Debian and Ubuntu: apt install ffmpeg)"))
-    })
+    command
+        .args(["-v", "error", "-protocol_whitelist", "file", "-i"])
+        .arg(as_url(path))
+        .args(arguments.split(' '));
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn().map_err(missing(program, path))
 }
 
 impl Video {
@@ -106,4 +122,51 @@ impl Drop for Decoder {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// Writes pictures of one size as a video of 30 frames a second, of the kind that the name's extension says.
+pub fn write_video<E: From<Error>>(
+    path: &Path,
+    mut pictures: impl Iterator<Item = Result<RgbImage, E>>,
+) -> Result<(), E> {
+    let (folder, suffix) = (path.with_file_name(""), format!(".{}", super::file::extension(path)));
+    let prepare = || {
+        std::fs::create_dir_all(&folder)?;
+        let unfinished = tempfile::Builder::new()
+            .suffix(&suffix)
+            .make_in(Path::new(".").join(&folder), |path| File::create_new(path))?;
+        Ok((unfinished.into_temp_path(), tempfile::tempfile()?))
+    };
+    let (unfinished, mut log) = prepare().map_err(Error::writing(path))?;
+    // Players want even sides, and guess the colours unless told.
+    let options = "-v error -y -f image2pipe -c:v ppm -framerate 30 -i - -crf 16 -pix_fmt yuv420p -colorspace bt709 \
+                   -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709";
+    let mut command = Command::new("ffmpeg");
+    command
+        .args(options.split(' '))
+        .arg(as_url(&unfinished))
+        .stdin(Stdio::piped())
+        .stderr(log.try_clone().map_err(Error::writing(path))?);
+    let mut child = command.spawn().map_err(missing("ffmpeg", path))?;
+    let mut input = child.stdin.take().expect("its input is piped");
+    // If ffmpeg has stopped reading, its log says why.
+    let fed = pictures.find_map(|picture| match picture {
+        Ok(picture) => write!(input, "P6\n{} {}\n255\n", picture.width(), picture.height())
+            .and_then(|()| input.write_all(&picture))
+            .is_err()
+            .then_some(Ok(())),
+        Err(error) => Some(Err(error)),
+    });
+    drop(input);
+    let status = child.wait().map_err(Error::writing(path))?;
+    fed.transpose()?;
+    if !status.success() {
+        let cause = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
+        return Err(Error::content(
+            path,
+            format!("ffmpeg failed: {}", cause.lines().next().unwrap_or_default()),
+        )
+        .into());
+    }
+    Ok(unfinished.persist(path).map_err(|failure| Error::writing(path)(failure.error))?)
 }

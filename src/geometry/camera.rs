@@ -57,6 +57,12 @@ impl Camera {
         (inside && self.lens.unproject(pixel).distance(local.truncate() / local.z) < 1e-3).then_some(pixel)
     }
 
+    /// How much two cameras differ in place and direction, roughly as an angle, for a subject `distance` away.
+    pub(crate) fn unlikeness(&self, other: &Self, distance: f64) -> f64 {
+        self.centre().distance(other.centre()) / distance
+            + 0.5 * self.forward().distance_squared(other.forward())
+    }
+
     /// The ray through a pixel. Its parameter is depth.
     pub fn ray(&self, pixel: DVec2) -> Ray {
         let direction = self.scene_from_camera.rotation * self.lens.unproject(pixel).extend(1.0);

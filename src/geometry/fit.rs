@@ -1,7 +1,7 @@
-//! Least-squares fits to sets of points.
+//! Least-squares fits.
 
 use glam::{DMat3, DQuat, DVec3};
-use nalgebra::Matrix3;
+use nalgebra::{Matrix3, SMatrix, SVector};
 
 use super::{Rigid, centroid};
 
@@ -31,4 +31,19 @@ pub(crate) fn spreads(points: impl Iterator<Item = DVec3> + Clone) -> [f64; 3] {
     let scatter: DMat3 = points.map(|point| outer(point - middle, point - middle)).sum();
     let svd = Matrix3::from(scatter / count as f64).try_svd(false, false, 1e-15, 200);
     svd.map_or([0.0; 3], |svd| svd.singular_values.map(f64::sqrt).into())
+}
+
+/// The least-squares solution of some equations, each its coefficients and its right-hand side. What they leave free
+/// stays 0.
+pub(crate) fn solve_linear<const N: usize>(
+    equations: impl Iterator<Item = ([f64; N], f64)>,
+) -> Option<[f64; N]> {
+    let (mut normal, mut moments) = (SMatrix::<f64, N, N>::zeros(), SVector::<f64, N>::zeros());
+    for (row, value) in equations.map(|(row, value)| (SVector::from(row), value)) {
+        normal.ger(1.0, &row, &row, 1.0);
+        moments += row * value;
+    }
+    let ridge = SMatrix::identity() * (1e-10 * normal.trace() + 1e-300);
+    let solution: [f64; N] = (normal + ridge).cholesky()?.solve(&moments).into();
+    solution.iter().all(|value| value.is_finite()).then_some(solution)
 }

@@ -1,3 +1,5 @@
+use std::f64::consts::{PI, TAU};
+
 use glam::{DMat2, DVec2, UVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
@@ -21,11 +23,32 @@ pub enum Distortion {
         /// k1 to k4.
         radial: [f64; 4],
     },
+    /// A fisheye whose elements are off centre.
+    ThinPrism {
+        /// k1 to k4.
+        radial: [f64; 4],
+        /// p1 and p2.
+        tangential: [f64; 2],
+        /// The shifts of x and y with the square of the angle.
+        prism: [f64; 2],
+    },
+    /// A panorama, whose x is longitude and whose y is latitude. Only its front half meets the plane z = 1.
+    Equirectangular,
 }
 
 impl Distortion {
-    /// Bends a point of the plane z = 1. `shaders/camera.wgsl` does the same on the GPU.
-    fn apply(&self, ideal: DVec2) -> DVec2 {
+    /// Brown and Conrady's model with a polynomial radial term, or none if every term is 0.
+    pub(crate) fn brown([k1, k2, k3]: [f64; 3], tangential: [f64; 2]) -> Self {
+        let radial = [k1, k2, k3, 0.0, 0.0, 0.0];
+        if (radial, tangential) == Default::default() {
+            Self::None
+        } else {
+            Self::Brown { radial, tangential }
+        }
+    }
+
+    /// Bends a point of the plane z = 1. `shaders/common/camera.wgsl` does the same on the GPU.
+    pub(crate) fn apply(&self, ideal: DVec2) -> DVec2 {
         let series = |k: &[f64], x: f64| 1.0 + k.iter().rev().fold(0.0, |sum, k| (sum + k) * x);
         let r2 = ideal.length_squared();
         match self {
@@ -35,10 +58,15 @@ impl Distortion {
                 ideal * (series(&radial[..3], r2) / series(&radial[3..], r2) + 2.0 * p.dot(ideal)) + p * r2
             }
             Self::Fisheye { radial } => {
-                let r = r2.sqrt().max(1e-12);
-                let angle = r.atan();
-                ideal * (angle / r * series(radial, angle * angle))
+                Self::ThinPrism { radial: *radial, tangential: [0.0; 2], prism: [0.0; 2] }.apply(ideal)
             }
+            Self::ThinPrism { radial, tangential: [p1, p2], prism } => {
+                let (r, p) = (r2.sqrt().max(1e-12), dvec2(*p2, *p1));
+                let (angle, arc) = (r.atan(), ideal * (r.atan() / r));
+                arc * (series(radial, angle * angle) + 2.0 * p.dot(arc))
+                    + (p + DVec2::from(*prism)) * (angle * angle)
+            }
+            Self::Equirectangular => dvec2(ideal.x.atan(), ideal.y.atan2(ideal.x.hypot(1.0))),
         }
     }
 
@@ -86,6 +114,27 @@ impl Lens {
             principal: size.as_dvec2() / 2.0,
             distortion: Distortion::None,
         }
+    }
+
+    /// A panorama of the whole sphere.
+    pub(crate) fn panorama(size: UVec2) -> Self {
+        let focal = size.as_dvec2() / dvec2(TAU, PI);
+        Self { focal, distortion: Distortion::Equirectangular, ..Self::pinhole(size, 1.0) }
+    }
+
+    /// Accepts numbers from a file.
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        const LONGEST_SIDE: u32 = 1 << 16;
+        if self.size.min_element() == 0 || self.size.max_element() > LONGEST_SIDE {
+            return Err(format!(
+                "a photo of {}×{} pixels is outside the limits of 1 to {LONGEST_SIDE}",
+                self.size.x, self.size.y
+            ));
+        }
+        let is_sound = self.focal.min_element() > 0.0 && self.project(DVec2::splat(0.1)).is_finite();
+        is_sound
+            .then_some(self)
+            .ok_or_else(|| "the focal length must be positive and every parameter finite".into())
     }
 
     /// The pixel that shows a point of the plane z = 1.
@@ -142,9 +191,14 @@ impl Lens {
     /// A pinhole that sees all that this lens sees, with at most `longest` pixels a side.
     pub(crate) fn covering_pinhole(&self, longest: u32) -> Self {
         /// About 80° off the axis, where a flat picture stops being useful.
-        const WIDEST: DVec2 = DVec2::splat(6.0);
-        let edges = self.edges();
-        let border = || edges.as_flattened().iter().map(|p| p.clamp(-WIDEST, WIDEST));
+        const WIDEST: f64 = 6.0;
+        self.pinhole_within(WIDEST, longest)
+    }
+
+    /// The same, but only out to `widest` on the plane z = 1.
+    pub(crate) fn pinhole_within(&self, widest: f64, longest: u32) -> Self {
+        let (edges, widest) = (self.edges(), DVec2::splat(widest));
+        let border = || edges.as_flattened().iter().map(|p| p.clamp(-widest, widest));
         let low = border().fold(DVec2::INFINITY, DVec2::min);
         let extent = (border().fold(DVec2::NEG_INFINITY, DVec2::max) - low).max(DVec2::splat(1e-9));
         let wanted = extent * self.focal;

@@ -58,6 +58,31 @@ impl Mesh {
         edges
     }
 
+    /// For each vertex, the faces around it.
+    pub(crate) fn rings(&self) -> Vec<Vec<u32>> {
+        let mut rings = vec![Vec::new(); self.vertices.len()];
+        for (index, face) in (0..).zip(&self.faces) {
+            face.iter().for_each(|&corner| rings[corner as usize].push(index));
+        }
+        rings
+    }
+
+    /// The chosen faces, with only the vertices that they use, and in no parts.
+    pub(crate) fn with_faces(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
+        let (mut numbers, mut vertices) = (vec![None; self.vertices.len()], Vec::new());
+        let mut renumber = |corner: u32| {
+            *numbers[corner as usize].get_or_insert_with(|| {
+                vertices.push(self.vertices[corner as usize]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let faces = (0..self.faces.len())
+            .filter(|&face| is_chosen(face))
+            .map(|face| self.faces[face].map(&mut renumber))
+            .collect();
+        Self::new(vertices, faces)
+    }
+
     /// How far along a ray the nearest face lies.
     pub fn hit(&self, ray: &Ray) -> Option<f64> {
         self.faces.iter().filter_map(|&face| ray.hit_triangle(self.corners(face))).min_by(f64::total_cmp)

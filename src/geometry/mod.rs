@@ -5,18 +5,24 @@
 
 mod camera;
 mod fit;
+mod grid;
 mod lens;
+mod lens_fit;
 mod mesh;
+pub(crate) mod panorama;
+mod raster;
 mod ray;
 mod rigid;
 mod sampling;
 mod statistics;
 
 pub use camera::Camera;
-pub(crate) use fit::{fit_rigid, nearest_rotation, spreads};
+pub(crate) use fit::{fit_rigid, nearest_rotation, solve_linear, spreads};
+pub(crate) use grid::{Grid, cells_of};
 pub use lens::{Distortion, Lens};
 pub use mesh::Mesh;
 pub(crate) use mesh::{sides, split_face};
+pub(crate) use raster::{Fragment, corner_shares};
 pub use ray::Ray;
 pub use rigid::Rigid;
 pub(crate) use sampling::sample_bilinear;

@@ -9,7 +9,7 @@ use bytemuck::NoUninit;
 use super::buffer::Scratch;
 use super::{Buffer, Error, Gpu, Image, Pipeline};
 
-/// One of a shader's bindings. A sampler comes last in the shader, and is supplied without being listed.
+/// One of a shader's bindings. A sampler is supplied without being listed.
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
     /// Copied at once, and seen by this submission alone.
@@ -44,7 +44,7 @@ pub(super) struct Transients {
 impl Transients {
     const SETS_PER_POOL: usize = 128;
     /// The most bindings of one type in any shader.
-    const BINDINGS_PER_SET: usize = 8;
+    const BINDINGS_PER_SET: usize = 12;
 
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), scratch: Scratch::default(), held: vec![], pools: vec![], sets_used: 0 }
@@ -57,10 +57,11 @@ impl Transients {
     ) -> Result<vk::DescriptorSet, Error> {
         let set = self.allocate(pipeline.0.set_layout)?;
         self.held.push(pipeline.0.clone());
+        let mut bindings = bindings.iter();
         for (number, &kind) in pipeline.0.bindings.iter().enumerate() {
             let mut buffer = [vk::DescriptorBufferInfo::default()];
             let mut image = [vk::DescriptorImageInfo::default()];
-            match (kind, bindings.get(number)) {
+            match (kind, (kind != DescriptorType::SAMPLER).then(|| bindings.next()).flatten()) {
                 (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
                 (DescriptorType::SAMPLED_IMAGE, Some(Binding::Image(source))) => {
                     image[0] = image[0]

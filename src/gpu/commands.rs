@@ -126,6 +126,35 @@ impl Commands {
         Ok(())
     }
 
+    /// Fills the smaller levels of a layer from its first.
+    pub fn make_mipmaps(&mut self, image: &Image, layer: u32) -> Result<(), Error> {
+        let layout = ImageLayout::GENERAL;
+        let side = |level: u32| {
+            let size = (image.size() >> level).max(UVec2::ONE).as_ivec2();
+            let corners = [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }];
+            (colour_region(layer, UVec2::ONE).image_subresource.mip_level(level), corners)
+        };
+        for level in 1..image.0.levels {
+            self.begin_step([(image, layout)])?;
+            let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) =
+                (side(level - 1), side(level));
+            let blit = vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets };
+            // SAFETY: both levels exist and have these sizes, and the image outlives the submission.
+            unsafe {
+                self.gpu.raw.cmd_blit_image(
+                    self.raw,
+                    image.0.raw,
+                    layout,
+                    image.0.raw,
+                    layout,
+                    &[blit],
+                    vk::Filter::LINEAR,
+                )
+            };
+        }
+        Ok(())
+    }
+
     /// Copies a whole image into another of the same format, with its top-left corner at `corner`.
     pub fn copy_image(&mut self, source: &Image, target: &Image, corner: UVec2) -> Result<(), Error> {
         assert!(source.format() == target.format() && (corner + source.size()).cmple(target.size()).all());

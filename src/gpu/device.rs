@@ -24,7 +24,7 @@ pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) queue: vk::Queue,
     pub(super) queue_family: u32,
-    /// Bilinear and clamped: the only one that the shaders need.
+    /// Trilinear and clamped: the only one that the shaders need.
     pub(super) sampler: vk::Sampler,
     allocator: ManuallyDrop<RefCell<Allocator>>,
     pub(super) instance: Rc<Instance>,
@@ -90,6 +90,8 @@ impl Gpu {
         let sampler = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
             .min_filter(vk::Filter::LINEAR)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE)
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: the device offers Vulkan 1.3, which includes dynamic rendering, and has this queue family.

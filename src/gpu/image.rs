@@ -21,6 +21,7 @@ pub(super) struct OwnedImage {
     size: UVec2,
     /// Nothing for an image that shaders see as a plain one.
     layers: Option<u32>,
+    pub levels: u32,
     /// As it will be once all that was recorded has run.
     layout: Cell<vk::ImageLayout>,
     views: RefCell<HashMap<Option<u32>, vk::ImageView>>,
@@ -46,6 +47,19 @@ impl Image {
         size: UVec2,
         layers: Option<u32>,
     ) -> Result<Self, Error> {
+        Self::with_levels(gpu, name, format, size, layers, 1)
+    }
+
+    /// The same with mipmaps, which `Commands::make_mipmaps` fills. It cannot be drawn to.
+    pub fn with_levels(
+        gpu: &Gpu,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+        layers: Option<u32>,
+        levels: u32,
+    ) -> Result<Self, Error> {
+        assert!((1..=size.max_element().max(1).ilog2() + 1).contains(&levels));
         use vk::ImageUsageFlags as Usage;
         let count = layers.unwrap_or(1);
         if size.min_element() == 0 || size.max_element() > gpu.limits.max_image_dimension2_d {
@@ -60,7 +74,7 @@ impl Image {
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
-            .mip_levels(1)
+            .mip_levels(levels)
             .array_layers(count)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(attachment | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
@@ -71,7 +85,7 @@ impl Image {
                 .allocate(name, gpu.raw.get_image_memory_requirements(raw), MemoryLocation::GpuOnly, false)
                 .inspect_err(|_| gpu.raw.destroy_image(raw, None))?;
             let (memory, offset) = (allocation.memory(), allocation.offset());
-            let image = Self::wrap(gpu, raw, format, size, layers, Backing::Own(allocation));
+            let image = Self::wrap(gpu, raw, format, size, (layers, levels), Backing::Own(allocation));
             gpu.raw.bind_image_memory(raw, memory, offset)?;
             Ok(image)
         }
@@ -99,7 +113,7 @@ impl Image {
         size: UVec2,
         owner: Rc<dyn Any>,
     ) -> Self {
-        Self::wrap(gpu, raw, format, size, None, Backing::Swapchain { _owner: owner })
+        Self::wrap(gpu, raw, format, size, (None, 1), Backing::Swapchain { _owner: owner })
     }
 
     fn wrap(
@@ -107,11 +121,21 @@ impl Image {
         raw: vk::Image,
         format: Format,
         size: UVec2,
-        layers: Option<u32>,
+        (layers, levels): (Option<u32>, u32),
         backing: Backing,
     ) -> Self {
         let (layout, views) = (Cell::new(vk::ImageLayout::UNDEFINED), RefCell::default());
-        Self(Rc::new(OwnedImage { gpu: gpu.clone(), raw, format, size, layers, layout, views, backing }))
+        Self(Rc::new(OwnedImage {
+            gpu: gpu.clone(),
+            raw,
+            format,
+            size,
+            layers,
+            levels,
+            layout,
+            views,
+            backing,
+        }))
     }
 
     pub fn size(&self) -> UVec2 {
@@ -130,7 +154,7 @@ impl Image {
         };
         vk::ImageSubresourceRange::default()
             .aspect_mask(aspect)
-            .level_count(1)
+            .level_count(self.0.levels)
             .base_array_layer(layer.unwrap_or(0))
             .layer_count(self.0.layers.filter(|_| layer.is_none()).unwrap_or(1))
     }

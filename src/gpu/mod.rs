@@ -23,7 +23,7 @@ pub use device::Gpu;
 pub use error::Error;
 pub use image::Image;
 pub use instance::{Adapter, adapters};
-pub use pipeline::{Depth, Pipeline, Raster};
+pub use pipeline::{Depth, Mix, Pipeline, Raster, Shader};
 pub use swapchain::Swapchain;
 
 /// The shaders that `build.rs` compiled.

@@ -17,8 +17,17 @@ pub struct Raster<'a> {
     /// With none, the pipeline has no fragment stage.
     pub colours: &'a [Format],
     pub depth: Depth,
-    /// Whether premultiplied colours are laid over what is there.
-    pub blends: bool,
+    pub mix: Mix,
+}
+
+/// What a colour does to the one that is there.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Mix {
+    #[default]
+    Replace,
+    /// It is premultiplied, and laid over.
+    Over,
+    Add,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -80,9 +89,18 @@ impl Pipeline {
             .depth_compare_op(vk::CompareOp::GREATER);
         let over = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
-            .blend_enable(raster.blends)
+            .blend_enable(raster.mix != Mix::Replace)
             .src_color_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .dst_color_blend_factor(if raster.mix == Mix::Add {
+                vk::BlendFactor::ONE
+            } else {
+                vk::BlendFactor::ONE_MINUS_SRC_ALPHA
+            })
+            .src_alpha_blend_factor(if raster.mix == Mix::Add {
+                vk::BlendFactor::ONE
+            } else {
+                vk::BlendFactor::ZERO
+            })
             .dst_alpha_blend_factor(vk::BlendFactor::ONE);
         let attachments = vec![over; raster.colours.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);

@@ -81,11 +81,11 @@ impl Room {
             viewpoint.middle().lens,
             (EYE_DISTANCE * viewpoint.screen_depth / viewpoint.baseline()).clamp(0.7, 20.0),
         );
-        let (centre, sides) = (lens.unproject(lens.size.as_dvec2() / 2.0), lens.size.as_dvec2() / lens.focal * distance);
-// An upright photo gets margins, in which there is room for text.
-let sides = sides.with_x(sides.x.max(1.75 * sides.y));
-        (
-            self.seat * Rigid::new(DQuat::IDENTITY, dvec3(centre.x, -centre.y, -1.0) * distance), sides)
+        let (centre, sides) =
+            (lens.unproject(lens.size.as_dvec2() / 2.0), lens.size.as_dvec2() / lens.focal * distance);
+        // An upright photo gets margins, in which there is room for text.
+        let sides = sides.with_x(sides.x.max(1.4 * sides.y));
+        (self.seat * Rigid::new(DQuat::IDENTITY, dvec3(centre.x, -centre.y, -1.0) * distance), sides)
     }
 
     /// One hand moves the scene. Two also turn it about the vertical, and scale it.

@@ -44,6 +44,10 @@ impl Draft {
         self.folder.path()
     }
 
+    pub fn destination(&self) -> &Path {
+        &self.destination
+    }
+
     pub fn photo_path(&self, name: &str) -> PathBuf {
         self.path().join(PHOTOS).join(name)
     }
@@ -66,7 +70,13 @@ impl Draft {
         adjust: impl FnOnce(&mut Project),
     ) -> Result<Project, Error> {
         let capture = Capture::new(views, points, self.destination.join(PHOTOS));
-        let mut project = Project { capture, pairs: vec![], proxy: Mesh::default(), is_metric: false };
+        let mut project = Project {
+            capture,
+            pairs: vec![],
+            proxy: Mesh::default(),
+            lumigraph: Default::default(),
+            is_metric: false,
+        };
         adjust(&mut project);
         project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
         write_whole(&Folder::new(self.path()), &project, &[])?;

@@ -23,6 +23,8 @@ pub enum Error {
         "found none of the model's photos, such as {example}, in {searched}; name their folder with --images"
     )]
     NoPhotos { example: String, searched: String },
+    #[error("{0}")]
+    Posing(String),
     #[error("the scale factor must lie between 1e-9 and 1e9, not {0}")]
     BadScale(f64),
 }

@@ -48,8 +48,7 @@ pub fn import_footage(
     };
     let (mut lens, source) = (tracked.calibration.lens.ok_or_else(no_lens)?, Video::open(video)?);
     let draft = Draft::begin(destination)?;
-    let (stride, name) =
-        (source.times.len().div_ceil(MOST_FRAMES), |index: usize| format!("frame_{index:05}.jpg"));
+    let (stride, name) = (source.times.len().div_ceil(MOST_FRAMES), super::posing::frame_name);
     let (step, mut motion) =
         (steps(progress, "Reading the video", source.times.len()), ImageMotion::default());
     for (index, frame) in source.frames()?.enumerate().inspect(|_| step()) {

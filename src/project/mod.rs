@@ -8,6 +8,7 @@ mod footage;
 mod import;
 mod journal;
 mod manifest;
+mod posing;
 mod writer;
 
 use std::path::Path;
@@ -23,8 +24,9 @@ pub use writer::ProjectWriter;
 
 use crate::capture::{Capture, EYE_DISTANCE, Pair, Viewpoint, comfortable_baseline};
 use crate::editor::Editor;
-use crate::formats::{colmap, file, obj};
-use crate::geometry::Mesh;
+use crate::formats::{View, colmap, file, obj};
+use crate::geometry::{Distortion, Mesh};
+use crate::lumigraph::Settings;
 use crate::proxy::{Proxy, facing_plane, fit_plane};
 
 const MANIFEST: &str = "project.toml";
@@ -42,6 +44,8 @@ pub struct Project {
     pub pairs: Vec<Pair>,
     /// The proxy, which is empty at first.
     pub proxy: Mesh,
+    /// How the photos are blended.
+    pub lumigraph: Settings,
     /// Whether lengths are known to be metres.
     pub is_metric: bool,
 }
@@ -55,6 +59,16 @@ impl Project {
     fn read(folder: &Folder) -> Result<Self, Error> {
         let manifest = Manifest::read(&folder.locate(MANIFEST))?;
         let model = colmap::read_from(|name| folder.locate(&format!("{MODEL}/{name}")))?;
+        let is_foreign = |view: &&View| {
+            !file::is_plain_name(&view.name) || view.camera.lens.distortion == Distortion::Equirectangular
+        };
+        if let Some(view) = model.views.iter().find(is_foreign) {
+            let cause = format!(
+                "{} is a panorama, or lies outside the project; `vergence import` makes a sound project of this one",
+                view.name
+            );
+            return Err(crate::formats::Error::content(&folder.locate(MODEL), cause).into());
+        }
         let capture = Capture {
             views: model.views,
             points: model.points,
@@ -65,7 +79,7 @@ impl Project {
             .pairs(&capture)
             .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
         let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
-        Ok(Self { capture, pairs, proxy, is_metric: manifest.metric })
+        Ok(Self { capture, pairs, proxy, lumigraph: Settings::default(), is_metric: manifest.metric })
     }
 
     /// The eye distance to aim for: a person's where the scale is known, else one that suits the scene's depth.

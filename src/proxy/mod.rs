@@ -17,6 +17,9 @@ pub use primitive::Primitive;
 
 use crate::geometry::Mesh;
 
+/// The part of a fitted proxy that closes its background.
+pub(crate) const BACKGROUND: &str = "background";
+
 /// A mesh that remembers how it was edited.
 ///
 /// Edits take effect at once and gather into one undo step, which is closed by `commit` or taken back by

@@ -1,27 +1,41 @@
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use glam::UVec2;
 
 use super::COLOUR;
 use super::uniforms::{CameraData, Space, linear};
 use crate::geometry::Camera;
-use crate::gpu::{Commands, Draw, Error, Format, Gpu, Image, Pass};
+use crate::gpu::{Commands, Draw, Error, Format, Gpu, Image, Pass, Pipeline, Raster, Shader};
 
 const BACKGROUND: [u8; 4] = [24, 26, 31, 255];
 
 /// Which of a frame's canvases one is: an eye, 0 being the left, and what it is for.
 pub(super) type Slot = (usize, &'static str);
 
-/// The images that passes draw to, kept from frame to frame.
+/// The images that passes draw to, and the pipelines that are made when first needed, kept from frame to frame.
 pub(super) struct Targets {
     gpu: Gpu,
     space: Space,
     images: HashMap<(Slot, &'static str), Option<Image>>,
+    pipelines: HashMap<(*const Shader, Vec<Format>), Pipeline>,
 }
 
 impl Targets {
     pub fn new(gpu: &Gpu, space: Space) -> Self {
-        Self { gpu: gpu.clone(), space, images: HashMap::new() }
+        Self { gpu: gpu.clone(), space, images: HashMap::new(), pipelines: HashMap::new() }
+    }
+
+    /// With no `raster`, a compute pipeline. A shader is drawn to the same formats in one way only.
+    pub fn pipeline(&mut self, shader: &'static Shader, raster: Option<Raster>) -> Result<Pipeline, Error> {
+        Ok(match self.pipelines.entry((shader, raster.unwrap_or_default().colours.into())) {
+            Entry::Occupied(made) => made.get().clone(),
+            Entry::Vacant(slot) => slot
+                .insert(match raster {
+                    Some(raster) => Pipeline::graphics(&self.gpu, shader, raster)?,
+                    None => Pipeline::compute(&self.gpu, shader)?,
+                })
+                .clone(),
+        })
     }
 
     pub fn image(

@@ -1,9 +1,12 @@
 //! A frame described as plain data.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::Stereo;
 use crate::capture::Viewpoint;
+use crate::lumigraph::{Trim, Tuning};
 use crate::proxy::Proxy;
 
 /// What fills the picture.
@@ -14,6 +17,8 @@ pub enum Show {
     Photos,
     /// The proxy, coloured from the nearest photos.
     Lumigraph,
+    /// The lumigraph with a colour for each photo, which shows where each is used.
+    BlendingField,
     /// The proxy in clay.
     Shaded,
     /// The proxy with one view's photo as a plain texture: the yardstick for speed.
@@ -22,6 +27,18 @@ pub enum Show {
     HeatMap,
     /// A card that names each eye, and has one square before the screen and one behind it.
     TestCard,
+}
+
+/// How the lumigraph weighs its photos, from the fastest way to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blend {
+    /// At each vertex, with four photos at most.
+    Vertex,
+    /// At each pixel.
+    Pixel,
+    /// At each pixel, and at the depths near the proxy at which the photos agree best.
+    Focused,
 }
 
 /// All that is to be drawn.
@@ -42,6 +59,14 @@ pub struct Frame<'a> {
     pub wireframe: bool,
     /// Whether the sparse points are.
     pub points: bool,
+    /// How the lumigraph is blended, if not in the best way that there is time for.
+    pub blend: Option<Blend>,
+    /// What is kept of the lumigraph, if not all.
+    pub trim: Option<Arc<Trim>>,
+    /// A view whose photo is not to be blended.
+    pub(crate) left_out: Option<usize>,
+    /// In place of the project's.
+    pub(crate) tuning: Option<&'a Tuning>,
     /// The share of the picture's side at which a lumigraph is drawn. Lines and text are always sharp.
     pub(crate) detail: f64,
     /// The point that a loupe is held over.
@@ -62,7 +87,12 @@ impl<'a> Frame<'a> {
             swap_eyes: false,
             wireframe: false,
             points: false,
-            detail: 1.0, loupe: None,
+            blend: None,
+            trim: None,
+            left_out: None,
+            tuning: None,
+            detail: 1.0,
+            loupe: None,
             marks,
             panels,
         }
@@ -84,7 +114,7 @@ impl<'a> Frame<'a> {
     pub(super) fn content(&self, eye: usize) -> Content {
         match (self.show, self.viewpoint.photos[eye]) {
             (Show::Photos | Show::HeatMap, Some(view)) => Content::Photo(view),
-            (Show::Photos | Show::HeatMap | Show::Lumigraph, _) => Content::Lumigraph,
+            (Show::Photos | Show::HeatMap | Show::Lumigraph | Show::BlendingField, _) => Content::Lumigraph,
             (Show::TestCard, _) => Content::TestCard,
             (Show::Shaded, _) => Content::Clay,
             (Show::Textured(view), _) => Content::Textured(view),

@@ -1,14 +1,13 @@
 //! The heat map: where the photos disagree on the proxy, which is where it is wrong.
 
-use bytemuck::NoUninit;
-use glam::{UVec2, UVec4};
+use glam::UVec2;
 
 use super::lumigraph::Stage;
 use super::mesh::{DepthPass, GpuMesh};
-use super::uniforms::{CameraData, Space};
+use super::uniforms::Space;
 use super::{COLOUR, Canvas, Targets};
 use crate::capture::Capture;
-use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Pass, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Mix, Pass, Pipeline, Raster, shaders};
 
 const WITNESSES: usize = 6;
 const SCORES: Format = Format::R8G8B8A8_UNORM;
@@ -17,7 +16,6 @@ const ROWS: u32 = 240;
 
 pub(super) struct Heat {
     depth: DepthPass,
-    measure: Pipeline,
     tint: Pipeline,
 }
 
@@ -25,27 +23,24 @@ impl Heat {
     pub fn new(gpu: &Gpu, space: Space) -> Result<Self, Error> {
         Ok(Self {
             depth: DepthPass::new(gpu, space)?,
-            measure: Pipeline::graphics(
-                gpu,
-                &shaders::DISAGREEMENT,
-                Raster { colours: &[SCORES], ..Raster::default() },
-            )?,
+
             tint: Pipeline::graphics(
                 gpu,
                 &shaders::HEAT,
-                Raster { colours: &[COLOUR], blends: true, ..Raster::default() },
+                Raster { colours: &[COLOUR], mix: Mix::Over, ..Raster::default() },
             )?,
         })
     }
 
-    /// The layers of the photos that are compared: the one nearest to a point, and some around that.
+    /// The rows of the photos that are compared: the one nearest to a point, and some around that.
     pub fn witnesses(capture: &Capture, stage: &Stage, near: glam::DVec3) -> Vec<u32> {
         let view = capture.nearest_view(near);
         capture
             .witnesses(view, WITNESSES)
             .into_iter()
             .chain([view])
-            .filter_map(|view| Some(stage.photos.find(view)?.0))
+            .filter_map(|view| stage.row_of(view))
+            .chain([u32::MAX])
             .collect()
     }
 
@@ -57,22 +52,13 @@ impl Heat {
         mesh: &GpuMesh,
         (stage, witnesses): (&Stage, &[u32]),
     ) -> Result<(), Error> {
-        #[derive(Clone, Copy, NoUninit)]
-        #[repr(C)]
-        struct Settings(CameraData, UVec4);
         let (full, slot) = (canvas.colour.size(), (canvas.slot.0, "heat"));
         let size = (full * ROWS / full.y).clamp(UVec2::ONE, full);
         let (small, scores) =
             (targets.canvas(slot, &canvas.camera, size)?, targets.image(slot, "the heat map", SCORES, size)?);
         self.depth.draw(commands, mesh, &small.camera, &small.depth, 0)?;
-        let settings = Settings(small.data, UVec4::splat(witnesses.len() as u32));
-        let images =
-            [&small.depth, &stage.photos.table, &stage.depth_maps, &stage.photos.array].map(Binding::Image);
-        let bindings = [&[Binding::value(&settings), Binding::slice(witnesses)], &images[..]].concat();
-        commands.draw(
-            Pass { colours: &[&scores], clear: Some([0.0; 4]), ..Pass::default() },
-            &[Draw::new(&self.measure, &bindings, 1)],
-        )?;
+        let own = [Binding::slice(witnesses), Binding::Image(&small.depth)];
+        stage.seen_by(&small).fill(commands, targets, &shaders::DISAGREEMENT, &own, &[&scores])?;
         let (size, window) = (full.as_vec2(), Some(canvas.window));
         commands.draw(
             Pass { colours: &[&canvas.colour], window, ..Pass::default() },

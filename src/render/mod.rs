@@ -19,7 +19,7 @@ mod uniforms;
 use canvas::{Canvas, Targets};
 use frame::Content;
 pub(crate) use frame::{Anchor, Mark, Panel, Pen};
-pub use frame::{Frame, Show};
+pub use frame::{Blend, Frame, Show};
 use glam::{DVec3, UVec2};
 use heat::Heat;
 use lumigraph::Lumigraph;
@@ -37,6 +37,7 @@ use crate::capture::Capture;
 use crate::geometry::{Camera, Lens};
 pub use crate::gpu::{Adapter, Error as GpuError, adapters};
 use crate::gpu::{Commands, Format, Gpu, Image};
+use crate::lumigraph::Settings;
 use crate::progress::{Progress, steps};
 
 /// The format of the eyes' pictures: sRGB, so that blending is in linear light, and in the order that windows use.
@@ -68,6 +69,7 @@ pub(crate) enum Pace {
 /// Draws the frames of one capture.
 pub(crate) struct Renderer<'a> {
     capture: &'a Capture,
+    settings: &'a Settings,
     space: Space,
     /// With the views that were asked for.
     photos: Option<(Vec<usize>, Photos)>,
@@ -75,7 +77,7 @@ pub(crate) struct Renderer<'a> {
     depth: DepthPass,
     presenter: Presenter,
     plain: Plain,
-    lumigraph: Lumigraph,
+    lumigraph: Lumigraph<'a>,
     strokes: Strokes,
     text: Text,
     heat: Heat,
@@ -84,17 +86,18 @@ pub(crate) struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(gpu: &Gpu, capture: &'a Capture) -> Result<Self, Error> {
+    pub fn new(gpu: &Gpu, capture: &'a Capture, settings: &'a Settings) -> Result<Self, Error> {
         let space = Space { origin: capture.centre(), unit: capture.subject().1 };
         Ok(Self {
             capture,
+            settings,
             space,
             photos: None,
             proxy: ProxyCache::default(),
             depth: DepthPass::new(gpu, space)?,
             presenter: Presenter::default(),
-plain: Plain::new(gpu)?,
-            lumigraph: Lumigraph::new(gpu, space)?,
+            plain: Plain::new(gpu)?,
+            lumigraph: Lumigraph::new(gpu, space, capture, settings)?,
             strokes: Strokes::new(gpu, space)?,
             text: Text::new(gpu)?,
             heat: Heat::new(gpu, space)?,
@@ -137,7 +140,7 @@ plain: Plain::new(gpu)?,
         if !views.iter().all(|view| held.binary_search(view).is_ok()) {
             self.photos = None;
             self.lumigraph.forget_photos();
-            let photos = Photos::new(commands, self.capture, self.space, &views)?;
+            let photos = Photos::new(commands, (self.capture, self.settings), self.space, &views)?;
             self.photos = Some((views, photos));
         }
         Ok(())
@@ -185,16 +188,8 @@ plain: Plain::new(gpu)?,
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
         let batches = self.strokes.prepare(commands, self.capture, frame, &mesh)?;
         let shows_lumigraph = frame.blends_photos();
-        let prepare = |photos| {
-            self.lumigraph.prepare(
-                commands,
-                (self.capture, photos),
-                (frame.proxy, &mesh),
-                &frame.viewpoint,
-                pace,
-            )
-        };
-        let stage = photos.filter(|_| shows_lumigraph).map(prepare).transpose()?;
+        let prepare = |photos| self.lumigraph.prepare(commands, photos, frame, &mesh, pace);
+        let stage = photos.filter(|_| shows_lumigraph).map(prepare).transpose()?.flatten();
         self.is_settled = was_loaded && !(shows_lumigraph && self.lumigraph.is_catching_up());
 
         let heat_stage = stage.as_ref().filter(|_| frame.show == Show::HeatMap);
@@ -215,12 +210,12 @@ plain: Plain::new(gpu)?,
                     self.plain.textured(commands, canvas, &mesh, array, layer)
                 }
                 (Content::Lumigraph, Some(stage)) if frame.detail < 1.0 && canvas.slot.1 != LOUPE => {
-let size = (canvas.colour.size().as_dvec2() * frame.detail).as_uvec2().max(UVec2::ONE);
-let small = targets.canvas((eye, "reduced"), &frame.viewpoint.eyes[eye], size)?;
-self.lumigraph.draw(commands, targets, stage, &small)?;
-self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
-}
-(Content::Lumigraph, Some(stage)) => self.lumigraph.draw(commands, targets, stage, canvas),
+                    let size = (canvas.colour.size().as_dvec2() * frame.detail).as_uvec2().max(UVec2::ONE);
+                    let small = targets.canvas((eye, "reduced"), &frame.viewpoint.eyes[eye], size)?;
+                    stage.draw(commands, targets, &small)?;
+                    self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
+                }
+                (Content::Lumigraph, Some(stage)) => stage.draw(commands, targets, canvas),
                 (Content::Clay, _) => self.plain.clay(commands, canvas, &mesh),
                 (Content::TestCard, _) => self.plain.test_card(commands, canvas),
                 _ => canvas.fill(commands, None, &[]),

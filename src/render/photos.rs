@@ -2,46 +2,66 @@
 
 use std::collections::HashMap;
 
-use glam::{UVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 use image::RgbaImage;
 
 use super::Error;
 use super::uniforms::{PhotoData, Space, pinhole_in_pixels};
-use crate::capture::{Capture, PhotoLoader};
-use crate::geometry::Camera;
-use crate::gpu::{Commands, Format, Image};
+use crate::capture::{Capture, Decoded, PhotoLoader};
+use crate::geometry::{Camera, Distortion};
+use crate::gpu::{Commands, Format, Gpu, Image};
+use crate::lumigraph::{Atlas, Settings};
 
-/// Photos that would take more than this together are all reduced alike. Lavapipe allows 1 GiB an image.
-const BUDGET: f64 = (960 << 20) as f64;
-/// The layer's number has 11 bits in `shaders/weights.wgsl`. A longer capture is thinned evenly.
+/// The shares of the memory budget for the photos with their mipmaps, their depth maps, and photos being decoded.
+const SHARES: [f64; 3] = [0.47, 0.1, 0.15];
+/// Lavapipe allows 1 GiB an image.
+const LARGEST_IN_SOFTWARE: f64 = (960 << 20) as f64;
+/// A photo's row has 11 bits in `shaders/common/stage.wgsl`. A longer capture is thinned evenly.
 const MOST_PHOTOS: usize = 2048;
 /// The longer side of a depth map.
-const DEPTH_MAP_SIDE: u32 = 384;
+const DEPTH_MAP_SIDE: u32 = 512;
+const MIPMAPS: u32 = 5;
+const FORMAT: Format = Format::R8G8B8A8_SRGB;
 
 pub(super) struct Layer {
+    pub view: usize,
     pub data: PhotoData,
     /// The pinhole through which its depth map is drawn.
     pub depth_camera: Camera,
-    pub is_loaded: bool,
+    /// Once the photo has arrived.
+    pub thumbnail: Option<RgbaImage>,
 }
 
 pub(super) struct Photos {
+    /// A photo in each layer, or a page of the atlas.
     pub array: Image,
-    /// One row of texels for each layer's [`PhotoData`].
-    pub table: Image,
+    pub thumbnails: Image,
     pub layers: Vec<Layer>,
+    /// Whether they have one lens, which is no fisheye.
+    pub share_a_plain_lens: bool,
     layer_of: HashMap<usize, u32>,
     loader: PhotoLoader,
     /// A photo that is partly on the GPU, and its next row.
-    arriving: Option<(usize, RgbaImage, u32)>,
+    arriving: Option<(Decoded, u32)>,
     missing: usize,
 }
 
+fn mipmapped(gpu: &Gpu, name: &'static str, size: UVec2, count: usize) -> Result<Image, Error> {
+    Ok(Image::with_levels(
+        gpu,
+        name,
+        FORMAT,
+        size,
+        Some(count as u32),
+        MIPMAPS.min(size.max_element().ilog2() + 1),
+    )?)
+}
+
 impl Photos {
-    /// Makes room for some views' photos, and starts decoding them.
+    /// Makes room for some views' photos, all reduced alike if the budget asks for it, and starts decoding them.
     pub fn new(
         commands: &mut Commands,
-        capture: &Capture,
+        (capture, settings): (&Capture, &Settings),
         space: Space,
         views: &[usize],
     ) -> Result<Self, Error> {
@@ -52,14 +72,17 @@ impl Photos {
 
         let largest =
             views.iter().map(|&view| camera(view).lens.size).fold(UVec2::ONE, UVec2::max).as_dvec2();
-        let for_budget = (BUDGET / (largest.element_product() * 4.0 * views.len() as f64)).sqrt();
-        let shrink =
-            for_budget.min(f64::from(gpu.limits.max_image_dimension2_d) / largest.max_element()).min(1.0);
-        let shrunk = |size: glam::DVec2| (size * shrink).as_uvec2().max(UVec2::ONE);
+        let ceiling = if gpu.adapter.is_hardware { f64::MAX } else { LARGEST_IN_SOFTWARE };
+        let [for_photos, for_depths, for_decoding] =
+            SHARES.map(|share| (share * settings.memory as f64).min(ceiling));
+        let shrink_to = |bytes: f64, side: u32| {
+            let fitting = (bytes / (largest.element_product() * 4.0 * views.len() as f64)).sqrt();
+            let factor = fitting.min(f64::from(side) / largest.max_element()).min(1.0);
+            move |size: DVec2| (size * factor).as_uvec2().max(UVec2::ONE)
+        };
+        let shrunk = shrink_to(for_photos * 0.75, gpu.limits.max_image_dimension2_d);
+        let (layer_size, depth_size) = (shrunk(largest), shrink_to(for_depths, DEPTH_MAP_SIDE)(largest));
         let stored = |view: usize| shrunk(camera(view).lens.size.as_dvec2());
-        let layer_size = shrunk(largest);
-        let depth_size =
-            shrunk(largest / shrink * (f64::from(DEPTH_MAP_SIDE) / largest.max_element()).min(1.0));
 
         let layer = |&view: &usize| {
             let depth_lens = camera(view).lens.covering_pinhole(DEPTH_MAP_SIDE).resized(depth_size);
@@ -69,23 +92,36 @@ impl Photos {
                 extent: stored(view).as_vec2() / layer_size.as_vec2(),
                 half_texel: Vec2::splat(0.5) / layer_size.as_vec2(),
             };
-            Layer { data, depth_camera: Camera { lens: depth_lens, ..camera(view) }, is_loaded: false }
+            Layer { view, data, depth_camera: Camera { lens: depth_lens, ..camera(view) }, thumbnail: None }
         };
-        let layers: Vec<Layer> = views.iter().map(layer).collect();
-        let count = layers.len() as u32;
-        let table_size = UVec2::new(size_of::<PhotoData>() as u32 / 16, count);
-        let table = Image::new(&gpu, "the photos' cameras", Format::R32G32B32A32_SFLOAT, table_size, None)?;
-        let rows: Vec<PhotoData> = layers.iter().map(|layer| layer.data).collect();
-        commands.write_image(&table, (0, 0), table_size, bytemuck::cast_slice(&rows))?;
-        Ok(Self {
-            array: Image::new(&gpu, "the photos", Format::R8G8B8A8_SRGB, layer_size, Some(count))?,
-            table,
+        let (lens, to_load) =
+            (camera(views[0]).lens, if settings.atlas.is_some() { &[][..] } else { &views });
+        let mut photos = Self {
+            array: match &settings.atlas {
+                Some(atlas) => load_pages(commands, atlas)?,
+                None => mipmapped(&gpu, "the photos", layer_size, views.len())?,
+            },
+            thumbnails: mipmapped(&gpu, "the thumbnails", UVec2::splat(Decoded::THUMBNAIL), views.len())?,
+            layers: views.iter().map(layer).collect(),
+            share_a_plain_lens: matches!(lens.distortion, Distortion::None | Distortion::Brown { .. })
+                && views.iter().all(|&view| camera(view).lens == lens),
             layer_of: views.iter().copied().zip(0..).collect(),
-            loader: PhotoLoader::start(capture, views.iter().map(|&view| (view, stored(view)))),
+            loader: PhotoLoader::start(
+                capture,
+                to_load.iter().map(|&view| (view, stored(view))),
+                layer_size,
+                for_decoding,
+            ),
             arriving: None,
-            missing: layers.len(),
-            layers,
-        })
+            missing: views.len(),
+        };
+        if let Some(atlas) = &settings.atlas {
+            let mut thumbnails = atlas.thumbnails()?;
+            (0..).zip(views).try_for_each(|(layer, view)| {
+                photos.complete(commands, layer, std::mem::take(&mut thumbnails[view]))
+            })?;
+        }
+        Ok(photos)
     }
 
     /// A view's layer, once its photo has arrived.
@@ -93,7 +129,7 @@ impl Photos {
         self.layer_of
             .get(&view)
             .map(|&index| (index, &self.layers[index as usize]))
-            .filter(|(_, layer)| layer.is_loaded)
+            .filter(|(_, layer)| layer.thumbnail.is_some())
     }
 
     /// How many photos have arrived, and how many there are.
@@ -114,7 +150,7 @@ impl Photos {
         }
         while bytes > 0 {
             let next = match self.arriving.take() {
-                None => self.loader.poll()?.map(|(view, photo)| (view, photo, 0)),
+                None => self.loader.poll()?.map(|decoded| (decoded, 0)),
                 unfinished => unfinished,
             };
             let Some(next) = next else { break };
@@ -125,8 +161,8 @@ impl Photos {
 
     /// Waits for every photo.
     pub fn receive_all(&mut self, commands: &mut Commands, step: impl Fn()) -> Result<(), Error> {
-        while let Some((view, photo)) = self.loader.wait()? {
-            self.store(commands, (view, photo, 0), usize::MAX)?;
+        while let Some(decoded) = self.loader.wait()? {
+            self.store(commands, (decoded, 0), usize::MAX)?;
             commands.finish()?;
             step();
         }
@@ -137,19 +173,38 @@ impl Photos {
     fn store(
         &mut self,
         commands: &mut Commands,
-        (view, photo, top): (usize, RgbaImage, u32),
+        (decoded, top): (Decoded, u32),
         bytes: usize,
     ) -> Result<usize, Error> {
-        let (layer, stride) = (self.layer_of[&view], 4 * photo.width() as usize);
+        let (layer, photo) = (self.layer_of[&decoded.view], &decoded.photo);
+        let stride = 4 * photo.width() as usize;
         let rows = bytes.div_ceil(stride).min((photo.height() - top) as usize);
         let band = &photo.as_raw()[top as usize * stride..][..rows * stride];
         commands.write_image(&self.array, (layer, top), UVec2::new(photo.width(), rows as u32), band)?;
         if top + (rows as u32) < photo.height() {
-            self.arriving = Some((view, photo, top + rows as u32));
+            self.arriving = Some((decoded, top + rows as u32));
         } else {
-            self.layers[layer as usize].is_loaded = true;
-            self.missing -= 1;
+            commands.make_mipmaps(&self.array, layer)?;
+            self.complete(commands, layer, decoded.thumbnail)?;
         }
         Ok(rows * stride)
     }
+
+    fn complete(&mut self, commands: &mut Commands, layer: u32, thumbnail: RgbaImage) -> Result<(), Error> {
+        commands.write_image(&self.thumbnails, (layer, 0), self.thumbnails.size(), &thumbnail)?;
+        commands.make_mipmaps(&self.thumbnails, layer)?;
+        self.layers[layer as usize].thumbnail = Some(thumbnail);
+        self.missing -= 1;
+        Ok(())
+    }
+}
+
+fn load_pages(commands: &mut Commands, atlas: &Atlas) -> Result<Image, Error> {
+    let (size, count) = atlas.page_size_and_count();
+    let pages = Image::new(commands.gpu(), "the atlas", FORMAT, size, Some(count))?;
+    for page in 0..count {
+        commands.write_image(&pages, (page, 0), size, &atlas.page(page)?)?;
+        commands.finish()?;
+    }
+    Ok(pages)
 }

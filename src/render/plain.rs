@@ -10,7 +10,7 @@ use super::mesh::GpuMesh;
 use super::photos::Layer;
 use super::uniforms::{CameraData, PhotoData};
 use super::{COLOUR, Canvas};
-use crate::gpu::{Binding, Commands, Depth, Draw, Error, Gpu, Image, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Commands, Depth, Draw, Error, Gpu, Image, Mix, Pipeline, Raster, shaders};
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -40,7 +40,7 @@ pub(super) struct Plain {
 impl Plain {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
         let pipeline = |shader, depth| {
-            Pipeline::graphics(gpu, shader, Raster { colours: &[COLOUR], depth, blends: false })
+            Pipeline::graphics(gpu, shader, Raster { colours: &[COLOUR], depth, mix: Mix::Replace })
         };
         Ok(Self {
             photo: pipeline(&shaders::PHOTO, Depth::None)?,

@@ -7,7 +7,7 @@ use super::mesh::{DepthPass, GpuMesh};
 use super::uniforms::{CameraData, Space, linear};
 use super::{COLOUR, Canvas, Frame, Pen};
 use crate::capture::Capture;
-use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Gpu, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Gpu, Mix, Pipeline, Raster, shaders};
 
 const EDGE: Pen = Pen { hidden_opacity: 0.2, ..Pen::new([90, 230, 255, 255], 1.7) };
 const VERTEX: Pen = Pen { hidden_opacity: 0.3, ..Pen::new([235, 251, 255, 255], 6.5) };
@@ -57,7 +57,7 @@ pub(super) struct Strokes {
 
 impl Strokes {
     pub fn new(gpu: &Gpu, space: Space) -> Result<Self, Error> {
-        let raster = Raster { colours: &[COLOUR], blends: true, ..Raster::default() };
+        let raster = Raster { colours: &[COLOUR], mix: Mix::Over, ..Raster::default() };
         let pipeline = Pipeline::graphics(gpu, &shaders::STROKES, raster)?;
         Ok(Self { pipeline, depth: DepthPass::new(gpu, space)?, space, wireframe: None, points: None })
     }

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4, vec2};
 use super::uniforms::linear;
 use super::{Anchor, COLOUR, Canvas, Panel};
 use crate::geometry::Camera;
-use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Mix, Pipeline, Raster, shaders};
 
 const INK: [u8; 4] = [236, 239, 244, 255];
 const HIGHLIGHT: [u8; 4] = [255, 200, 87, 255];
@@ -141,7 +141,7 @@ pub(super) struct Text {
 
 impl Text {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        let raster = Raster { colours: &[COLOUR], blends: true, ..Raster::default() };
+        let raster = Raster { colours: &[COLOUR], mix: Mix::Over, ..Raster::default() };
         Ok(Self { pipeline: Pipeline::graphics(gpu, &shaders::TEXT, raster)?, sheet: None })
     }
 

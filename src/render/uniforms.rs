@@ -28,6 +28,13 @@ pub(super) struct CameraData {
     model: f32,
 }
 
+impl PhotoData {
+    /// All but the pose.
+    pub fn optics(&self) -> &[Vec4] {
+        &bytemuck::cast_slice(std::slice::from_ref(self))[3..]
+    }
+}
+
 /// Mirrors `Photo` in `shaders/common/photo.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -52,11 +59,15 @@ impl Space {
         let axes = [camera.right(), camera.down(), camera.forward()];
         let size = lens.size.as_vec2();
         let (model, terms) = match lens.distortion {
-            Distortion::None => (0.0, [0.0; 8]),
+            // A panorama is cut into pinholes before it is drawn.
+            Distortion::None | Distortion::Equirectangular => (0.0, [0.0; 8]),
             Distortion::Brown { radial: [k1, k2, k3, k4, k5, k6], tangential: [p1, p2] } => {
                 (1.0, [k1, k2, k3, k4, k5, k6, p2, p1])
             }
             Distortion::Fisheye { radial: [k1, k2, k3, k4] } => (2.0, [k1, k2, k3, k4, 0.0, 0.0, 0.0, 0.0]),
+            Distortion::ThinPrism { radial: [k1, k2, k3, k4], tangential: [p1, p2], prism: [x, y] } => {
+                (2.0, [k1, k2, k3, k4, x, y, p2, p1])
+            }
         };
         CameraData {
             axes_and_centre: std::array::from_fn(|i| axes[i].as_vec3().extend(centre[i])),

@@ -39,7 +39,9 @@ pub(super) fn run(
         room: Room::new(&options.setup, station.view.up),
         controllers,
         registration: Registration::default(),
-        is_new: true, arranged: None };
+        is_new: true,
+        arranged: None,
+    };
     let mut desk = Desk::default();
     (station.view.stereo, station.view.swap_eyes, station.view.wants_recentring) =
         (Stereo::Separate, false, true);
@@ -104,8 +106,10 @@ impl Wearer {
         for right in rights {
             let hanging = (!station.view.is_walking).then(|| station.session.editor.current_pair());
             let hands = self.room.read([left, right], &eyes[0], hanging);
-// The help would stay in the way of a head that cannot look past it.
-if hands.pinch && std::mem::take(&mut self.is_new) { station.view.help = false; }
+            // The help would stay in the way of a head that cannot look past it.
+            if hands.pinch && std::mem::take(&mut self.is_new) {
+                station.view.help = false;
+            }
             station.session.feed(hands);
         }
         station.obey_controls();

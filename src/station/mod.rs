@@ -78,6 +78,8 @@ pub struct Options {
     pub tracking: Option<Stream>,
     /// Where to record the hands.
     pub record: Option<PathBuf>,
+    /// The bytes that photos may take, if not the default.
+    pub memory: Option<u64>,
     /// Quit after so many frames.
     pub frames: Option<usize>,
 }
@@ -116,19 +118,20 @@ pub fn open(
     should_stop: &mut dyn FnMut() -> bool,
 ) -> Result<Summary, Error> {
     let writer = ProjectWriter::open(path)?;
-    let capture = writer.capture.clone();
+    let mut project = project::Project::clone(&writer);
+    project.lumigraph.memory = options.memory.unwrap_or(project.lumigraph.memory);
     let (title, mut pacing) =
         (format!("Vergence: {}", path.display()), Pacing::new(options.frames, should_stop));
     let mut station = Station::begin(writer, &mut options)?;
     let mut run = || match options.headset {
         None => window::run(
-            &mut Window::open(&title, options.monitors(), &capture)?,
+            &mut Window::open(&title, options.monitors(), &project)?,
             &mut station,
             &options,
             &mut pacing,
         ),
         Some(_) => headset::run(
-            &mut Headset::open(options.mirror.then_some(&title), &capture)?,
+            &mut Headset::open(options.mirror.then_some(&title), &project)?,
             &mut station,
             &options,
             &mut pacing,

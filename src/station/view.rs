@@ -16,6 +16,8 @@ const PICTURES: [(Show, &str); 4] = [
     (Show::HeatMap, "heat map: red is where the photos disagree"),
     (Show::Shaded, "shaded"),
 ];
+/// The wireframe of a finer proxy would bury the photos, so it starts hidden.
+const MOST_FACES_SHOWN: usize = 3000;
 /// One step of convergence, as a share of the picture's width.
 const CONVERGENCE_STEP: f64 = 0.002;
 
@@ -57,7 +59,7 @@ impl View {
             wants_recentring: false,
             picture: 0,
             convergence: 0,
-            wireframe: true,
+            wireframe: project.proxy.faces.len() <= MOST_FACES_SHOWN,
             // With no proxy yet, the points are all that tells of depth.
             points: project.proxy.vertices.is_empty(),
             loupe: false,

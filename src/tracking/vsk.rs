@@ -4,29 +4,16 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 use indexmap::IndexMap;
-use roxmltree::{Document, Node};
 
 use super::Layout;
-use crate::formats::Malformed;
+use crate::formats::{Malformed, xml};
 
 /// Markers on skin stray much further from their places than those on a rigid object.
 const SKELETON_TOLERANCE: f64 = 0.02;
-/// The parser recurses, and no skeleton is a tenth as deep.
-const DEEPEST: usize = 200;
 
 /// An object of one segment takes `object_name`, as it does in Tracker.
 pub(super) fn parse(text: &str, object_name: &str) -> Result<Vec<Layout>, Malformed> {
-    let steps = text.split('<').skip(1).map(|tag| match tag.split('>').next().unwrap_or_default() {
-        closing if closing.starts_with('/') => -1,
-        other => isize::from(!other.ends_with('/') && !other.starts_with(['?', '!'])),
-    });
-    if steps
-        .scan(0, |depth, step| Some(std::mem::replace(depth, (*depth + step).max(0))))
-        .any(|depth| depth > DEEPEST as isize)
-    {
-        return Err(Malformed(format!("its elements nest deeper than the limit of {DEEPEST}")));
-    }
-    let document = Document::parse(text.trim_start()).map_err(Malformed::new)?;
+    let document = xml::parse(text)?;
     if !document.root_element().has_tag_name("KinematicModel") {
         return Err(Malformed::new("this XML is not a VSK file: its root is not KinematicModel"));
     }
@@ -55,12 +42,8 @@ pub(super) fn parse(text: &str, object_name: &str) -> Result<Vec<Layout>, Malfor
             .map(term)
             .collect::<Option<Vec<f64>>>()
             .and_then(|terms| <[f64; 3]>::try_from(terms).ok());
-        let line = |node: Node| document.text_pos_at(node.range().start).row as usize;
         let terms = terms.ok_or_else(|| {
-            Malformed::at_line(
-                line(node),
-                format_args!("the position `{position}` is not three numbers or parameters"),
-            )
+            xml::error_at(node, format_args!("the position `{position}` is not three numbers or parameters"))
         })?;
         segments.entry(segment).or_default().insert(name.into(), terms.into());
     }

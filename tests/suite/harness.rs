@@ -165,7 +165,10 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = attempt() {
             return answer;
         }
-        assert!(start.elapsed() < Duration::from_secs(std::env::var("PAT").map_or(90, |s| s.parse().unwrap())), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(std::env::var("PAT").map_or(90, |s| s.parse().unwrap())),
+            "gave up waiting for {what}"
+        );
         thread::sleep(Duration::from_millis(50));
     }
 }

@@ -112,8 +112,13 @@ fn the_validation_layers_are_silent_and_what_is_missing_is_named() {
     for flags in ["", " --walk --mirror"] {
         let output = monado.command(&format!("open p --headset --frames 20{flags}")).output().unwrap();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-assert!(output.status.success() && said.contains(r#""frames":20"#) && said.contains("Core Validation Layer is initialized"), "{said}");
-assert!(!said.contains("VALID_WARNING") && !said.contains("VALID_ERROR"), "{said}");
+        assert!(
+            output.status.success()
+                && said.contains(r#""frames":20"#)
+                && said.contains("Core Validation Layer is initialized"),
+            "{said}"
+        );
+        assert!(!said.contains("VALID_WARNING") && !said.contains("VALID_ERROR"), "{said}");
     }
     assert!(
         json_lines(&monado.command("doctor").env_remove("XR_ENABLE_API_LAYERS").output().unwrap())[0]["openxr"]["found"][0]

@@ -14,11 +14,14 @@ const LARGEST_YAML: usize = 4 << 20;
 pub(crate) fn check(lens: &Lens) -> Result<(), Malformed> {
     let is_sound = lens.size.min_element() > 0
         && lens.focal.min_element() > 0.0
-        && lens.project(dvec2(0.1, 0.1)).is_finite();
+        && lens.project(dvec2(0.1, 0.1)).is_finite()
+        && lens.distortion != Distortion::Equirectangular;
     if is_sound {
         Ok(())
     } else {
-        Err(Malformed::new("a lens needs a size, positive focal lengths and finite terms"))
+        Err(Malformed::new(
+            "a lens needs a size, positive focal lengths and finite terms, and cannot be a panorama",
+        ))
     }
 }
 
@@ -32,7 +35,11 @@ pub fn read_lens(path: &Path) -> Result<Lens, Error> {
 /// Writes a lens atomically: as OpenCV's YAML or as JSON if the name ends so, and otherwise as TOML.
 pub fn write_lens(path: &Path, lens: &Lens) -> Result<(), Error> {
     Ok(match file::extension(path).as_str() {
-        "yml" | "yaml" => file::replace(path, |out| out.write_all(to_yaml(lens).as_bytes())),
+        "yml" | "yaml" => file::replace(path, |out| {
+            let yaml =
+                to_yaml(lens).ok_or_else(|| std::io::Error::other("OpenCV has no such lens; write TOML"))?;
+            out.write_all(yaml.as_bytes())
+        }),
         _ => stored::write(path, "A lens, in pixels. The centre of the top-left pixel is (0.5, 0.5).", lens),
     }?)
 }
@@ -78,7 +85,7 @@ fn from_yaml(text: &str) -> Result<Lens, Malformed> {
     })
 }
 
-fn to_yaml(lens: &Lens) -> String {
+fn to_yaml(lens: &Lens) -> Option<String> {
     let matrix = |name: &str, columns: usize, data: &[f64]| {
         let entries: Vec<String> = data.iter().map(|entry| format!("{entry:?}")).collect();
         format!(
@@ -88,6 +95,7 @@ fn to_yaml(lens: &Lens) -> String {
         )
     };
     let (terms, is_fisheye) = match lens.distortion {
+        Distortion::ThinPrism { .. } | Distortion::Equirectangular => return None,
         Distortion::None => (vec![0.0; 5], false),
         Distortion::Brown { radial: [k1, k2, k3, 0.0, 0.0, 0.0], tangential: [p1, p2] } => {
             (vec![k1, k2, p1, p2, k3], false)
@@ -98,13 +106,16 @@ fn to_yaml(lens: &Lens) -> String {
         Distortion::Fisheye { radial } => (radial.to_vec(), true),
     };
     let (focal, centre) = (lens.focal, lens.principal - 0.5);
-    format!(
+    let head = format!(
         "%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\nfisheye_model: {}\n",
         lens.size.x,
         lens.size.y,
         u8::from(is_fisheye)
-    ) + &matrix("camera_matrix", 3, &[focal.x, 0.0, centre.x, 0.0, focal.y, centre.y, 0.0, 0.0, 1.0])
-        + &matrix("distortion_coefficients", 1, &terms)
+    );
+    Some(
+        head + &matrix("camera_matrix", 3, &[focal.x, 0.0, centre.x, 0.0, focal.y, centre.y, 0.0, 0.0, 1.0])
+            + &matrix("distortion_coefficients", 1, &terms),
+    )
 }
 
 #[cfg(test)]
@@ -120,8 +131,8 @@ mod tests {
         #[test]
         fn yaml_keeps_every_term_and_damage_never_panics(radial in prop::array::uniform6(-1.0..1.0), seed: u64) {
             let lens = Lens { distortion: Distortion::Brown { radial, tangential: [1e-7, -0.002] }, ..Lens::pinhole(UVec2::new(640, 480), 533.1) };
-            prop_assert_eq!(from_yaml(&to_yaml(&lens).replace('\n', "\r\n")), Ok(lens));
-            let _ = from_yaml(&String::from_utf8_lossy(&damaged(to_yaml(&lens).as_bytes(), seed)));
+            prop_assert_eq!(from_yaml(&to_yaml(&lens).unwrap().replace('\n', "\r\n")), Ok(lens));
+            let _ = from_yaml(&String::from_utf8_lossy(&damaged(to_yaml(&lens).unwrap().as_bytes(), seed)));
         }
     }
 }

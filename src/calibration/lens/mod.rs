@@ -13,9 +13,9 @@ pub(super) use sightings::Sighting;
 pub use sightings::Sightings;
 
 use super::Error;
-use super::least_squares::{Bundle, solve_linear};
+use super::least_squares::Bundle;
 use super::resection::{homography, misses, pose_from_plane};
-use crate::geometry::{Camera, Distortion, Lens, median};
+use crate::geometry::{Camera, Distortion, Lens, median, solve_linear};
 
 const FEWEST_VIEWS: usize = 3;
 /// More add time and no accuracy.

@@ -65,9 +65,9 @@ impl Poses {
     /// Reads a list of poses, a take, a COLMAP model, a project, or a folder with one take for each still.
     pub fn read(path: &Path, format: &ListFormat) -> Result<Self, Error> {
         let mut poses = match colmap::locate(path) {
-            Ok(model) => Self::of_model(colmap::read(&model)?),
-            Err(_) if path.is_dir() => Self::of_still_takes(path, format)?,
-            Err(_) => Self::of_file(path, format)?,
+            Some(model) => Self::of_model(colmap::read(&model)?),
+            None if path.is_dir() => Self::of_still_takes(path, format)?,
+            None => Self::of_file(path, format)?,
         };
         poses.is_metric |= format.unit.is_some();
         for entry in poses.entries.iter_mut().filter(|_| format.unit.is_some()) {

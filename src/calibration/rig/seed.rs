@@ -6,9 +6,8 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 use super::model::{Model, Pair, Problem, badness};
-use crate::calibration::least_squares::solve_linear;
 use crate::calibration::trajectory::turn;
-use crate::geometry::{Rigid, fit_rigid, nearest_rotation};
+use crate::geometry::{Rigid, fit_rigid, nearest_rotation, solve_linear};
 
 const TRIALS: usize = 16;
 const SUBSET: usize = 6;

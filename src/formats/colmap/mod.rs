@@ -4,12 +4,14 @@
 
 mod binary;
 mod models;
+mod program;
 mod text;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
+pub(crate) use program::Colmap;
 pub(crate) use text::{write_cameras, write_images, write_points};
 
 use super::{Error, Observation, Point, Reconstruction, View, file};
@@ -24,27 +26,24 @@ struct Image {
 }
 
 /// The folder that holds the model which `source` points at.
-pub(crate) fn locate(source: &Path) -> Result<PathBuf, Error> {
+pub(crate) fn locate(source: &Path) -> Option<PathBuf> {
     let holds_model = |folder: &PathBuf| {
         ["cameras.bin", "cameras.txt", "images.bin", "images.txt"]
             .iter()
             .any(|name| folder.join(name).is_file())
     };
-    let found = if source.metadata().map_err(Error::reading(source))?.is_dir() {
-        ["", "sparse/0", "sparse", "0", "colmap/sparse/0"]
+    if source.is_dir() {
+        return ["", "sparse/0", "sparse", "0", "colmap/sparse/0"]
             .iter()
             .map(|sub| source.join(sub))
-            .find(holds_model)
-    } else {
-        let is_part =
-            ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
-        source.parent().map(Path::to_path_buf).filter(|folder| is_part && holds_model(folder))
-    };
-    found.ok_or_else(|| {
-        let cause =
-            "no COLMAP model here; give the folder that holds cameras, images and points3D (.bin or .txt)";
-        Error::content(source, cause)
-    })
+            .find(holds_model);
+    }
+    let is_part =
+        ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
+    source
+        .parent()
+        .map(Path::to_path_buf)
+        .filter(|folder| is_part && file::extension(source) != "xml" && holds_model(folder))
 }
 
 pub(crate) fn read(folder: &Path) -> Result<Reconstruction, Error> {
@@ -92,15 +91,7 @@ fn resolve(
                 .collect(),
         })
     };
-    let mut views = images.into_iter().map(view).collect::<Result<Vec<_>, String>>()?;
-    views.sort_by(|a, b| a.name.cmp(&b.name));
-    if let Some(twins) = views.windows(2).find(|pair| pair[0].name == pair[1].name) {
-        return Err(format!("{} is listed twice", twins[0].name));
-    }
-    if views.is_empty() {
-        return Err("it lists no posed photo".into());
-    }
-    Ok(Reconstruction { views, points })
+    Reconstruction::new(images.into_iter().map(view).collect::<Result<_, String>>()?, points)
 }
 
 #[cfg(test)]

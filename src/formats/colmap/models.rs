@@ -1,4 +1,4 @@
-//! COLMAP's camera models as [`Lens`]es.
+//! COLMAP's camera models as [`Lens`]es. Five of the rarer ones are imitated, and the rest are exact.
 
 use glam::{DVec2, UVec2};
 
@@ -7,7 +7,7 @@ use crate::geometry::{Distortion, Lens};
 /// A model's id, its name, and the meaning of each parameter.
 pub(super) struct Model(i32, pub &'static str, &'static str);
 
-const MODELS: [Model; 10] = [
+const MODELS: [Model; 18] = [
     Model(0, "SIMPLE_PINHOLE", "f cx cy"),
     Model(1, "PINHOLE", "fx fy cx cy"),
     Model(2, "SIMPLE_RADIAL", "f cx cy k1"),
@@ -15,16 +15,21 @@ const MODELS: [Model; 10] = [
     Model(4, "OPENCV", "fx fy cx cy k1 k2 p1 p2"),
     Model(5, "OPENCV_FISHEYE", "fx fy cx cy k1 k2 k3 k4"),
     Model(6, "FULL_OPENCV", "fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6"),
+    Model(7, "FOV", "fx fy cx cy omega"),
     Model(8, "SIMPLE_RADIAL_FISHEYE", "f cx cy k1"),
     Model(9, "RADIAL_FISHEYE", "f cx cy k1 k2"),
+    Model(10, "THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 p1 p2 k3 k4 sx1 sy1"),
+    Model(11, "RAD_TAN_THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 k3 k4 k5 k6 p2 p1 sx1 sx2 sy1 sy2"),
+    Model(12, "SIMPLE_DIVISION", "f cx cy k1"),
+    Model(13, "DIVISION", "fx fy cx cy k1"),
+    Model(14, "SIMPLE_FISHEYE", "f cx cy"),
     Model(15, "FISHEYE", "fx fy cx cy"),
+    Model(16, "EUCM", "fx fy cx cy alpha beta"),
+    Model(17, "EQUIRECTANGULAR", "w h"),
 ];
 
-/// The longest side of a photo, in pixels.
-const LONGEST_SIDE: u64 = 1 << 16;
-
 fn unsupported(model: impl std::fmt::Display) -> String {
-    format!("camera model {model} is not supported; `colmap image_undistorter` turns it into PINHOLE")
+    format!("camera model {model} is not known; `colmap image_undistorter` turns it into PINHOLE")
 }
 
 impl Model {
@@ -50,26 +55,38 @@ impl Model {
                 parameters.len()
             ));
         }
-        if ![width, height].iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
-            return Err(format!(
-                "a photo of {width}×{height} pixels is outside the limits of 1 to {LONGEST_SIDE}"
-            ));
-        }
+        let size = UVec2::from([width, height].map(|side| side.try_into().unwrap_or(u32::MAX)));
         let get = |name: &str| self.2.split(' ').position(|p| p == name).map_or(0.0, |i| parameters[i]);
         let focal = DVec2::from(["fx", "fy"].map(get)) + get("f");
-        if !parameters.iter().all(|p| p.is_finite()) || focal.min_element() <= 0.0 {
-            return Err("the focal length must be positive and every parameter finite".into());
-        }
+        let pinhole =
+            Lens { size, focal, principal: ["cx", "cy"].map(get).into(), distortion: Distortion::None };
         let (radial, tangential) = (["k1", "k2", "k3", "k4", "k5", "k6"].map(get), ["p1", "p2"].map(get));
-        let distortion = if self.1.ends_with("FISHEYE") {
-            Distortion::Fisheye { radial: ["k1", "k2", "k3", "k4"].map(get) }
-        } else if radial == [0.0; 6] && tangential == [0.0; 2] {
-            Distortion::None
-        } else {
-            Distortion::Brown { radial, tangential }
+        let (angular, prism) = (["k1", "k2", "k3", "k4"].map(get), ["sx1", "sy1"].map(get));
+        let [omega, alpha, beta] = ["omega", "alpha", "beta"].map(get);
+        let radially = |factor: &dyn Fn(f64) -> f64| {
+            pinhole.checked()?.imitating(|ideal| ideal * factor(ideal.length()))
         };
-        let size = UVec2::new(width as u32, height as u32);
-        Ok(Lens { size, focal, principal: ["cx", "cy"].map(get).into(), distortion })
+        let with = |distortion| Lens { distortion, ..pinhole }.checked();
+        match self.1 {
+            "EQUIRECTANGULAR" => Lens::panorama(size).checked(),
+            "FOV" if omega != 0.0 => radially(&|r| (2.0 * r * (omega / 2.0).tan()).atan() / (r * omega)),
+            "DIVISION" | "SIMPLE_DIVISION" => {
+                radially(&|r| 2.0 / (1.0 + (1.0 - 4.0 * radial[0] * r * r).sqrt()))
+            }
+            "EUCM" => radially(&|r| (alpha * (beta * r * r + 1.0).sqrt() + 1.0 - alpha).recip()),
+            "RAD_TAN_THIN_PRISM_FISHEYE" => pinhole.checked()?.imitating(|ideal| {
+                let angle = ideal.length().atan();
+                let arc = ideal.normalize()
+                    * angle
+                    * (1.0 + radial.iter().rev().fold(0.0, |sum, k| (sum + k) * angle * angle));
+                let (s, steeper) = (arc.length_squared(), DVec2::from(["sx2", "sy2"].map(get)));
+                Distortion::brown([0.0; 3], tangential).apply(arc) + (DVec2::from(prism) + steeper * s) * s
+            }),
+            "THIN_PRISM_FISHEYE" => with(Distortion::ThinPrism { radial: angular, tangential, prism }),
+            name if name.ends_with("FISHEYE") => with(Distortion::Fisheye { radial: angular }),
+            _ if (radial, tangential) == Default::default() => with(Distortion::None),
+            _ => with(Distortion::Brown { radial, tangential }),
+        }
     }
 }
 
@@ -84,6 +101,10 @@ pub(super) fn describe(lens: &Lens) -> (&'static str, Vec<f64>) {
             ("FULL_OPENCV", vec![k1, k2, p1, p2, k3, k4, k5, k6])
         }
         Distortion::Fisheye { radial } => ("OPENCV_FISHEYE", radial.to_vec()),
+        Distortion::ThinPrism { radial: [k1, k2, k3, k4], tangential: [p1, p2], prism: [x, y] } => {
+            ("THIN_PRISM_FISHEYE", vec![k1, k2, p1, p2, k3, k4, x, y])
+        }
+        Distortion::Equirectangular => return ("EQUIRECTANGULAR", lens.size.as_dvec2().to_array().into()),
     };
     (name, [&lens.focal.to_array()[..], &lens.principal.to_array(), &terms].concat())
 }
@@ -95,8 +116,10 @@ mod tests {
     /// The pixels at which pycolmap 4.2.1 puts the point (0.6, -0.4, 2).
     #[test]
     fn every_model_projects_as_colmap_does() {
-        let long = [800.0, 810.0, 400.0, 300.0, -0.1, 0.05, 0.003, -0.002, 0.01, 0.02, -0.004, 0.005];
-        let short = [800.0, 400.0, 300.0, -0.1, 0.05];
+        let long = [
+            800.0, 810.0, 400.0, 300.0, -0.1, 0.05, 0.003, -0.002, 0.01, 0.02, -0.004, 0.005, 0.001, -0.003,
+            0.002, 0.004,
+        ];
         let expected = [
             [640.0, 140.0],
             [640.0, 138.0],
@@ -105,16 +128,36 @@ mod tests {
             [636.2988, 140.67381],
             [627.750685, 146.268287],
             [635.702596, 141.076247],
+            [647.907803, 132.662233],
             [627.584441, 148.277039],
             [627.749593, 148.166938],
+            [626.649125, 147.399825],
+            [626.485941, 147.618320],
+            [636.958576, 142.027616],
+            [636.958576, 140.052961],
+            [630.342761, 146.438160],
             [630.342761, 144.518637],
+            [630.444156, 144.450194],
+            [1092.773579, 439.752777],
         ];
         for (model, expected) in MODELS.iter().zip(expected) {
-            let parameters = if model.2.starts_with("fx") { &long[..] } else { &short[..] };
-            let lens = model.lens([800, 600], &parameters[..model.parameter_count()]).unwrap();
-            assert!(lens.project(DVec2::new(0.3, -0.2)).distance(expected.into()) < 2e-6, "{}", model.1);
+            let parameters = match model.0 {
+                7 => &[800.0, 810.0, 400.0, 300.0, 0.9][..],
+                16 => &[800.0, 810.0, 400.0, 300.0, 0.6, 1.1],
+                _ if model.2.starts_with("fx") => &long,
+                _ => &[800.0, 400.0, 300.0, -0.1, 0.05],
+            };
+            let size = if model.0 == 17 { [2000, 1000] } else { [800, 600] };
+            let lens = model.lens(size, &parameters[..model.parameter_count()]).unwrap();
+            let miss = lens.project(DVec2::new(0.3, -0.2)).distance(expected.into());
+            let allowed = match model.0 {
+                11 => 0.1,
+                7 | 12 | 13 | 16 => 0.01,
+                _ => 2e-6,
+            };
+            assert!(miss < allowed, "{}: {miss}", model.1);
             let (name, parameters) = describe(&lens);
-            assert_eq!(Model::named(name).unwrap().lens([800, 600], &parameters), Ok(lens));
+            assert_eq!(Model::named(name).unwrap().lens(size, &parameters), Ok(lens));
         }
     }
 }

@@ -1,0 +1,46 @@
+// Blending at pixels, step 2: the photos that saw each pixel's point most nearly as the eye does.
+// use blend
+// use ray
+
+struct Choice {
+    // The best eight, as `ranked` words in falling order.
+    @location(0) first: vec4u,
+    @location(1) second: vec4u,
+    // The merit of the best that is left out, and the inverse of the others' mean distance from the ray, or 0 if
+    // they are too few to compare.
+    @location(2) rest: vec2f,
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> Choice {
+    let hit = hit_at(pixel.xy);
+    let tuning = textureLoad(field, hit.texel, 0).yz;
+    var first = Leaders();
+    var second = Leaders();
+    var row = 0u;
+    while row < stage.photo_count {
+        // A loop of its own, so that lavapipe skips the rest for the many photos that are too far round.
+        var merit = 0.0;
+        while row < stage.photo_count && bitcast<u32>(merit) <= second.fifth {
+            merit = merit_of(row, hit.point, tuning.y);
+            row++;
+        }
+        let source = source_in(row - 1u);
+        let sighting = sight(source, hit.point);
+        let word = ranked(merit * sighting.framed * max(softly_unhidden(source, sighting), IF_HIDDEN * stage.more_knobs.w), row - 1u);
+        second = admit(second, min(word, first.four.w));
+        first = admit(first, word);
+    }
+
+    let merits = array(merits_in(first.four), merits_in(second.four));
+    let counts = vec4f(1.0, 2.0, 3.0, 4.0);
+    let threshold = 0.999 * (dot(vec4f(merits[0].yzw, merits[1].x), saturate(1.0 - abs(tuning.x - counts)))
+        + dot(merits_in(vec4u(second.four.yzw, second.fifth)), saturate(1.0 - abs(tuning.x - 4.0 - counts))));
+    var across = vec2f(0.0, 1e-20);
+    for (var i = 0; i < 4; i++) {
+        let say = say_of(merits[0][i], merits[0].y, threshold);
+        across += vec2f(length(cross(centre_in(first.four[i] & ROW_BITS).xyz - centre_of(stage.eye), normalize(hit.ray))), 1.0) * say;
+    }
+    let is_comparable = saturate(4.0 * say_of(merits[0].y, merits[0].y, threshold)) * saturate(merits[0].y);
+    return Choice(first.four, second.four, vec2f(threshold, is_comparable / max(across.x / across.y, 1e-4)));
+}

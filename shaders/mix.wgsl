@@ -1,0 +1,50 @@
+// Blending at pixels, step 3: the chosen photos' colour on the proxy or at a trial depth near it, and in alpha how
+// much they disagree there.
+// use ray
+
+struct Trial {
+    // The depth is taken from the proxy this many pixels away.
+    aside: vec2f,
+    // It is then moved by this many pixels of parallax.
+    parallax: f32,
+    // 1 to leave alpha at 1.
+    is_final: f32,
+}
+
+@group(0) @binding(7) var wash: texture_2d<f32>;
+@group(0) @binding(8) var first: texture_2d<u32>;
+@group(0) @binding(9) var second: texture_2d<u32>;
+@group(0) @binding(10) var rest: texture_2d<f32>;
+@group(0) @binding(11) var<uniform> trial: Trial;
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let hit = hit_at(pixel.xy);
+    var words = array(textureLoad(first, vec2u(pixel.xy), 0), textureLoad(second, vec2u(pixel.xy), 0));
+    let threshold_and_reach = textureLoad(rest, vec2u(pixel.xy), 0);
+    let threshold = threshold_and_reach.x;
+    let borrowed = 1.0 / textureLoad(field, field_texel(vec2f(hit.texel) + 0.5 + trial.aside), 0).x;
+    let nearness = mix(1.0 / hit.depth, borrowed, saturate(threshold_and_reach.y)) + footprint_of(stage.eye, trial.parallax) * threshold_and_reach.y;
+    let point = centre_of(stage.eye) + hit.ray / clamp(nearness, 0.02 / hit.depth, 4.0 / hit.depth);
+
+    let second_best = merits_in(words[0]).y;
+    var sum = WASH * vec4f(textureSampleLevel(wash, trilinear, pixel.xy / stage.eye.size, 0.0).rgb, 1.0);
+    var tones = vec4f(0.0, 0.0, 0.0, 1e-6);
+    var squares = 0.0;
+    while merits_in(words[0]).x > threshold {
+        let merit = merits_in(words[0]).x;
+        let source = source_in(words[0].x & ROW_BITS);
+        let sighting = sight(source, point);
+        let colour = colour_of(source, sighting, footprint_of(stage.eye, hit.depth));
+        let is_there = saturate(1000.0 * sighting.framed);
+        sum += vec4f(colour, 1.0) * ((merit - threshold) * pow(merit, stage.knobs.x) * is_there);
+        let say = say_of(merit, second_best, threshold) * is_there;
+        tones += vec4f(sqrt(colour), 1.0) * say;
+        squares += (colour.r + colour.g + colour.b) * say;
+        words = array(vec4u(words[0].yzw, words[1].x), vec4u(words[1].yzw, 0u));
+    }
+    // What one photo alone shows proves nothing, and counts as this much disagreement.
+    let alone = saturate(1.2 - tones.a) * 0.01;
+    let variance = max(squares - dot(tones.rgb, tones.rgb) / tones.a, 0.0) / max(tones.a - 0.8, 0.2) + alone;
+    return vec4f(sum.rgb / sum.a, mix(pow(variance + 1e-9, stage.more_knobs.x), 1.0, trial.is_final));
+}

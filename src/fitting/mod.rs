@@ -1,0 +1,224 @@
+//! Proxies that are fitted to the photos.
+//!
+//! [`build`] finds each photo's depths, keeps the points on which they agree, carves space with the rays to those and
+//! to the sparse points, simplifies the surface, and refines it. [`refine()`] is that last step, for any mesh.
+
+mod carve;
+mod correlation;
+mod delaunay;
+mod fusion;
+mod min_cut;
+mod refine;
+mod shot;
+mod simplify;
+mod stereo;
+mod trim;
+
+use fusion::Sighted;
+use glam::DVec3;
+use rayon::prelude::*;
+use shot::Shot;
+use stereo::{DepthMap, depth_map};
+
+use crate::capture::{Capture, Depths};
+use crate::geometry::{Mesh, median, quantile};
+use crate::progress::{Progress, steps};
+
+/// The faces of a proxy, unless told.
+pub const DEFAULT_FACES: usize = 20_000;
+/// The fewest faces that can hold a scene and its background.
+pub const FEWEST_FACES: usize = 10;
+/// How many photos are compared, and how many of those get depth maps.
+const MOST_SHOTS: usize = 160;
+const MOST_MAPS: usize = 48;
+/// How often the photos are halved at each stage of matching.
+const MATCHED_AT: [usize; 4] = [3, 2, 1, 0];
+/// Points farther than this many times the subject are left to the background.
+const HORIZON: f64 = 40.0;
+
+/// Why a proxy could not be fitted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+pub enum Error {
+    #[error(transparent)]
+    Photo(#[from] crate::formats::Error),
+    #[error("a proxy needs at least {FEWEST_FACES} faces")]
+    TooFewFaces,
+    #[error(
+        "the photos agree on no surface; they need texture, and to overlap from different places. `vergence proxy plane` makes a flat proxy"
+    )]
+    NoSurface,
+    #[error("fewer than two photos show that, so they cannot refine it")]
+    Unseen,
+}
+
+/// Coordinates with the cameras around the origin and the subject about 1 away, which every tolerance here assumes.
+struct Normalized {
+    capture: Capture,
+    origin: DVec3,
+    unit: f64,
+}
+
+impl Normalized {
+    fn new(capture: &Capture) -> Self {
+        let (origin, unit, mut capture) = (capture.centre(), capture.subject().1, capture.clone());
+        capture.views.iter_mut().for_each(|view| view.camera.scene_from_camera.translation -= origin);
+        capture.points.iter_mut().for_each(|point| point.position -= origin);
+        capture.scale(unit.recip());
+        Self { capture, origin, unit }
+    }
+
+    fn restore(&self, point: DVec3) -> DVec3 {
+        point * self.unit + self.origin
+    }
+
+    fn shots(&self, views: &[usize], progress: Progress) -> Result<Vec<Shot>, Error> {
+        let step = steps(progress, "Reading photos", views.len());
+        Ok(views
+            .par_iter()
+            .map(|&view| Shot::load(&self.capture, view).inspect(|_| step()))
+            .collect::<Result<_, _>>()?)
+    }
+}
+
+/// A proxy of at most `faces` faces, with a part named `background` that encloses the rest.
+pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh, Error> {
+    if faces < FEWEST_FACES {
+        return Err(Error::TooFewFaces);
+    }
+    let t = std::time::Instant::now(); //DEBUG
+    let scene = Normalized::new(capture);
+    let mut shots = scene.shots(&scene.capture.spread(0..capture.views.len(), MOST_SHOTS), progress)?;
+    if capture.points.is_empty() {
+        sound_depths(&mut shots);
+    }
+    eprintln!("load {:?}", t.elapsed()); //DEBUG
+    let step = steps(progress, "Matching photos", shots.len().min(MOST_MAPS));
+    let pyramid = |shot: &Shot| {
+        let mut maps: Vec<DepthMap> = Vec::new();
+        MATCHED_AT.iter().for_each(|&halvings| maps.push(depth_map(&shots, shot, halvings, maps.last())));
+        step();
+        maps
+    };
+    let pyramids: Vec<_> = shots.par_iter().take(MOST_MAPS).map(pyramid).collect();
+    eprintln!("match {:?}", t.elapsed()); //DEBUG
+
+    let step = steps(progress, "Shaping the surface", 3 + POLISH.len());
+    let horizon = HORIZON * median(shots.iter().map(|shot| shot.depths.subject)).unwrap_or(1.0);
+    let mut points = fusion::fuse(&pyramids);
+    points.extend(sparse_points(&scene.capture));
+    points.retain(|point| point.eyes.iter().any(|eye| eye.distance(point.position) < horizon));
+    eprintln!("fuse {:?} {}", t.elapsed(), points.len()); //DEBUG
+    let eyes: Vec<DVec3> = scene.capture.cameras().map(|camera| camera.centre()).collect();
+    let radius = points
+        .iter()
+        .map(|point| &point.position)
+        .chain(&eyes)
+        .map(|point| point.length())
+        .fold(1.0, f64::max);
+    step();
+    let surface = carve::carve(&points, &eyes, radius);
+    eprintln!("carve {:?} {}", t.elapsed(), surface.faces.len()); //DEBUG
+    step();
+    shots.truncate(MOST_MAPS);
+    let (surface, weights) = trim::seen_part(&surface, &shots);
+    let mut mesh = simplify::simplify(surface, &weights, faces - trim::background_faces(faces));
+    eprintln!("simplify {:?}", t.elapsed()); //DEBUG
+    if mesh.faces.is_empty() {
+        return Err(Error::NoSurface);
+    }
+    step();
+    let is_free = vec![true; mesh.vertices.len()];
+    if knob("REFINE", 1.0) > 0.0 {
+        //DEBUG
+        refine::refine(&mut mesh, &is_free, &shots, &POLISH, step);
+    } //DEBUG
+    eprintln!("refine {:?}", t.elapsed()); //DEBUG
+    if knob("DOME", 1.0) > 0.0 {
+        //DEBUG
+        trim::close_background(&mut mesh, &eyes, faces);
+    } //DEBUG
+    mesh.vertices.iter_mut().for_each(|vertex| *vertex = scene.restore(*vertex));
+    Ok(mesh)
+}
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+} //DEBUG
+
+/// How often the photos are halved at each step of refining a mesh that is nearly right, and one that may be far off.
+const POLISH: [usize; 6] = [1, 1, 1, 0, 0, 0];
+const SEARCH: [usize; 25] = [4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0];
+
+/// Where some vertices of a mesh must go for the photos to agree on it. The others stay.
+pub fn refine(
+    capture: &Capture,
+    mesh: &Mesh,
+    vertices: &[u32],
+    progress: Progress,
+) -> Result<Vec<DVec3>, Error> {
+    let (scene, mut is_free) = (Normalized::new(capture), vec![false; mesh.vertices.len()]);
+    vertices.iter().for_each(|&vertex| is_free[vertex as usize] = true);
+    let moving = mesh.with_faces(|face| mesh.faces[face].iter().any(|&corner| is_free[corner as usize]));
+    let shows_it = |&view: &usize| {
+        let camera = capture.views[view].camera;
+        let glimpse = crate::geometry::Camera { lens: camera.lens.covering_pinhole(64), ..camera };
+        moving.rasterize(&glimpse).cells.iter().any(|fragment| fragment.face().is_some())
+    };
+    let views: Vec<usize> = (0..capture.views.len()).into_par_iter().filter(shows_it).collect();
+    if views.len() < 2 {
+        return Err(Error::Unseen);
+    }
+    // A small selection is seen from few sides.
+    let shots =
+        scene.shots(&scene.capture.spread(views, (4 + moving.faces.len()).clamp(16, MOST_MAPS)), progress)?;
+    let mut refined = mesh.clone();
+    refined.vertices.iter_mut().for_each(|vertex| *vertex = (*vertex - scene.origin) / scene.unit);
+    let before = refined.vertices.clone();
+    refine::refine(
+        &mut refined,
+        &is_free,
+        &shots,
+        &SEARCH,
+        steps(progress, "Refining the proxy", SEARCH.len()),
+    );
+    Ok(vertices
+        .iter()
+        .map(|&v| v as usize)
+        .map(|v| mesh.vertices[v] + (refined.vertices[v] - before[v]) * scene.unit)
+        .collect())
+}
+
+/// Measures how far away things are in a capture with no points, starting from the spacing of its cameras.
+fn sound_depths(shots: &mut [Shot]) {
+    let gap = |shot: &Shot| {
+        let gaps = shots.iter().map(|other| other.camera().centre().distance(shot.camera().centre()));
+        gaps.filter(|&gap| gap > 0.0).min_by(f64::total_cmp)
+    };
+    let Some(spacing) = median(shots.iter().filter_map(gap)) else { return };
+    shots.iter_mut().for_each(|shot| shot.depths = Depths { near: 4.0 * spacing, subject: 20.0 * spacing });
+    let measure = |shot: &Shot| {
+        let patches = depth_map(shots, shot, 2, Some(&depth_map(shots, shot, 3, None))).patches;
+        let depths = crate::geometry::cells_of(patches.size)
+            .filter(|&cell| patches[cell].score > 0.8)
+            .map(|cell| f64::from(patches[cell].plane.dot(stereo::centre_of(cell).extend(1.0))).recip());
+        Some(Depths { near: quantile(depths.clone(), 0.1)?, subject: median(depths)? })
+            .filter(|depths| depths.subject.is_finite())
+    };
+    let measured: Vec<_> = shots.par_iter().take(MOST_MAPS).map(measure).collect();
+    shots.iter_mut().zip(measured).for_each(|(shot, depths)| shot.depths = depths.unwrap_or(shot.depths));
+}
+
+fn sparse_points(capture: &Capture) -> impl Iterator<Item = Sighted> {
+    const MOST: usize = 100_000;
+    let mut points: Vec<_> =
+        capture.points.iter().map(|point| Sighted { position: point.position, eyes: vec![] }).collect();
+    for view in &capture.views {
+        view.observations.iter().for_each(|seen| points[seen.point as usize].eyes.push(view.camera.centre()));
+    }
+    points
+        .into_iter()
+        .filter(|point| point.eyes.len() >= 3)
+        .step_by(capture.points.len().div_ceil(MOST).max(1))
+}

@@ -1,0 +1,121 @@
+//! Photos made ready for matching: undistorted, grey, and at several sizes.
+
+use glam::{DMat3, DVec3, Mat3, UVec2, Vec2, Vec3};
+
+use crate::capture::{Capture, Depths, witnesses};
+use crate::formats::Error;
+use crate::geometry::{Camera, Grid};
+
+/// The pixels that are matched. More would make the proxy slower, but little better.
+const PIXELS: f64 = 400_000.0;
+/// About 60° off the axis. Past it a fisheye's pinhole would spend its pixels on the rim.
+const WIDEST: f64 = 1.7;
+/// The shorter side of the smallest size.
+const SMALLEST: u32 = 24;
+
+/// One size of a photo.
+pub(super) struct Level {
+    /// A pinhole.
+    pub camera: Camera,
+    pub grey: Grid<u8>,
+}
+
+pub(super) struct Shot {
+    /// Each half the size of the one before.
+    levels: Vec<Level>,
+    pub depths: Depths,
+    /// The sparse points that it shows.
+    pub seeds: Vec<DVec3>,
+}
+
+impl Shot {
+    pub fn load(capture: &Capture, view: usize) -> Result<Self, Error> {
+        let photo = capture.views[view].camera;
+        let size = photo.lens.size.as_dvec2();
+        let size = (size * (PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
+        let (source, bent) = (capture.grey_photo(view, size)?, photo.lens.resized(size));
+        let lens = bent.pinhole_within(WIDEST, size.max_element());
+        let mut grey = Grid::from_fn(lens.size, |cell| {
+            source.sample(bent.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2())
+        });
+        let mut levels = Vec::new();
+        loop {
+            let camera = Camera { lens: lens.resized(grey.size), ..photo };
+            levels.push(Level { camera, grey: grey.map(|level| (level + 0.5) as u8) });
+            if grey.size.min_element() < 2 * SMALLEST {
+                return Ok(Self {
+                    levels,
+                    depths: capture.depths(view),
+                    seeds: capture.points_seen(view).collect(),
+                });
+            }
+            let (smooth, step) =
+                (grey.blurred(&[0.25, 0.5, 0.25]), grey.size.as_vec2() / (grey.size / 2).as_vec2());
+            grey = Grid::from_fn(grey.size / 2, |cell| smooth.sample((cell.as_vec2() + 0.5) * step));
+        }
+    }
+
+    /// The photo halved so many times, or as often as it can be.
+    pub fn level(&self, halvings: usize) -> &Level {
+        &self.levels[halvings.min(self.levels.len() - 1)]
+    }
+
+    pub fn camera(&self) -> &Camera {
+        &self.levels[0].camera
+    }
+
+    /// The shots that it is best compared with.
+    pub fn witnesses(&self, shots: &[Shot], most: usize) -> Vec<usize> {
+        witnesses(
+            shots.iter().map(Shot::camera),
+            self.camera(),
+            self.depths.subject,
+            2.5f64.to_radians(),
+            most,
+        )
+    }
+}
+
+/// Takes a pixel of one pinhole, and the inverse of its depth, to a pixel of another.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    /// The homography of what is infinitely far.
+    pub distant: Mat3,
+    pub parallax: Vec3,
+}
+
+impl Transfer {
+    pub fn between(from: &Camera, to: &Camera) -> Self {
+        let projection = |camera: &Camera| {
+            let (focal, principal) = (camera.lens.focal, camera.lens.principal);
+            DMat3::from_cols(DVec3::X * focal.x, DVec3::Y * focal.y, principal.extend(1.0))
+                * DMat3::from_quat(camera.scene_from_camera.rotation.conjugate())
+        };
+        Self {
+            distant: (projection(to) * projection(from).inverse()).as_mat3(),
+            parallax: (projection(to) * (from.centre() - to.centre())).as_vec3(),
+        }
+    }
+
+    #[inline]
+    pub fn apply(&self, pixel: Vec2, nearness: f32) -> Option<Landing> {
+        let homogeneous = self.distant * pixel.extend(1.0) + self.parallax * nearness;
+        (homogeneous.z > 1e-6).then(|| {
+            let scale = homogeneous.z.recip();
+            let pixel = homogeneous.truncate() * scale;
+            Landing {
+                pixel,
+                nearness: nearness * scale,
+                drift: (self.parallax.truncate() - pixel * self.parallax.z) * scale,
+            }
+        })
+    }
+}
+
+/// Where the other camera has a point.
+pub(super) struct Landing {
+    pub pixel: Vec2,
+    pub nearness: f32,
+    /// How the pixel moves as the point's nearness to the first camera grows.
+    pub drift: Vec2,
+}

@@ -1,0 +1,105 @@
+//! What of a carved surface is worth keeping, and what stands behind it.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::shot::Shot;
+use crate::geometry::{Mesh, centroid, sides};
+
+/// A loose piece that fills less than this share of all the photos is a mismatch.
+const SPECK: f64 = 1e-4;
+/// A face that is longer than its distance from a camera, times this, only spans the space that the cameras walked in.
+const SPAN: f64 = 1.0;
+
+/// The surface without its specks and spans, and how much each face's place matters to the photos.
+pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
+    let distance = |mesh: &Mesh, face: [u32; 3]| {
+        let middle = mesh.corners(face).iter().sum::<DVec3>() / 3.0;
+        shots.iter().map(|shot| shot.camera().centre().distance(middle)).fold(f64::MAX, f64::min)
+    };
+    let surface = surface.with_faces(|index| {
+        let (face, at) = (surface.faces[index], |end: u32| surface.vertices[end as usize]);
+        let allowed = super::knob("SPAN", SPAN) * distance(&surface, face);
+        sides(face).iter().all(|&[a, b]| at(a).distance(at(b)) < allowed)
+    });
+    let count = |mut pixels: Vec<u32>, shot: &Shot| {
+        surface
+            .rasterize(&shot.level(1).camera)
+            .cells
+            .iter()
+            .filter_map(|fragment| fragment.face())
+            .for_each(|face| pixels[face] += 1);
+        pixels
+    };
+    let none = || vec![0; surface.faces.len()];
+    let pixels = shots
+        .par_iter()
+        .with_min_len(6)
+        .fold(none, count)
+        .reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
+
+    let (pieces, mut shown) = (pieces(&surface), vec![0.0; surface.vertices.len()]);
+    pieces.iter().zip(&pixels).for_each(|(&piece, &pixels)| shown[piece] += f64::from(pixels));
+    let least = SPECK * shown.iter().sum::<f64>();
+    let is_kept = |face: usize| shown[pieces[face]] > least;
+    // An error of depth shows as parallax, which falls with the square of the distance. A face that no pixel hit
+    // still counts a little, so that the back of a thing does not come through its front.
+    let weight = |index: usize| {
+        let (face, focal) = (surface.faces[index], shots[0].level(1).camera.lens.focal.x);
+        let distance = distance(&surface, face);
+        let unseen = (0.1 * surface.normal(face).length() * (focal / distance).powi(2)).min(2.0);
+        (f64::from(pixels[index]) + unseen) / distance.powi(3)
+    };
+    (
+        surface.with_faces(is_kept),
+        (0..surface.faces.len()).filter(|&face| is_kept(face)).map(weight).collect(),
+    )
+}
+
+/// For each face, a vertex that stands for all that is joined to it.
+fn pieces(mesh: &Mesh) -> Vec<usize> {
+    fn root(parents: &mut [usize], vertex: u32) -> usize {
+        let mut vertex = vertex as usize;
+        while parents[vertex] != vertex {
+            parents[vertex] = parents[parents[vertex]];
+            vertex = parents[vertex];
+        }
+        vertex
+    }
+    let mut parents: Vec<usize> = (0..mesh.vertices.len()).collect();
+    for [a, b] in mesh.faces.iter().copied().flat_map(sides) {
+        let joined = root(&mut parents, a);
+        parents[joined] = root(&mut parents, b);
+    }
+    mesh.faces.iter().map(|face| root(&mut parents, face[0])).collect()
+}
+
+/// How many of a proxy's faces its background takes.
+pub(super) fn background_faces(faces: usize) -> usize {
+    if faces < 2000 { 8 } else { 128 }
+}
+
+/// Adds a shell, facing inward, around the mesh and the cameras.
+pub(super) fn close_background(mesh: &mut Mesh, eyes: &[DVec3], faces: usize) {
+    let corners = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];
+    let eighths =
+        vec![[0, 2, 1], [1, 2, 3], [3, 2, 4], [4, 2, 0], [0, 1, 5], [1, 3, 5], [3, 4, 5], [4, 0, 5]];
+    let mut shell = Mesh::new(corners.to_vec(), eighths);
+    while shell.faces.len() < background_faces(faces) {
+        shell = shell.subdivided();
+        shell.vertices.iter_mut().for_each(|vertex| *vertex = vertex.normalize());
+    }
+    let inner = shell
+        .faces
+        .iter()
+        .map(|&face| -shell.normal(face).normalize().dot(shell.corners(face)[0]))
+        .fold(1.0, f64::min);
+    let centre = centroid(eyes.iter().copied()).unwrap_or_default();
+    let radius = 1.05
+        * mesh.vertices.iter().chain(eyes).map(|point| point.distance(centre)).fold(0.0, f64::max)
+        / inner;
+    let (first_vertex, first_face) = (mesh.vertices.len() as u32, mesh.faces.len());
+    mesh.vertices.extend(shell.vertices.iter().map(|&vertex| centre + vertex * radius));
+    mesh.faces.extend(shell.faces.iter().map(|face| face.map(|corner| first_vertex + corner)));
+    mesh.label_from(first_face, Some(crate::proxy::BACKGROUND));
+}

@@ -1,0 +1,67 @@
+//! VisualSFM's NVM. Only the first of its models is read.
+
+use glam::{DMat3, DQuat, DVec2, DVec3, dvec2};
+
+use super::listing::{Entry, Listing, pose_from_axes};
+use crate::formats::Malformed;
+use crate::formats::text::Words;
+use crate::geometry::{Lens, Rigid};
+
+pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
+    let (mut words, mut listing) = (Words::of(text), Listing::default());
+    let (header, mut fixed) = (words.ahead(), None);
+    let version = header.word("NVM_V3")?.to_uppercase();
+    if !version.starts_with("NVM_V3") {
+        return Err(header.error("this is not an NVM file: it must begin with NVM_V3"));
+    }
+    if header.word("").is_ok_and(|word| word.eq_ignore_ascii_case("FixedK")) {
+        let ([fx, cx, fy], cy) =
+            (header.vector("the fixed lens")?.to_array(), header.number("the fixed lens")?);
+        fixed = Some((fy / fx, dvec2(cx, cy)));
+    }
+    header.rest = "";
+    for _ in 0..words.ahead().parse::<u32>("a count of cameras")? {
+        // The format forbids spaces in names, but writers do not.
+        let (line, numbers) = (words.ahead(), if version.ends_with("R9T") { 15 } else { 10 });
+        let name = (0..numbers)
+            .try_fold(line.rest, |rest, _| Some(rest.rsplit_once(char::is_whitespace)?.0.trim_end()));
+        let name = name.ok_or_else(|| {
+            line.error(format_args!("expected a name and {numbers} numbers; the file may be cut off"))
+        })?;
+        line.rest = line.rest[name.len()..].trim_start();
+        let (line, [focal]) = (*line, words.numbers("a focal length")?);
+        let pose = if version.ends_with("R9T") {
+            let axes = DMat3::from_cols_array(&words.numbers("a rotation")?);
+            pose_from_axes(axes, axes * -DVec3::from(words.numbers("a translation")?))
+        } else {
+            let [w, x, y, z] = words.numbers("a quaternion")?;
+            Rigid::checked(DQuat::from_xyzw(x, y, z, w).conjugate(), words.numbers("a centre")?.into())
+                .ok_or("the quaternion is zero")
+        };
+        let [radial, _] = words.numbers("the distortion")?;
+        listing.entries.push(Entry::new(
+            name.trim_matches('"'),
+            pose.map_err(|cause| line.error(cause))?,
+            None,
+            move |size| {
+                let (aspect, principal) = fixed.unwrap_or((1.0, size.as_dvec2() / 2.0));
+                let pinhole =
+                    Lens { focal: dvec2(1.0, aspect) * focal, principal, ..Lens::pinhole(size, focal) }
+                        .checked()?;
+                if radial == 0.0 { Ok(pinhole) } else { pinhole.imitating(|ideal| bent(ideal, radial)) }
+            },
+        ));
+    }
+    let (slots, points): (Vec<_>, _) =
+        ((0..listing.entries.len()).map(Some).collect(), words.ahead().parse("a count of points")?);
+    listing.read_points(&mut words, points, &slots, DVec2::ONE)?;
+    Ok(listing)
+}
+
+/// The file's model runs backwards, from the measured point to the ideal one.
+fn bent(ideal: DVec2, radial: f64) -> DVec2 {
+    let cubic = radial * ideal.length_squared();
+    let factor =
+        (0..12).fold(1.0, |s: f64, _| s - (s + cubic * s.powi(3) - 1.0) / (1.0 + 3.0 * cubic * s * s));
+    if cubic > -0.14 { ideal * factor } else { DVec2::NAN }
+}

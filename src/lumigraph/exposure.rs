@@ -1,0 +1,74 @@
+//! How much brighter each photo is than the others.
+
+use glam::{DVec3, Vec3};
+use image::RgbaImage;
+use image::imageops::sample_bilinear;
+use rayon::prelude::*;
+
+use crate::geometry::{Camera, median};
+
+/// Each photo is compared with so many of its nearest, which see the same things and are hidden from the same.
+const NEIGHBOURS: usize = 4;
+const MOST_LANDMARKS: usize = 600;
+/// Levels outside these may be noise, or clipped.
+const TRUSTED: std::ops::Range<u8> = 16..248;
+
+/// The logarithm of each photo's gain in linear light, from the colours that the thumbnails give to `landmarks`.
+pub(crate) fn exposures(photos: &[(&Camera, &RgbaImage)], landmarks: &[DVec3], distance: f64) -> Vec<Vec3> {
+    let look = |&(camera, thumbnail): &(&Camera, &RgbaImage)| -> Vec<Option<Vec3>> {
+        let colour = |&point: &DVec3| {
+            let place = (camera.project(point)? / camera.lens.size.as_dvec2()).as_vec2();
+            let [r, g, b, _] = sample_bilinear(thumbnail, place.x, place.y)?.0;
+            [r, g, b]
+                .iter()
+                .all(|level| TRUSTED.contains(level))
+                .then(|| Vec3::from([r, g, b].map(|level| 2.4 * (f32::from(level) + 14.0).ln())))
+        };
+        landmarks.iter().step_by(landmarks.len().div_ceil(MOST_LANDMARKS).max(1)).map(colour).collect()
+    };
+    let colours: Vec<_> = photos.par_iter().map(look).collect();
+    let compare = |own: usize| {
+        let mut others: Vec<(usize, f64)> =
+            photos.iter().map(|other| other.0.unlikeness(photos[own].0, distance)).enumerate().collect();
+        others.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let colours = &colours;
+        others.into_iter().filter(move |other| other.0 != own).take(NEIGHBOURS).filter_map(
+            move |(other, _)| {
+                let ratios: Vec<Vec3> = colours[own]
+                    .iter()
+                    .zip(&colours[other])
+                    .filter_map(|(a, b)| Some((*a)? - (*b)?))
+                    .collect();
+                (ratios.len() >= 20).then(|| {
+                    (
+                        own,
+                        other,
+                        Vec3::from(
+                            [0, 1, 2].map(|channel| typical(ratios.iter().map(|ratio| ratio[channel]))),
+                        ),
+                    )
+                })
+            },
+        )
+    };
+    let links: Vec<(usize, usize, Vec3)> = (0..photos.len()).into_par_iter().flat_map_iter(compare).collect();
+    // Only neighbours are ever blended, so a slow drift that is left unsolved does no harm.
+    let mut exposures = vec![Vec3::ZERO; photos.len()];
+    for _ in 0..200 {
+        let mut misses = vec![(Vec3::ZERO, 1.0); photos.len()];
+        for &(a, b, ratio) in &links {
+            let miss = ratio - (exposures[a] - exposures[b]);
+            (misses[a], misses[b]) =
+                ((misses[a].0 + miss, misses[a].1 + 1.0), (misses[b].0 - miss, misses[b].1 + 1.0));
+        }
+        exposures.iter_mut().zip(misses).for_each(|(exposure, (miss, count))| *exposure += miss / count);
+    }
+    exposures
+}
+
+/// The mean of those near the median, which is finer than the levels' steps.
+fn typical(values: impl Iterator<Item = f32> + Clone) -> f32 {
+    let middle = median(values.clone().map(f64::from)).unwrap_or_default() as f32;
+    let near = values.filter(|value| (value - middle).abs() < 0.05);
+    near.clone().sum::<f32>() / near.count() as f32
+}

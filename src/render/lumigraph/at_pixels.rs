@@ -1,0 +1,84 @@
+//! Blending with weights that are found at each pixel, and focusing: trying depths near the proxy, and favouring those
+//! at which the photos agree.
+
+use glam::{Vec2, Vec4};
+
+use super::stage::Sight;
+use crate::fitting::knob; //DEBUG
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Mix, Pass, Raster, shaders};
+use crate::render::{COLOUR, Targets};
+
+/// Lengths here are pixels of a picture whose sides have this mean, and grow with a larger one.
+const NOMINAL_SIDE: f32 = 700.0;
+
+/// Where each trial takes its depth from and the parallax that it adds, and how likely it is beforehand.
+fn trials() -> impl Iterator<Item = (Vec2, f32, f32)> {
+    let (first, growth) = (knob("S0", 0.6) as f32, knob("SG", 1.7) as f32); //DEBUG
+    let along = (0..knob("NS", 6.0) as i32).flat_map(move |step| {
+        [-1.0, 1.0].map(|sign| {
+            (Vec2::ZERO, sign * first * growth.powi(step), (knob("PR", 0.6) as f32).powi(step + 1))
+        })
+    });
+    let aside = (0..knob("NA", 6.0) as i32).map(|step| {
+        (
+            Vec2::from_angle(step as f32 * std::f32::consts::TAU / knob("NA", 6.0) as f32)
+                * knob("AR", 5.0) as f32,
+            0.0,
+            knob("AP", 0.2) as f32,
+        )
+    });
+    [(Vec2::ZERO, 0.0, 1.0)].into_iter().chain(along).chain(aside)
+}
+
+pub(super) fn draw(
+    commands: &mut Commands,
+    targets: &mut Targets,
+    sight: &Sight,
+    focuses: bool,
+) -> Result<(), Error> {
+    let (canvas, size) = (sight.canvas, sight.canvas.colour.size());
+    let field = sight.scratch(
+        targets,
+        "the proxy's depth and tuning",
+        Format::R32G32B32A32_SFLOAT,
+        sight.field.lens.size,
+    )?;
+    let own = sight.stage.surfaces.each_ref().map(|surface| [Binding::Buffer(&surface.tunings)]);
+    sight.rasterize(commands, targets, &shaders::LOCATE, &[&field], [(&own[0], true), (&own[1], true)])?;
+    let wash = sight.wash(commands, targets, &field)?;
+    let first = sight.scratch(targets, "the best photos", Format::R32G32B32A32_UINT, size)?;
+    let second = sight.scratch(targets, "the next best photos", Format::R32G32B32A32_UINT, size)?;
+    let rest = sight.scratch(targets, "the photos' threshold", Format::R32G32_SFLOAT, size)?;
+    sight.fill(commands, targets, &shaders::CHOOSE, &[Binding::Image(&field)], &[&first, &second, &rest])?;
+
+    let chosen = [&field, &wash, &first, &second, &rest].map(Binding::Image);
+    let mix = |commands: &mut Commands, targets: &mut Targets, trial: Vec4, target| {
+        sight.fill(
+            commands,
+            targets,
+            &shaders::MIX,
+            &[&chosen[..], &[Binding::value(&trial)]].concat(),
+            &[target],
+        )
+    };
+    if !focuses {
+        return mix(commands, targets, Vec4::W, &canvas.colour);
+    }
+    let tried = sight.scratch(targets, "a trial depth's colours", Format::R16G16B16A16_SFLOAT, size)?;
+    let sums = sight.scratch(targets, "the sum of the trials", Format::R32G32B32A32_SFLOAT, size)?;
+    let add = targets.pipeline(
+        &shaders::FOCUS,
+        Some(Raster { colours: &[sums.format()], mix: Mix::Add, ..Raster::default() }),
+    )?;
+    let zoom = (size.as_vec2().element_product().sqrt() / NOMINAL_SIDE).max(1.0);
+    for (index, (aside, parallax, prior)) in trials().enumerate() {
+        mix(commands, targets, (aside.extend(parallax) * zoom).extend(0.0), &tried)?;
+        let settings =
+            [prior, knob("SP", 5.0) as f32 * zoom, knob("SH", 6.0) as f32, knob("NO", 0.01) as f32];
+        let pass = Pass { colours: &[&sums], clear: (index == 0).then_some([0.0; 4]), ..Pass::default() };
+        commands.draw(pass, &[Draw::new(&add, &[Binding::value(&settings), Binding::Image(&tried)], 1)])?;
+    }
+    let average =
+        targets.pipeline(&shaders::AVERAGE, Some(Raster { colours: &[COLOUR], ..Raster::default() }))?;
+    canvas.fill(commands, None, &[Draw::new(&average, &[Binding::Image(&sums)], 1)])
+}

@@ -1,0 +1,177 @@
+//! What the lumigraph's passes share: the Rust side of `shaders/common/stage.wgsl`.
+
+use bytemuck::NoUninit;
+use glam::{UVec2, Vec4};
+
+use super::Surface;
+use crate::fitting::knob;
+use crate::geometry::{Camera, Distortion};
+use crate::gpu::{
+    Binding, Commands, Depth, Draw, Error, Format, Image, Pass, Pipeline, Raster, Shader, shaders,
+};
+use crate::render::photos::Photos;
+use crate::render::uniforms::{CameraData, PhotoData, Space, pinhole_in_pixels};
+use crate::render::{Blend, COLOUR, Canvas, Targets}; //DEBUG
+
+/// The longer side of the wash.
+const WASH: u32 = 48;
+
+/// What the two eyes of a frame share.
+pub(in crate::render) struct Stage<'a> {
+    pub(super) photos: &'a Photos,
+    pub(super) space: Space,
+    /// The view in each row of the table.
+    pub(super) views: Vec<usize>,
+    /// The table, the depth maps, the photos and the tiles.
+    pub(super) images: [Image; 4],
+    /// The backdrop, and the proxy over it.
+    pub(super) surfaces: [Surface; 2],
+    pub(super) is_trimmed: bool,
+    pub(super) is_packed: bool,
+    pub(super) shows_field: bool,
+    pub(super) blend: Blend,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct StageData {
+    eye: CameraData,
+    typical: PhotoData,
+    field_pinhole: Vec4,
+    photo_count: u32,
+    is_packed: u32,
+    shows_field: f32,
+    padding: u32,
+    knobs: [f32; 8], //DEBUG
+}
+
+/// The stage as one eye has it.
+pub(in crate::render) struct Sight<'a> {
+    pub(super) stage: &'a Stage<'a>,
+    pub(super) canvas: &'a Canvas,
+    /// The pinhole through which the proxy is rasterized.
+    pub(super) field: Camera,
+    data: StageData,
+}
+
+impl Stage<'_> {
+    pub fn row_of(&self, view: usize) -> Option<u32> {
+        self.views.iter().position(|&other| other == view).map(|row| row as u32)
+    }
+
+    pub fn seen_by<'a>(&'a self, canvas: &'a Canvas) -> Sight<'a> {
+        let own = canvas.camera.lens;
+        let lens = if own.distortion == Distortion::None {
+            own
+        } else {
+            own.covering_pinhole(own.size.max_element() * 5 / 4)
+        };
+        let data = StageData {
+            eye: canvas.data,
+            typical: self.photos.layers[0].data,
+            field_pinhole: pinhole_in_pixels(&lens),
+            photo_count: self.views.len() as u32,
+            is_packed: self.is_packed.into(),
+            shows_field: self.shows_field.into(),
+            padding: 0,
+            knobs: [knob("POW", 0.0), 0.0, 0.0, 0.0, knob("VP", 0.5), 0.0, 0.0, knob("HID", 1.0)]
+                .map(|k| k as f32), //DEBUG
+        };
+        Sight { stage: self, canvas, field: Camera { lens, ..canvas.camera }, data }
+    }
+}
+
+impl Sight<'_> {
+    pub(super) fn pipeline(
+        &self,
+        targets: &mut Targets,
+        variants: &'static [Shader; 4],
+        raster: Option<Raster>,
+    ) -> Result<Pipeline, Error> {
+        targets.pipeline(
+            &variants
+                [usize::from(!self.stage.photos.share_a_plain_lens) + 2 * usize::from(self.stage.is_trimmed)],
+            raster,
+        )
+    }
+
+    pub(super) fn bindings<'a>(&'a self, own: &[Binding<'a>]) -> Vec<Binding<'a>> {
+        [&[Binding::value(&self.data)], &self.stage.images.each_ref().map(Binding::Image)[..], own].concat()
+    }
+
+    /// Runs a shader at every pixel of some images. Of the canvas, only the eye's own window is drawn.
+    pub fn fill(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        variants: &'static [Shader; 4],
+        own: &[Binding],
+        images: &[&Image],
+    ) -> Result<(), Error> {
+        let formats: Vec<Format> = images.iter().map(|image| image.format()).collect();
+        let pipeline =
+            self.pipeline(targets, variants, Some(Raster { colours: &formats, ..Raster::default() }))?;
+        let bindings = self.bindings(own);
+        let draws = [Draw::new(&pipeline, &bindings, 1)];
+        if std::ptr::eq(images[0], &self.canvas.colour) {
+            return self.canvas.fill(commands, None, &draws);
+        }
+        commands.draw(Pass { colours: images, ..Pass::default() }, &draws)
+    }
+
+    /// An image that the eyes use in turn.
+    pub(super) fn scratch(
+        &self,
+        targets: &mut Targets,
+        name: &'static str,
+        format: Format,
+        size: UVec2,
+    ) -> Result<Image, Error> {
+        targets.image((0, self.canvas.slot.1), name, format, size)
+    }
+
+    /// Draws the backdrop, and then the proxy wherever it is, into images of the field's size.
+    pub(super) fn rasterize(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        shader: &'static Shader,
+        images: &[&Image],
+        own: [(&[Binding], bool); 2],
+    ) -> Result<(), Error> {
+        let formats: Vec<Format> = images.iter().map(|image| image.format()).collect();
+        let pipeline = targets.pipeline(
+            shader,
+            Some(Raster { colours: &formats, depth: Depth::Tested, ..Raster::default() }),
+        )?;
+        let (depth, camera) = (
+            self.scratch(targets, "the field's depth", Image::DEPTH, self.field.lens.size)?,
+            self.stage.space.camera(&self.field),
+        );
+        for (Surface { mesh, .. }, (own, is_indexed)) in self.stage.surfaces.iter().zip(own) {
+            let bindings = [&[Binding::value(&camera), Binding::Buffer(&mesh.positions)], own].concat();
+            let draw = if is_indexed {
+                mesh.draw(&pipeline, &bindings)
+            } else {
+                Draw::new(&pipeline, &bindings, mesh.face_count)
+            };
+            commands.draw(Pass { colours: images, depth: Some(&depth), ..Pass::default() }, &[draw])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn wash(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        field: &Image,
+    ) -> Result<Image, Error> {
+        let full = self.canvas.colour.size();
+        let wash =
+            self.scratch(targets, "the wash", COLOUR, (full * WASH / full.max_element()).max(UVec2::ONE))?;
+        let size = wash.size().as_vec2();
+        let own =
+            [Binding::Image(field), Binding::Image(&self.stage.photos.thumbnails), Binding::value(&size)];
+        self.fill(commands, targets, &shaders::WASH, &own, &[&wash]).map(|()| wash.clone())
+    }
+}
