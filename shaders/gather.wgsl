@@ -16,7 +16,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     while weights.x > 0.0 {
         let source = source_in(rows.x);
         let sighting = sight(source, hit.point);
-        let weight = weights.x * sighting.framed * max(unhidden(source, sighting), IF_HIDDEN);
+        let weight = weights.x * sighting.framed * max(unhidden(source, sighting), 1e-3 * step(0.999, weights.x));
         sum += vec4f(colour_of(source, sighting, footprint_of(stage.eye, hit.depth)), 1.0) * weight;
         rows = rows.yzwx;
         weights = vec4f(weights.yzw, 0.0);

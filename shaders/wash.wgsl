@@ -19,7 +19,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let outside = min(distance(place, saturate(place)), 10.0);
         // The farther from a photo, the blurrier, so that its edge does not streak.
         let colour = textureSampleLevel(thumbnails, trilinear, place, source.layer, log2(1.0 + 60.0 * outside)).rgb;
-        let weight = merit_of(row, hit.point, 0.1) * (f32(count - row) / pow(0.05 + outside, 3.0));
+        let clarity = max(unhidden(source, sighting), select(1e-3, 1.0, outside > 0.0));
+        let weight = merit_of(row, hit.point, 0.1) * clarity * (f32(count - row) / pow(0.05 + outside, 3.0));
         sum += vec4f(colour * source.gain, 1.0) * weight;
     }
     return vec4f(sum.rgb / sum.a * (1.0 - 0.9 * stage.shows_field), 1.0);

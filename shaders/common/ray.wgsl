@@ -26,8 +26,9 @@ fn hit_at(pixel: vec2f) -> Hit {
     return Hit(ray, texel, depth, centre_of(stage.eye) + ray * depth);
 }
 
-// Where no photo sees a point, one that is hidden from it is better than the wash, and the wash than a hole.
-const IF_HIDDEN = 1e-3;
+// Where no photo sees a point, the wash is better than a hole, and than a ghost of what hides the point. A photo that
+// was taken from the eye's very place outweighs it even so.
+const IF_HIDDEN = 1e-9;
 const WASH = 1e-6;
 
 // How much a photo counts when they are compared. Unlike its weight, that stays bounded as the eye nears it.

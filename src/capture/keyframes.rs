@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use image::{RgbaImage, imageops};
 
-use super::{luma, thumbnail};
+use super::{greyed, thumbnail};
 use crate::geometry::median;
 
 /// Less change than this, in levels of a thumbnail, is noise: the camera stood still.
@@ -28,10 +28,7 @@ impl Glance {
                 .sum::<i64>()
         };
         let small = imageops::thumbnail(&thumbnail(picture), 24, 24);
-        Self {
-            levels: small.pixels().map(|pixel| luma([pixel[0], pixel[1], pixel[2]]) as u8).collect(),
-            sharpness: rows.map(bend).sum::<i64>() as f64,
-        }
+        Self { levels: greyed(&small).cells, sharpness: rows.map(bend).sum::<i64>() as f64 }
     }
 
     fn change(&self, other: &Self) -> f64 {

@@ -11,6 +11,7 @@ use image::{DynamicImage, RgbaImage};
 
 use super::Capture;
 use crate::formats::{Error, Malformed, file};
+use crate::geometry::Grid;
 
 pub(crate) fn decode_photo(path: &Path) -> Result<DynamicImage, Error> {
     file::parse(path, |bytes| {
@@ -37,6 +38,11 @@ fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
 #[inline]
 pub(crate) fn luma([red, green, blue]: [u8; 3]) -> f32 {
     0.299 * f32::from(red) + 0.587 * f32::from(green) + 0.114 * f32::from(blue)
+}
+
+pub(crate) fn greyed(photo: &RgbaImage) -> Grid<u8> {
+    let levels = photo.pixels().map(|pixel| (luma([pixel[0], pixel[1], pixel[2]]) + 0.5) as u8);
+    Grid { size: photo.dimensions().into(), cells: levels.collect() }
 }
 
 pub(crate) fn resized(photo: RgbaImage, size: UVec2) -> RgbaImage {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, UVec2};
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 
 use super::sweep::{Doubt, Sweep, Witness};
-use super::{Capture, decode_photo, luma, resized};
+use super::{Capture, decode_photo, greyed, resized};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid, median};
 
@@ -78,8 +78,7 @@ impl Capture {
 
     /// The same, as luma.
     pub(crate) fn grey_photo(&self, view: usize, size: UVec2) -> Result<Grid<u8>, Error> {
-        let grey = |pixel: &Rgba<u8>| (luma([pixel[0], pixel[1], pixel[2]]) + 0.5) as u8;
-        Ok(Grid { size, cells: self.photo(view, size)?.pixels().map(grey).collect() })
+        Ok(greyed(&self.photo(view, size)?))
     }
 
     /// The sparse points that a view shows or, where that is not recorded, a sample of all.

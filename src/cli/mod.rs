@@ -6,6 +6,7 @@ mod console;
 mod demo;
 mod doctor;
 mod import;
+mod lumigraph;
 mod project;
 mod proxy;
 mod render;
@@ -49,6 +50,8 @@ enum Command {
     #[command(subcommand)]
     Proxy(proxy::Proxy),
     #[command(subcommand)]
+    Lumigraph(lumigraph::Lumigraph),
+    #[command(subcommand)]
     Track(track::Track),
     #[command(subcommand)]
     Calibrate(calibrate::Calibrate),
@@ -68,6 +71,7 @@ impl Command {
             Self::Edit(command) => command.run(console),
             Self::Render(command) => command.run(console),
             Self::Proxy(command) => command.run(console),
+            Self::Lumigraph(command) => command.run(console),
             Self::Track(command) => command.run(console),
             Self::Calibrate(command) => command.run(console),
         }

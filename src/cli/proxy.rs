@@ -63,6 +63,7 @@ impl Proxy {
             Self::Import { project, mesh } => replace(console, &project, |_| Ok(read_mesh(&mesh)?)),
             Self::Plane { project } => replace(console, &project, |project| Ok(project.fitted_plane())),
             Self::Auto { project, faces } => replace(console, &project, |project| {
+                ensure!(!project.is_packed(), vergence::lumigraph::Error::Packed);
                 Ok(fitting::build(&project.capture, faces as usize, &console.progress())?)
             }),
             Self::Refine { project } => replace(console, &project, |Project { capture, proxy, .. }| {

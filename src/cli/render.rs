@@ -3,29 +3,30 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use glam::UVec2;
 use serde_json::json;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
-use vergence::formats::{Reconstruction, write_picture};
+use vergence::formats::{Reconstruction, write_picture, write_video};
 use vergence::project::Project;
 use vergence::proxy::Proxy;
-use vergence::render::{Blend, Frame, Show, Stereo};
+use vergence::render::{Frame, Show, Stereo};
 
+use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::{Console, values};
 
 /// Draw pictures with no window
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  vergence render street --pair 12 --stereo anaglyph --wireframe -o pair.png\n  \
-                        vergence render street --cameras held-out/sparse -o views"
+                        vergence render street --cameras held-out/sparse -o views\n  vergence render street --orbit 240 -o street.mp4"
 )]
 pub struct Render {
-    /// The project's folder
-    project: PathBuf,
-    /// The picture to write or, with --cameras, the folder
+    #[command(flatten)]
+    project: Loaded,
+    /// The picture to write; with --cameras a folder; with --orbit a folder or a video
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Look from a photo's pose, through its lens
@@ -40,12 +41,16 @@ pub struct Render {
     /// Write OUT/<stem>.png for each camera of a pose file, at its size and through its lens
     #[arg(long, value_name = "POSES", group = "viewpoint")]
     cameras: Option<PathBuf>,
+    /// Film a loop of so many frames around the subject, or to and fro before it
+    #[arg(long, value_name = "FRAMES", group = "viewpoint", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    orbit: Option<u32>,
     /// What to draw [default: photos for a pair, else the lumigraph]
     #[arg(long)]
     show: Option<Picture>,
-    /// How the lumigraph weighs its photos
-    #[arg(long, default_value = "focused")]
-    blend: Blending,
+    #[command(flatten)]
+    blending: Blending,
+    #[command(flatten)]
+    keep: Keep,
     /// Draw the proxy's edges and vertices over it
     #[arg(long)]
     wireframe: bool,
@@ -74,46 +79,41 @@ enum Picture {
     Photos,
     Lumigraph,
     Field,
+    Discarded,
     Shaded,
     HeatMap,
     TestCard,
 }
 
-/// From the fastest to the best.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Blending {
-    Vertex,
-    Pixel,
-    Focused,
-}
-
-impl From<Blending> for Blend {
-    fn from(blending: Blending) -> Self {
-        [Self::Vertex, Self::Pixel, Self::Focused][blending as usize]
-    }
-}
-
 impl Render {
     pub fn run(self, console: &Console) -> Result<()> {
-        let project = Project::open(&self.project)?;
-        let shots = self.shots(&project)?;
+        let project = self.project.open()?;
+        let (shots, trim) = (self.shots(&project)?, self.keep.trim(&project)?);
         let show = self.show(&project, shots[0].0.photos[0].is_some(), console)?;
         let (proxy, progress) = (Proxy::new(project.proxy.clone()), console.progress());
-        let mut offscreen = Offscreen::new(&project, &progress)?;
-        for (done, (viewpoint, path)) in (1..).zip(&shots) {
-            let mut frame = Frame::new(*viewpoint, &proxy, show);
-            (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
-            (frame.wireframe, frame.points, frame.blend) =
-                (self.wireframe, self.points, Some(self.blend.into()));
-            write_picture(
-                path,
-                &offscreen.picture(&frame, self.size.unwrap_or(viewpoint.eyes[0].lens.size))?,
-            )?;
+        let (mut offscreen, mut frame) =
+            (Offscreen::new(&project, &progress)?, Frame::new(shots[0].0, &proxy, show));
+        (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
+        (frame.wireframe, frame.points) = (self.wireframe, self.points);
+        (frame.blend, frame.trim) = (Some(self.blending.blend), trim.map(Into::into));
+        let pictures = (1..).zip(&shots).map(|(done, (viewpoint, _))| -> Result<_> {
+            frame.viewpoint = *viewpoint;
+            let picture = offscreen.picture(&frame, self.size.unwrap_or(viewpoint.eyes[0].lens.size))?;
             progress("Rendering", done, shots.len());
-        }
-        let files: Vec<_> = shots.iter().map(|(_, path)| path.to_string_lossy()).collect();
-        let count =
-            if self.cameras.is_some() { format!("{} pictures to ", files.len()) } else { String::new() };
+            Ok(picture)
+        });
+        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
+        let files: Vec<_> =
+            if self.orbit.is_some() && ["mp4", "mov", "mkv", "webm"].iter().any(|kind| extension == *kind) {
+                write_video(&self.output, pictures)?;
+                vec![self.output.to_string_lossy()]
+            } else {
+                let write =
+                    |(picture, (_, path)): (Result<_>, &(_, PathBuf))| Ok(write_picture(path, &picture?)?);
+                pictures.zip(&shots).try_for_each::<_, Result<()>>(write)?;
+                shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
+            };
+        let count = if files.len() > 1 { format!("{} pictures to ", files.len()) } else { String::new() };
         console.report(
             json!({"files": files, "device": offscreen.device_name()}),
             format_args!("Wrote {count}{}", self.output.display()),
@@ -122,7 +122,7 @@ impl Render {
 
     fn show(&self, project: &Project, has_photo: bool, console: &Console) -> Result<Show> {
         let has_proxy = !project.proxy.faces.is_empty();
-        let prefers_photos = has_photo && (self.view.is_none() || !has_proxy);
+        let prefers_photos = has_photo && self.keep.keep.is_none() && (self.view.is_none() || !has_proxy);
         Ok(match self.show.unwrap_or(if prefers_photos { Picture::Photos } else { Picture::Lumigraph }) {
             Picture::Photos => {
                 ensure!(
@@ -138,6 +138,7 @@ impl Render {
                 Show::Lumigraph
             }
             Picture::HeatMap => Show::HeatMap,
+            Picture::Discarded => Show::Discarded,
             Picture::Field => Show::BlendingField,
             Picture::TestCard => Show::TestCard,
             Picture::Shaded => {
@@ -170,12 +171,19 @@ impl Render {
                 );
                 Ok((Viewpoint::around(&view.camera, baseline, distance), self.output.join(stem + ".png")))
             };
-            return Reconstruction::read(poses)?.views.iter().map(shot).collect();
+            return Reconstruction::read_assuming(poses, Some(capture.views[0].camera.lens.size))?
+                .views
+                .iter()
+                .map(shot)
+                .collect();
+        } else if let Some(frames) = self.orbit {
+            let distance = capture.subject().1;
+            let shot = |(index, camera)| {
+                (Viewpoint::around(&camera, baseline, distance), self.output.join(format!("{index:05}.png")))
+            };
+            return Ok(capture.orbit(frames as usize, self.size).into_iter().enumerate().map(shot).collect());
         } else if let Some(name) = &self.view {
-            let view = capture
-                .find_view(name)
-                .with_context(|| format!("no view is named {name}; `vergence info --json` lists them"))?;
-            Viewpoint::of_view(capture, view, baseline)
+            Viewpoint::of_view(capture, view_named(project, name)?, baseline)
         } else if let Some(degrees) = self.look {
             let [azimuth, elevation] = degrees.map(f64::to_radians);
             Viewpoint::around(

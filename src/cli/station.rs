@@ -10,6 +10,7 @@ use vergence::tracking::{Backlog, Rig, Source, Stream};
 
 use super::Console;
 use super::console::catch_interrupt;
+use super::lumigraph::{Keep, Loaded};
 use super::proxy::counts;
 use super::render::Eyes;
 use super::source::Assumptions;
@@ -21,8 +22,10 @@ pub const BACKLOG: Backlog = Backlog::Newest(2000);
 #[derive(Args)]
 #[command(after_help = "Example:\n  vergence open street --stereo rows --track vicon-udp://0.0.0.0")]
 pub struct Open {
-    /// The project's folder
-    project: PathBuf,
+    #[command(flatten)]
+    project: Loaded,
+    #[command(flatten)]
+    keep: Keep,
     #[command(flatten)]
     eyes: Eyes,
     /// Use an OpenXR headset
@@ -76,7 +79,10 @@ impl Open {
                 Stream::open(&source, self.assumptions.options(options.setup.rig().clone(), BACKLOG))
             })
             .transpose()?;
-        report(console, &self.project, &station::open(&self.project, options, &mut catch_interrupt()?)?)
+        (options.memory, options.keep) =
+            (self.project.memory, self.keep.keep.map(|share| (share, self.keep.order)));
+        let path = &self.project.project;
+        report(console, path, &station::open(path, options, &mut catch_interrupt()?)?)
     }
 }
 

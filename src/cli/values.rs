@@ -32,8 +32,7 @@ pub fn size(text: &str) -> Result<UVec2, String> {
 }
 
 pub fn stereo() -> impl TypedValueParser<Value = Stereo> {
-    PossibleValuesParser::new(Stereo::NAMED.iter().map(|(name, _)| name))
-        .try_map(|name| name.parse::<Stereo>())
+    one_of(Stereo::NAMED)
 }
 
 pub fn finite(text: &str) -> Result<f64, String> {
@@ -49,4 +48,31 @@ pub fn board(text: &str) -> Result<UVec2, String> {
     let corners =
         size(text).ok().filter(|corners| corners.min_element() >= 3 && corners.max_element() <= 100);
     corners.ok_or("expected the inner corners, 3 to 100 each way, such as 9x6".into())
+}
+
+/// The values with these names.
+pub fn one_of<T: Copy + Send + Sync>(
+    named: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value = |name: String| {
+        named.iter().find(|(its_name, _)| *its_name == name).map(|&(_, value)| value).ok_or("unknown")
+    };
+    PossibleValuesParser::new(named.iter().map(|(name, _)| name)).try_map(value)
+}
+
+/// `P%`. A bare number might be a share or a percentage.
+pub fn share(text: &str) -> Result<f64, String> {
+    let percent = text
+        .trim()
+        .strip_suffix('%')
+        .and_then(|number| positive(number).ok())
+        .filter(|&percent| percent <= 100.0);
+    percent
+        .map(|percent| percent / 100.0)
+        .ok_or("expected a percentage up to 100, with its sign, such as 25%".into())
+}
+
+pub fn bytes(text: &str) -> Result<u64, String> {
+    let size = text.parse::<bytesize::ByteSize>().ok().map(|size| size.0).filter(|&bytes| bytes >= 64 << 20);
+    size.ok_or("expected at least 64MiB, such as 512MiB or 4GiB".into())
 }

@@ -5,6 +5,7 @@ mod governor;
 mod headset;
 mod offscreen;
 mod runtime;
+mod tune;
 mod window;
 
 pub(crate) use desktop::Desktop;
@@ -12,6 +13,7 @@ pub(crate) use headset::{Headset, Moment, Staging};
 pub use offscreen::{Offscreen, Prediction};
 pub(crate) use runtime::Runtime;
 pub use runtime::find_headset;
+pub use tune::tune;
 pub(crate) use window::Window;
 
 /// Why a frame could not be shown.
@@ -37,6 +39,8 @@ pub enum Error {
     NoHeadset,
     #[error(transparent)]
     Render(#[from] crate::render::Error),
+    #[error(transparent)]
+    Lumigraph(#[from] crate::lumigraph::Error),
 }
 
 impl From<crate::gpu::Error> for Error {

@@ -1,11 +1,17 @@
 //! Frames in a window, or in two: one for each projector.
 
+use std::time::Instant;
+
 use glam::IVec2;
 
+use super::governor::Governor;
 use super::{Desktop, Error};
 use crate::gpu::{Commands, Swapchain};
 use crate::project::Project;
 use crate::render::{Compositor, Frame, Pace, Renderer, Stereo};
+
+/// The seconds that a frame may take while things move.
+const FLUID: f64 = 0.04;
 
 pub(crate) struct Window<'a> {
     commands: Commands,
@@ -14,6 +20,8 @@ pub(crate) struct Window<'a> {
     swapchains: Vec<Swapchain>,
     /// Where the last frame was shown on its monitor.
     origin: IVec2,
+    governor: Governor,
+    is_reduced: bool,
     pub desktop: Desktop,
 }
 
@@ -34,6 +42,8 @@ impl<'a> Window<'a> {
             compositor: Compositor::default(),
             swapchains,
             origin: IVec2::ZERO,
+            governor: Governor::default(),
+            is_reduced: false,
             desktop,
         })
     }
@@ -52,8 +62,16 @@ impl<'a> Window<'a> {
         self.desktop.origin() != self.origin
     }
 
+    /// Whether the last frame's lumigraph was drawn small, to keep up.
+    pub fn is_reduced(&self) -> bool {
+        self.is_reduced
+    }
+
     /// Shows a frame, and says whether the window could take one.
-    pub fn show(&mut self, frame: &Frame) -> Result<bool, Error> {
+    pub fn show(&mut self, frame: Frame, is_moving: bool) -> Result<bool, Error> {
+        let (start, is_governed) = (Instant::now(), is_moving && frame.blends_photos());
+        let frame = &Frame { detail: if is_governed { self.governor.scale() } else { 1.0 }, ..frame };
+        self.is_reduced = frame.detail < 1.0;
         let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
         let (mut eyes, mut was_shown) = (None, false);
         self.origin = self.desktop.origin();
@@ -70,6 +88,10 @@ impl<'a> Window<'a> {
                 };
                 Ok(self.compositor.draw(commands, layout, eyes, target, self.origin)?)
             })?;
+        }
+        if is_governed {
+            self.commands.finish()?;
+            self.governor.note(start.elapsed().as_secs_f64() / FLUID);
         }
         Ok(was_shown)
     }

@@ -27,6 +27,8 @@ pub enum Command {
     Merge,
     /// Halves the edges between them.
     Split,
+    /// Moves the selected vertices, or all with none selected, until the photos agree on them.
+    Refine,
     /// Turns faces over.
     Flip,
     /// Puts faces into the part with this name. An empty name makes a new part.
@@ -91,6 +93,12 @@ pub enum Control {
     Help,
     /// Likewise the stereo test card.
     TestCard,
+    /// Likewise what the trim has dropped of the photos.
+    Discarded,
+    /// Keeps less of the lumigraph.
+    KeepLess,
+    /// Keeps more of it.
+    KeepMore,
     /// The next stereo mode.
     NextStereo,
     /// Exchanges the eyes.

@@ -57,6 +57,8 @@ static MESH: Ring = &[
     ("Delete", Does(Command::Delete)),
     ("Flip", Does(Command::Flip)),
     ("New part", Does(Command::NamePart(String::new()))),
+    ("Refine", Does(Command::Refine)),
+    ("Trim…", Opens(TRIM)),
 ];
 static SELECT: Ring = &[
     ("All", Does(Command::SelectAll)),
@@ -72,6 +74,11 @@ static VIEW: Ring = &[
     ("Fly or walk", view(Control::Fly)),
     ("Previous pair", Does(Command::Browse(-1))),
     ("Points", view(Control::Points)),
+];
+static TRIM: Ring = &[
+    ("Discarded", view(Control::Discarded)),
+    ("Keep more", view(Control::KeepMore)),
+    ("Keep less", view(Control::KeepLess)),
 ];
 static SCREEN: Ring = &[
     ("Push back", view(Control::Converge(2))),

@@ -6,6 +6,7 @@ mod hands;
 mod helper;
 mod menu;
 mod operations;
+mod refining;
 mod selection;
 mod snapping;
 #[cfg(test)]
@@ -57,6 +58,7 @@ pub struct Editor {
     /// What the modeler sees instead, while walking.
     walking: Option<Viewpoint>,
     gesture: Option<Gesture>,
+    refining: Option<refining::Refining>,
     /// The head's yaw and the viewpoint when browsing began.
     browsing_from: Option<(f64, usize)>,
     /// The hands as last seen, with the pinch as it was when last tracked.
@@ -82,6 +84,7 @@ impl Editor {
             current: 0,
             walking: None,
             gesture: None,
+            refining: None,
             browsing_from: None,
             hands: Hands::default(),
             is_snapping: false,
@@ -96,6 +99,9 @@ impl Editor {
 
     /// Acts on the next state of the hands.
     pub fn update(&mut self, hands: &Hands) {
+        if self.has_news() || hands.pinch {
+            self.finish_refining();
+        }
         let before = std::mem::replace(&mut self.hands, hands.clone());
         let (lens, depth) =
             (Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL), self.current_pair().screen_depth);

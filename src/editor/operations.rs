@@ -14,6 +14,9 @@ impl Editor {
     pub(super) fn run(&mut self, command: Command) {
         use Command::*;
         let keeps_gesture = matches!(command, Browse(_) | GoTo(_) | Axis(_) | Confirm | Snapping | View(_));
+        if !keeps_gesture {
+            self.finish_refining();
+        }
         let interrupted = !keeps_gesture && self.abandon_gesture();
         let (selection, cursor) =
             (self.selection.clone(), self.hands.cursor.unwrap_or_else(|| self.viewpoint().focus()));
@@ -37,6 +40,7 @@ impl Editor {
             }
             SetLength(metres) => self.set_length(metres),
             DialLength => self.gesture = Some(Gesture::Dial { start: cursor }),
+            Refine => self.begin_refining(),
             _ if selection.is_empty() => self.say("Select something first"),
             SelectLinked => self.selection = self.proxy.linked(&selection),
             Begin(Tool::Extrude | Tool::Rotate | Tool::Scale) | Merge | Split if selection.len() < 2 => {

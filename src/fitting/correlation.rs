@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use glam::{Mat3, UVec2, Vec2};
 
-use crate::geometry::Grid;
+use crate::geometry::{Grid, between_corners, whole_and_part};
 
 const LANES: usize = 8;
 const TAPS: usize = 32;
@@ -71,8 +71,6 @@ impl Window {
 /// The normalized correlation of a window with what a homography makes of it, if that is inside the other photo.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn correlation(window: &Window, homography: &Mat3, other: &Quads) -> Option<f32> {
-    /// Adding this leaves a small number's nearest whole in the low bits of a float. A cast would not vectorize.
-    const ROUNDER: f32 = 12_582_912.0;
     let (Grid { size, cells }, middle) = (&other.0, *homography * window.centre.extend(1.0));
     other.0.cell_at(middle.truncate() / middle.z).filter(|_| middle.z > 0.0)?;
     let (last, last_cell) = ((*size - 1).as_vec2(), cells.len().checked_sub(1)?);
@@ -81,12 +79,7 @@ pub(super) fn correlation(window: &Window, homography: &Mat3, other: &Quads) -> 
     let (xs, ys): ([f32; TAPS], [f32; TAPS]) = (from_fn(|i| tap(i).x), from_fn(|i| tap(i).y));
     for i in 0..TAPS {
         let scale = 1.0 / (middle.z + across.z * xs[i] + down.z * ys[i]);
-        let split = |position: f32, last: f32| {
-            let place = if position > 0.5 { position - 0.5 } else { 0.0 };
-            let place = if place < last { place } else { last };
-            let rounded = (place - 0.4999) + ROUNDER;
-            (rounded.to_bits() & 0xffff, place - (rounded - ROUNDER))
-        };
+        let split = |position: f32, last: f32| whole_and_part(position - 0.5, last);
         let (column, row);
         (column, rightward[i]) = split((middle.x + across.x * xs[i] + down.x * ys[i]) * scale, last.x);
         (row, downward[i]) = split((middle.y + across.y * xs[i] + down.y * ys[i]) * scale, last.y);
@@ -97,12 +90,7 @@ pub(super) fn correlation(window: &Window, homography: &Mat3, other: &Quads) -> 
         quads[i] = cells[(indices[i] as usize).min(last_cell)];
     }
     for i in 0..TAPS {
-        let corner = |shift: u32| ((quads[i] >> shift) & 0xff) as i32 as f32;
-        let (top, bottom) = (
-            corner(0) + (corner(8) - corner(0)) * rightward[i],
-            corner(16) + (corner(24) - corner(16)) * rightward[i],
-        );
-        levels[i] = top + (bottom - top) * downward[i] - 128.0;
+        levels[i] = between_corners(quads[i], rightward[i], downward[i]) - 128.0;
     }
     let mean = sum(|i| window.weights[i] * levels[i]);
     let variance = sum(|i| window.weights[i] * levels[i] * levels[i]) - mean * mean;

@@ -132,7 +132,7 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     let is_free = vec![true; mesh.vertices.len()];
     if knob("REFINE", 1.0) > 0.0 {
         //DEBUG
-        refine::refine(&mut mesh, &is_free, &shots, &POLISH, step);
+        refine::refine(&mut mesh, &is_free, &shots, if knob("REFINE", 1.0) > 1.0 { &[3,3,3,2,2,2,1,1,1,1,0,0,0,0,0,0] } else { &POLISH }, step);
     } //DEBUG
     eprintln!("refine {:?}", t.elapsed()); //DEBUG
     if knob("DOME", 1.0) > 0.0 {

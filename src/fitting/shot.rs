@@ -70,7 +70,7 @@ impl Shot {
             shots.iter().map(Shot::camera),
             self.camera(),
             self.depths.subject,
-            2.5f64.to_radians(),
+            super::knob("WA", 2.5).to_radians(),
             most,
         )
     }

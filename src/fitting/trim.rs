@@ -9,7 +9,7 @@ use crate::geometry::{Mesh, centroid, sides};
 /// A loose piece that fills less than this share of all the photos is a mismatch.
 const SPECK: f64 = 1e-4;
 /// A face that is longer than its distance from a camera, times this, only spans the space that the cameras walked in.
-const SPAN: f64 = 1.0;
+const SPAN: f64 = 3.0;
 
 /// The surface without its specks and spans, and how much each face's place matters to the photos.
 pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
@@ -19,7 +19,7 @@ pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
     };
     let surface = surface.with_faces(|index| {
         let (face, at) = (surface.faces[index], |end: u32| surface.vertices[end as usize]);
-        let allowed = super::knob("SPAN", SPAN) * distance(&surface, face);
+        let allowed = super::knob("SPAN", SPAN) * distance(surface, face);
         sides(face).iter().all(|&[a, b]| at(a).distance(at(b)) < allowed)
     });
     let count = |mut pixels: Vec<u32>, shot: &Shot| {

@@ -1,6 +1,7 @@
 //! Other tools' files, to and from [`geometry`](crate::geometry) types.
 
 pub(crate) mod bytes;
+pub(crate) mod chart;
 pub(crate) mod colmap;
 mod error;
 pub(crate) mod file;

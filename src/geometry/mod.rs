@@ -25,5 +25,5 @@ pub(crate) use mesh::{sides, split_face};
 pub(crate) use raster::{Fragment, corner_shares};
 pub use ray::Ray;
 pub use rigid::Rigid;
-pub(crate) use sampling::sample_bilinear;
+pub(crate) use sampling::{between_corners, sample_bilinear, whole_and_part};
 pub(crate) use statistics::{centroid, median, quantile};

@@ -8,8 +8,7 @@ use glam::UVec2;
 use image::{DynamicImage, GenericImage, GenericImageView, RgbaImage};
 use serde::{Deserialize, Serialize};
 
-use super::Trim;
-use super::tiles::{TILE, Tiles};
+use super::trim::{TILE, Trim, tiles_in};
 use crate::capture::{Capture, Decoded, decode_photo, thumbnail};
 use crate::formats::{Error, file, write_picture};
 use crate::geometry::{Grid, cells_of};
@@ -38,7 +37,6 @@ pub(crate) struct Atlas {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Index {
-    mesh: u32,
     views: Vec<Entry>,
 }
 
@@ -46,7 +44,6 @@ struct Index {
 #[serde(deny_unknown_fields)]
 struct Entry {
     name: String,
-    vertices: Vec<u32>,
     /// A row of `#` and `.` for each row of tiles.
     tiles: Vec<String>,
 }
@@ -55,10 +52,7 @@ impl Atlas {
     fn new(folder: &Path, trim: Arc<Trim>, order: Vec<usize>) -> Self {
         let (mut starts, mut total) = (vec![0; order.len()], 0);
         for &view in &order {
-            (starts[view], total) = (
-                total,
-                total + trim.tiles[view].0.cells.iter().map(|&is_kept| u32::from(is_kept)).sum::<u32>(),
-            );
+            (starts[view], total) = (total, total + trim.count(view));
         }
         let count = total.div_ceil(WIDEST * WIDEST).max(1);
         let (each, across) = (total.div_ceil(count), (total.div_ceil(count).isqrt() + 1).min(WIDEST));
@@ -90,8 +84,7 @@ impl Atlas {
 
     pub fn entries(&self, view: usize) -> Grid<u32> {
         let mut slots = (self.starts[view]..).map(|number| self.slot(number));
-        self.trim.tiles[view]
-            .entries(|_| slots.next().map_or(0, |(page, slot)| page << 16 | slot.y << 8 | slot.x))
+        self.trim.entries(view, |_| slots.next().map_or(0, |(page, slot)| page << 16 | slot.y << 8 | slot.x))
     }
 
     fn picture(&self, name: &str, size: UVec2) -> Result<RgbaImage, Error> {
@@ -121,7 +114,15 @@ impl Atlas {
         trim: Arc<Trim>,
         progress: Progress,
     ) -> Result<Self, Error> {
-        let this = Self::new(folder, trim, super::along_the_path(capture));
+        if !trim
+            .tiles
+            .iter()
+            .map(|tiles| tiles.size)
+            .eq(capture.cameras().map(|camera| tiles_in(camera.lens.size)))
+        {
+            return Err(Error::content(folder, "the trim is of another project"));
+        }
+        let this = Self::new(folder, trim, along_the_path(capture));
         let (step, side) = (steps(progress, "Packing photos", this.order.len()), Decoded::THUMBNAIL);
         let save = |name: &str, picture: RgbaImage| {
             write_picture(&folder.join(name), &DynamicImage::from(picture).into_rgb8())
@@ -130,7 +131,7 @@ impl Atlas {
         let (mut current, mut page, mut strip) =
             (0, blank(), RgbaImage::new(side, side * this.order.len() as u32));
         for &view in &this.order {
-            let (size, kept) = (capture.views[view].camera.lens.size, &this.trim.tiles[view].0);
+            let (size, kept) = (capture.views[view].camera.lens.size, &this.trim.tiles[view]);
             let photo = capture.photo(view, size)?;
             strip.copy_from(&thumbnail(&photo), 0, view as u32 * side).expect("the strip has room");
             for (number, tile) in (this.starts[view]..).zip(cells_of(kept.size).filter(|&tile| kept[tile])) {
@@ -154,37 +155,30 @@ impl Atlas {
 
     fn write_index(&self, out: &mut dyn Write, capture: &Capture) -> io::Result<()> {
         let entry = |&view: &usize| {
-            let kept = &self.trim.tiles[view].0;
+            let kept = &self.trim.tiles[view];
             let rows = kept
                 .cells
                 .chunks(kept.size.x as usize)
                 .map(|row| row.iter().map(|&is_kept| if is_kept { '#' } else { '.' }).collect());
-            Entry {
-                name: capture.views[view].name.clone(),
-                vertices: self.trim.vertices[view].clone(),
-                tiles: rows.collect(),
-            }
+            Entry { name: capture.views[view].name.clone(), tiles: rows.collect() }
         };
-        Ok(serde_json::to_writer(
-            out,
-            &Index { mesh: self.trim.mesh, views: self.order.iter().map(entry).collect() },
-        )?)
+        Ok(serde_json::to_writer(out, &Index { views: self.order.iter().map(entry).collect() })?)
     }
 
     pub fn read(folder: &Path, capture: &Capture) -> Result<Self, Error> {
         let (path, count) = (folder.join(INDEX), capture.views.len());
         let index: Index = file::parse_json(&path)?;
-        let tiles = capture.cameras().map(|camera| Tiles::none(camera.lens.size)).collect();
-        let (mut trim, mut order) =
-            (Trim { mesh: index.mesh, vertices: vec![vec![]; count], tiles }, Vec::new());
-        for Entry { name, vertices, tiles } in index.views {
+        let tiles =
+            capture.cameras().map(|camera| Grid::from_fn(tiles_in(camera.lens.size), |_| false)).collect();
+        let (mut trim, mut order) = (Trim { tiles }, Vec::new());
+        for Entry { name, tiles } in index.views {
             let cells: Vec<bool> = tiles.concat().bytes().map(|tile| tile == b'#').collect();
-            let fits = |view: &usize| !order.contains(view) && trim.tiles[*view].0.cells.len() == cells.len();
+            let fits = |view: &usize| !order.contains(view) && trim.tiles[*view].cells.len() == cells.len();
             let view = capture
                 .find_view(&name)
                 .filter(fits)
                 .ok_or_else(|| Error::content(&path, format!("{name} does not fit the project's views")))?;
-            (trim.vertices[view], trim.tiles[view].0.cells) = (vertices, cells);
+            trim.tiles[view].cells = cells;
             order.push(view);
         }
         if order.len() != count {
@@ -192,4 +186,17 @@ impl Atlas {
         }
         Ok(Self::new(folder, trim.into(), order))
     }
+}
+
+/// The views, each followed by the nearest of those that are left.
+fn along_the_path(capture: &Capture) -> Vec<usize> {
+    let (mut path, unit): (Vec<usize>, _) = ((0..capture.views.len()).collect(), capture.subject().1);
+    for next in 1..path.len() {
+        let gap =
+            |view: usize| capture.views[view].camera.unlikeness(&capture.views[path[next - 1]].camera, unit);
+        let nearest =
+            (next..path.len()).min_by(|&a, &b| gap(path[a]).total_cmp(&gap(path[b]))).unwrap_or(next);
+        path.swap(next, nearest);
+    }
+    path
 }

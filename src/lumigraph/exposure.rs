@@ -1,17 +1,41 @@
 //! How much brighter each photo is than the others.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, DVec4, Vec3};
 use image::RgbaImage;
 use image::imageops::sample_bilinear;
 use rayon::prelude::*;
 
-use crate::geometry::{Camera, median};
+use crate::capture::Capture;
+use crate::geometry::{Camera, Mesh, median};
 
 /// Each photo is compared with so many of its nearest, which see the same things and are hidden from the same.
 const NEIGHBOURS: usize = 4;
 const MOST_LANDMARKS: usize = 600;
 /// Levels outside these may be noise, or clipped.
 const TRUSTED: std::ops::Range<u8> = 16..248;
+
+/// Points of the scene: some sparse ones or, where there are none, some of the proxy's vertices.
+pub(crate) fn landmarks(capture: &Capture, proxy: &Mesh) -> Vec<DVec3> {
+    const MOST: usize = 4000;
+    if capture.points.is_empty() {
+        proxy.vertices.iter().copied().step_by(proxy.vertices.len().div_ceil(MOST).max(1)).collect()
+    } else {
+        capture.some_points(MOST).collect()
+    }
+}
+
+/// An eye's exposure is that of the photos around it, and at a photo's own place exactly that photo's.
+pub(crate) fn exposure_at<'a>(
+    eye: &Camera,
+    photos: impl Iterator<Item = (&'a Camera, Vec3)>,
+    distance: f64,
+) -> Vec3 {
+    let weighted = |(photo, exposure): (&Camera, Vec3)| {
+        exposure.as_dvec3().extend(1.0) * (photo.centre().distance(eye.centre()) / distance + 1e-7).powi(-3)
+    };
+    let sum: DVec4 = photos.map(weighted).sum();
+    (sum.truncate() / sum.w).as_vec3()
+}
 
 /// The logarithm of each photo's gain in linear light, from the colours that the thumbnails give to `landmarks`.
 pub(crate) fn exposures(photos: &[(&Camera, &RgbaImage)], landmarks: &[DVec3], distance: f64) -> Vec<Vec3> {

@@ -1,23 +1,92 @@
-//! The unstructured lumigraph: what photos are blended over, and how. `render` holds the passes that draw it.
+//! The unstructured lumigraph: what photos are blended over and how, and which of their parts are worth keeping.
+//! `render` holds the passes that draw it.
 
 mod atlas;
 mod backdrop;
+mod bake;
 mod exposure;
 mod fidelity;
-mod tiles;
+mod onlooker;
+mod ranking;
+mod study;
 mod trim;
 mod tuning;
 
 pub(crate) use atlas::Atlas;
 pub(crate) use backdrop::backdrop;
-pub(crate) use exposure::exposures;
+pub(crate) use bake::bake;
+pub(crate) use exposure::{exposure_at, exposures, landmarks};
 pub use fidelity::Fidelity;
 use glam::DVec3;
+pub(crate) use ranking::rank;
+#[cfg(test)]
+pub(crate) use ranking::tests::scored_pixels;
+pub use ranking::{Criteria, Level, Order, Ranking};
+pub use study::{Metric, Touchstones};
 pub use trim::Trim;
 pub use tuning::Tuning;
+pub(crate) use tuning::search;
 
 use crate::capture::Capture;
 use crate::geometry::Mesh;
+
+/// Why a lumigraph could not be ranked, tuned, packed or baked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] crate::formats::Error),
+    #[error("the project has no proxy; run `vergence proxy auto` first")]
+    NoProxy,
+    #[error("this needs at least {0} photos; run `vergence import` on a longer capture")]
+    TooFewPhotos(usize),
+    #[error("the project is packed, and has no whole photos; run this on the one that it was packed from")]
+    Packed,
+    #[error(
+        "the photos show nothing of the proxy, or all of it is masked; `vergence proxy auto` fits a new one"
+    )]
+    NothingToScore,
+    #[error("the project has no ranking; run `vergence lumigraph rank` first")]
+    NoRanking,
+    #[error(
+        "the ranking is stale, since the proxy or the photos have changed; run `vergence lumigraph rank` again"
+    )]
+    StaleRanking,
+}
+
+/// All that makes a lumigraph.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub capture: &'a Capture,
+    pub proxy: &'a Mesh,
+    pub settings: &'a Settings,
+}
+
+impl Scene<'_> {
+    /// Makes sure that there is a proxy, and so many whole photos.
+    pub fn checked(self, photos: usize) -> Result<Self, Error> {
+        match self.capture.views.len() {
+            _ if self.settings.atlas.is_some() => Err(Error::Packed),
+            count if count < photos => Err(Error::TooFewPhotos(photos)),
+            _ if self.proxy.faces.is_empty() => Err(Error::NoProxy),
+            _ => Ok(self),
+        }
+    }
+
+    /// Changes with the proxy and with the cameras, but not with their scale.
+    pub fn fingerprint(&self) -> u32 {
+        let mut all = self.proxy.clone();
+        all.vertices.extend(self.capture.cameras().map(|camera| camera.centre()));
+        all.faces.extend(
+            self.capture
+                .views
+                .iter()
+                .map(|view| view.camera.lens.size.extend(crc32fast::hash(view.name.as_bytes())).to_array()),
+        );
+        fingerprint(&all)
+    }
+}
 
 /// How a project's photos are blended.
 #[derive(Clone, Debug)]
@@ -73,17 +142,4 @@ pub(crate) fn blending_mesh(proxy: &Mesh, capture: &Capture) -> Mesh {
         mesh = finer;
     }
     mesh
-}
-
-/// The views, each followed by the nearest of those that are left.
-fn along_the_path(capture: &Capture) -> Vec<usize> {
-    let (mut path, unit): (Vec<usize>, _) = ((0..capture.views.len()).collect(), capture.subject().1);
-    for next in 1..path.len() {
-        let gap =
-            |view: usize| capture.views[view].camera.unlikeness(&capture.views[path[next - 1]].camera, unit);
-        let nearest =
-            (next..path.len()).min_by(|&a, &b| gap(path[a]).total_cmp(&gap(path[b]))).unwrap_or(next);
-        path.swap(next, nearest);
-    }
-    path
 }

@@ -1,32 +1,47 @@
-//! What is kept of a lumigraph.
+//! What is kept of a lumigraph: some of the square tiles of each photo.
 
-use super::fingerprint;
-use super::tiles::Tiles;
-use crate::geometry::Mesh;
+use glam::{IVec2, UVec2};
 
-/// Some of a lumigraph's sub-views, and the tiles of the photos that hold them.
+use crate::geometry::Grid;
+
+/// A tile's side. Stored, it has one more row and column, so that filtering needs no other tile.
+pub(super) const TILE: u32 = 16;
+
+/// The tiles across and down a photo.
+pub(super) fn tiles_in(photo: UVec2) -> UVec2 {
+    (photo - 1) / TILE + 1
+}
+
+/// Which parts of each photo are kept. [`Ranking::trim`](super::Ranking::trim) makes one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trim {
-    /// The fingerprint of the blending mesh.
-    pub(super) mesh: u32,
-    /// For each view, the vertices whose sub-views are kept, in ascending order.
-    pub(super) vertices: Vec<Vec<u32>>,
     /// For each view.
-    pub(crate) tiles: Vec<Tiles>,
+    pub(super) tiles: Vec<Grid<bool>>,
 }
 
 impl Trim {
-    /// For each vertex, words with a bit for each of `views`. There are none if the mesh has changed.
-    pub(crate) fn bits(&self, mesh: &Mesh, views: Vec<usize>) -> Vec<u32> {
-        let words = if self.mesh == fingerprint(mesh) { views.len().div_ceil(32) } else { 0 };
-        let mut bits = vec![0; words * mesh.vertices.len()];
-        for (layer, view) in views.into_iter().enumerate() {
-            for &vertex in &self.vertices[view] {
-                bits.get_mut(vertex as usize * words + layer / 32)
-                    .into_iter()
-                    .for_each(|word| *word |= 1 << (layer % 32));
-            }
-        }
-        bits
+    pub(super) fn count(&self, view: usize) -> u32 {
+        self.tiles[view].cells.iter().map(|&is_kept| u32::from(is_kept)).sum()
+    }
+
+    /// About what it takes on the GPU once it is packed.
+    pub fn bytes(&self) -> u64 {
+        (0..self.tiles.len()).map(|view| u64::from(self.count(view)) * u64::from(4 * (TILE + 1).pow(2))).sum()
+    }
+
+    /// What the shaders know of each tile. Bit 0 says that it is kept; bits 1 to 4 which of its corners are inside what
+    /// is kept; and the rest, which `slot` gives, its column (8 bits), row (8) and page in an atlas.
+    pub(crate) fn entries(&self, view: usize, mut slot: impl FnMut(UVec2) -> u32) -> Grid<u32> {
+        let (kept, corners) = (&self.tiles[view], [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]);
+        Grid::from_fn(kept.size, |tile| {
+            let is_inside = |corner: IVec2| {
+                corners
+                    .iter()
+                    .all(|&other| kept[tile.saturating_add_signed(corner - other).min(kept.size - 1)])
+            };
+            let inside: u32 =
+                (1..).zip(corners).map(|(bit, corner)| u32::from(is_inside(corner)) << bit).sum();
+            if kept[tile] { 1 | inside | slot(tile) << 5 } else { 0 }
+        })
     }
 }

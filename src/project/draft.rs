@@ -33,7 +33,10 @@ impl Draft {
             sweep_abandoned(parent);
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
             fs::create_dir(folder.path().join(PHOTOS))?;
-            fs::write(folder.path().join(".gitignore"), ".lock\n.staging/\nhistory/\n")?;
+            fs::write(
+                folder.path().join(".gitignore"),
+                ".lock\n.staging/\nhistory/\nlumigraph/unfinished.jsonl\n",
+            )?;
             Ok((folder, destination))
         };
         let (folder, destination) = prepare().map_err(formats::Error::writing(destination))?;
@@ -70,22 +73,21 @@ impl Draft {
         adjust: impl FnOnce(&mut Project),
     ) -> Result<Project, Error> {
         let capture = Capture::new(views, points, self.destination.join(PHOTOS));
-        let mut project = Project {
-            capture,
-            pairs: vec![],
-            proxy: Mesh::default(),
-            lumigraph: Default::default(),
-            is_metric: false,
-        };
+        let mut project = Project::of(capture, Mesh::default());
         adjust(&mut project);
         project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
-        write_whole(&Folder::new(self.path()), &project, &[])?;
+        self.store(&project).map(|()| project)
+    }
+
+    /// Writes a project as it is, and moves it into place.
+    pub fn store(self, project: &Project) -> Result<(), Error> {
+        write_whole(&Folder::new(self.path()), project, &[])?;
         // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
         let _ = fs::remove_dir(&self.destination);
         drop(self.lock);
         fs::rename(self.folder.path(), &self.destination)
             .map_err(formats::Error::writing(&self.destination))?;
-        Ok(project)
+        Ok(())
     }
 }
 

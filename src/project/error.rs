@@ -11,6 +11,8 @@ pub enum Error {
     File(#[from] formats::Error),
     #[error(transparent)]
     Calibration(#[from] crate::calibration::Error),
+    #[error(transparent)]
+    Lumigraph(#[from] crate::lumigraph::Error),
     #[error("{} is not a project: it has no project.toml; `vergence import` makes one", .0.display())]
     NotAProject(PathBuf),
     #[error("{} has format {found}, but this Vergence reads up to format {supported}; install a newer one", path.display())]

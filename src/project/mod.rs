@@ -7,11 +7,12 @@ mod folder;
 mod footage;
 mod import;
 mod journal;
+mod lumigraph;
 mod manifest;
 mod posing;
 mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use autosave::Autosave;
 pub(crate) use draft::Draft;
@@ -48,12 +49,19 @@ pub struct Project {
     pub lumigraph: Settings,
     /// Whether lengths are known to be metres.
     pub is_metric: bool,
+    folder: PathBuf,
 }
 
 impl Project {
     /// Reads a project. Any number of programs may, even while one writes it.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::read(&Folder::existing(path)?)
+    }
+
+    /// One that is not on disk yet.
+    pub(crate) fn of(capture: Capture, proxy: Mesh) -> Self {
+        let folder = capture.photo_folder.with_file_name("");
+        Self { capture, pairs: vec![], proxy, lumigraph: Settings::default(), is_metric: false, folder }
     }
 
     fn read(folder: &Folder) -> Result<Self, Error> {
@@ -79,7 +87,15 @@ impl Project {
             .pairs(&capture)
             .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
         let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
-        Ok(Self { capture, pairs, proxy, lumigraph: Settings::default(), is_metric: manifest.metric })
+        let lumigraph = lumigraph::read_settings(folder.path(), &capture)?;
+        Ok(Self {
+            capture,
+            pairs,
+            proxy,
+            lumigraph,
+            is_metric: manifest.metric,
+            folder: folder.path().into(),
+        })
     }
 
     /// The eye distance to aim for: a person's where the scale is known, else one that suits the scene's depth.

@@ -19,6 +19,8 @@ pub enum Show {
     Lumigraph,
     /// The lumigraph with a colour for each photo, which shows where each is used.
     BlendingField,
+    /// Each eye's own photo, dimmed and reddened where the trim has dropped it.
+    Discarded,
     /// The proxy in clay.
     Shaded,
     /// The proxy with one view's photo as a plain texture: the yardstick for speed.
@@ -105,8 +107,8 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether all the photos and their depth maps are needed.
-    pub(super) fn blends_photos(&self) -> bool {
-        self.show == Show::HeatMap
+    pub(crate) fn blends_photos(&self) -> bool {
+        matches!(self.show, Show::HeatMap | Show::Discarded)
             || self.eyes_shown().any(|eye| matches!(self.content(eye), Content::Lumigraph))
     }
 
@@ -114,7 +116,10 @@ impl<'a> Frame<'a> {
     pub(super) fn content(&self, eye: usize) -> Content {
         match (self.show, self.viewpoint.photos[eye]) {
             (Show::Photos | Show::HeatMap, Some(view)) => Content::Photo(view),
-            (Show::Photos | Show::HeatMap | Show::Lumigraph | Show::BlendingField, _) => Content::Lumigraph,
+            (Show::Discarded, Some(view)) => Content::Discarded(view),
+            (Show::Photos | Show::HeatMap | Show::Discarded | Show::Lumigraph | Show::BlendingField, _) => {
+                Content::Lumigraph
+            }
             (Show::TestCard, _) => Content::TestCard,
             (Show::Shaded, _) => Content::Clay,
             (Show::Textured(view), _) => Content::Textured(view),
@@ -125,6 +130,7 @@ impl<'a> Frame<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Content {
     Photo(usize),
+    Discarded(usize),
     Lumigraph,
     Clay,
     TestCard,

@@ -16,6 +16,8 @@ mod strokes;
 mod text;
 mod uniforms;
 
+use std::borrow::Cow;
+
 use canvas::{Canvas, Targets};
 use frame::Content;
 pub(crate) use frame::{Anchor, Mark, Panel, Pen};
@@ -36,7 +38,7 @@ use uniforms::{NEAR, Space};
 use crate::capture::Capture;
 use crate::geometry::{Camera, Lens};
 pub use crate::gpu::{Adapter, Error as GpuError, adapters};
-use crate::gpu::{Commands, Format, Gpu, Image};
+use crate::gpu::{Binding, Commands, Format, Gpu, Image, shaders};
 use crate::lumigraph::Settings;
 use crate::progress::{Progress, steps};
 
@@ -118,6 +120,7 @@ impl<'a> Renderer<'a> {
         frame: &Frame,
         progress: Progress,
     ) -> Result<(), Error> {
+        let frame = &*self.adapted(frame);
         let needs = |eye| match frame.content(eye) {
             _ if frame.blends_photos() => 0..self.capture.views.len(),
             Content::Photo(view) | Content::Textured(view) => view..view + 1,
@@ -133,6 +136,17 @@ impl<'a> Renderer<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A packed project has no photo to show, so its lumigraph stands in.
+    fn adapted<'f, 'p>(&self, frame: &'f Frame<'p>) -> Cow<'f, Frame<'p>> {
+        let mut frame = Cow::Borrowed(frame);
+        if self.settings.atlas.is_some()
+            && !matches!(frame.show, Show::Shaded | Show::TestCard | Show::BlendingField)
+        {
+            frame.to_mut().show = Show::Lumigraph;
+        }
+        frame
     }
 
     fn request(&mut self, commands: &mut Commands, views: Vec<usize>) -> Result<(), Error> {
@@ -177,6 +191,7 @@ impl<'a> Renderer<'a> {
         size: UVec2,
         pace: Pace,
     ) -> Result<[Image; 2], Error> {
+        let frame = &*self.adapted(frame);
         let was_loaded = self.photo_progress().0 == self.photo_progress().1;
         if let Some((_, photos)) = &mut self.photos {
             let here = frame.viewpoint.middle().centre();
@@ -216,6 +231,9 @@ impl<'a> Renderer<'a> {
                     self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
                 }
                 (Content::Lumigraph, Some(stage)) => stage.draw(commands, targets, canvas),
+                (Content::Discarded(view), Some(stage)) if let Some(row) = stage.row_of(view) => stage
+                    .seen_by(canvas)
+                    .fill(commands, targets, &shaders::DISCARDED, &[Binding::value(&row)], &[&canvas.colour]),
                 (Content::Clay, _) => self.plain.clay(commands, canvas, &mesh),
                 (Content::TestCard, _) => self.plain.test_card(commands, canvas),
                 _ => canvas.fill(commands, None, &[]),

@@ -8,10 +8,12 @@ Drag\tmove, or box select; Shift copies
 Wheel\tnearer or farther
 G R S E\tmove, rotate, scale, extrude
 F X M K\tfaces, delete, merge, split
+T\trefine until the photos agree
 Ctrl+Z\tundo; with Shift, redo
 ←  →\tbrowse; in a drag, slide
 Z\tphotos, lumigraph, heat map, clay
 W O C\twireframe, points, loupe
+, . D\tkeep less, more; show what is discarded
 Tab\tfly through the lumigraph
 F5 F6 F7\tstereo mode, swap eyes, test card
 H\thide this help";

@@ -8,6 +8,7 @@ mod pacing;
 mod session;
 mod state;
 mod tracker;
+mod trimming;
 mod view;
 mod window;
 
@@ -26,6 +27,7 @@ use crate::display::{self, Headset, Window};
 use crate::geometry::Mesh;
 use crate::input::read_hands;
 pub use crate::input::{Setup, gamepads};
+use crate::lumigraph::Order;
 use crate::project::{self, ProjectWriter};
 use crate::render::Stereo;
 use crate::tracking::{self, Stream};
@@ -43,6 +45,8 @@ pub enum Error {
     Tracking(#[from] tracking::Error),
     #[error(transparent)]
     File(#[from] crate::formats::Error),
+    #[error(transparent)]
+    Lumigraph(#[from] crate::lumigraph::Error),
     #[error("there is no pair {wanted}: this project has {count} viewpoints, counted from 0")]
     NoSuchPair { wanted: usize, count: usize },
 }
@@ -80,6 +84,8 @@ pub struct Options {
     pub record: Option<PathBuf>,
     /// The bytes that photos may take, if not the default.
     pub memory: Option<u64>,
+    /// The share of the lumigraph to keep at first, and by which order.
+    pub keep: Option<(f64, Order)>,
     /// Quit after so many frames.
     pub frames: Option<usize>,
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::trimming::Trimming;
 use super::{Error, Options, Session, Tracker, View};
 use crate::editor::{Buttons, Command, Control};
-use crate::project::ProjectWriter;
+use crate::project::{Project, ProjectWriter};
 
 pub(super) struct Station {
     pub session: Session,
@@ -14,10 +15,16 @@ pub(super) struct Station {
 
 impl Station {
     pub fn begin(writer: ProjectWriter, options: &mut Options) -> Result<Self, Error> {
+        let project = Project::clone(&writer);
+        let session = Session::begin(writer, options.pair, options.record.as_deref())?;
         Ok(Self {
-            view: View::new(&writer, options),
+            view: View::new(
+                &project,
+                options,
+                Trimming::new(&project, session.editor.proxy(), options.keep)?,
+            ),
             tracker: options.tracking.take().map(|stream| Tracker::new(stream, &options.setup)),
-            session: Session::begin(writer, options.pair, options.record.as_deref())?,
+            session,
         })
     }
 
@@ -69,6 +76,7 @@ impl Station {
             (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
             Some(self.view.prompt.as_ref().map_or_else(message, |prompt| prompt.line()))
                 .filter(|line| !line.is_empty()),
+            self.view.trimming.status(editor.proxy()),
             Some(self.view.summary(editor)),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, UVec2};
 
+use super::trimming::Trimming;
 use super::{Looking, Options, editing_frame, help};
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Control, Editor};
@@ -42,11 +43,15 @@ pub(super) struct View {
     test_card: bool,
     pub up: DVec3,
     has_pairs: bool,
+    pub trimming: Trimming,
+    discarded: bool,
 }
 
 impl View {
-    pub fn new(project: &Project, options: &Options) -> Self {
+    pub fn new(project: &Project, options: &Options, trimming: Trimming) -> Self {
         Self {
+            trimming,
+            discarded: false,
             stereo: options.stereo.unwrap_or(options.setup.screen.stereo),
             swap_eyes: options.swap_eyes != options.setup.screen.swap_eyes,
             flight: None,
@@ -73,6 +78,11 @@ impl View {
     pub fn control(&mut self, control: Control, editor: &Editor) {
         match control {
             Control::NextPicture => self.picture = (self.picture() + 1) % PICTURES.len(),
+            Control::KeepLess | Control::KeepMore => {
+                self.trimming.step(control == Control::KeepMore);
+                self.picture = self.picture.max(1);
+            }
+            Control::Discarded => self.discarded ^= true,
             Control::Wireframe => self.wireframe ^= true,
             Control::Points => self.points ^= true,
             Control::Loupe => self.loupe ^= true,
@@ -94,6 +104,10 @@ impl View {
     /// No photo was taken from where the modeler flies.
     fn picture(&self) -> usize {
         self.picture.max((self.flight.is_some() || self.is_walking).into())
+    }
+
+    fn shown(&self) -> (Show, &'static str) {
+        if self.discarded { (Show::Discarded, "photos: red is discarded") } else { PICTURES[self.picture()] }
     }
 
     pub fn eye_size(&self) -> UVec2 {
@@ -136,7 +150,7 @@ impl View {
         };
         let facts = [
             Some(place),
-            Some(PICTURES[self.picture()].1.into()),
+            Some(self.shown().1.into()),
             (!self.is_in_headset)
                 .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
@@ -167,7 +181,7 @@ impl View {
             frame = Frame::new(frame.viewpoint, editor.proxy(), Show::TestCard);
             frame.panels.extend(super::marks::menu(editor));
         } else {
-            frame.show = PICTURES[self.picture()].0;
+            (frame.show, frame.trim) = (self.shown().0, self.trimming.trim());
             frame.panels.splice(0..0, self.help.then_some(Panel { text: help, anchor: Anchor::TopLeft }));
         }
         frame.panels.insert(0, Panel { text: status.into(), anchor: Anchor::BottomLeft });

@@ -1,10 +1,14 @@
 //! The frame loop at a screen.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Desk, Error, IDLE, Options, Pacing, Station, help};
 use crate::display::Window;
+use crate::editor::Hands;
 use crate::render::Stereo;
+
+/// After this long with no input, the lumigraph is drawn again at full size.
+const REST: Duration = Duration::from_millis(250);
 
 pub(super) fn run(
     window: &mut Window,
@@ -16,11 +20,19 @@ pub(super) fn run(
         station.view.stereo = Stereo::Separate;
     }
     let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
+    let mut last_moved = Instant::now();
     while !station.view.is_closed && !pacing.is_over() {
         let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
         pacing.begin_frame();
         station.view.window = window.desktop.size();
-        is_stale |= desk.handle(&events, station) | station.follow_props(desk.buttons, Duration::ZERO)?;
+        if desk.handle(&events, station) | station.follow_props(desk.buttons, Duration::ZERO)? {
+            (is_stale, last_moved) = (true, Instant::now());
+        }
+        let is_moving = options.frames.is_some() || last_moved.elapsed() < REST;
+        is_stale |= !is_moving && window.is_reduced();
+        if station.session.editor.has_news() {
+            station.session.feed(Hands { commands: vec![], ..station.session.editor.hands().clone() });
+        }
         window.desktop.set_full_screen(station.view.is_full_screen);
 
         let (view, editor) = (&station.view, &station.session.editor);
@@ -40,7 +52,7 @@ pub(super) fn run(
             ];
             let helps: Vec<&str> =
                 devices.into_iter().filter_map(|(is_there, help)| is_there.then_some(help)).collect();
-            let was_shown = window.show(&view.describe(editor, &status, &helps))?;
+            let was_shown = window.show(view.describe(editor, &status, &helps), is_moving)?;
             if was_shown {
                 pacing.end_frame();
             }

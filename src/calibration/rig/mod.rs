@@ -9,7 +9,6 @@ mod clock;
 mod diagnosis;
 mod model;
 mod pairing;
-mod plot;
 mod poses;
 mod refine;
 mod report;

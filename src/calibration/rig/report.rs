@@ -6,9 +6,9 @@ use glam::{DVec2, dvec2};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::RigSolution;
-use super::plot::{Series, chart};
 use super::result::Sample;
 use crate::calibration::Error;
+use crate::formats::chart::{STYLE, Series, chart};
 use crate::formats::file;
 use crate::geometry::median;
 
@@ -28,7 +28,7 @@ impl RigSolution {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     title { "Rig calibration" }
-                    style { (PreEscaped(include_str!("report.css"))) }
+                    style { (PreEscaped(include_str!("report.css"))) (PreEscaped(STYLE)) }
                 }
                 body {
                     h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }

@@ -1,9 +1,11 @@
-//! A mesh as a glTF with a node for each part.
+//! A mesh as a glTF with a node for each part, or with one texture.
 
 use std::io::{self, Write};
 
 use base64::prelude::*;
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -19,22 +21,64 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub fn of(mesh: &Mesh) -> Self {
-        let json = json!({"asset": {"version": "2.0", "generator": "Vergence"}, "scene": 0, "scenes": [{}]});
-        let mut document = Self { json, binary: vec![] };
-        let Some(&first) = mesh.vertices.first() else { return document };
-        // Positions are single precision, so those of a mesh far from the origin are kept relative to it.
-        let size = mesh.vertices.iter().map(|vertex| vertex.distance(first)).fold(0.0, f64::max);
-        let origin = if first.length() > 100.0 * size { first } else { DVec3::ZERO };
-        let positions: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| (vertex - origin).as_vec3()).collect();
-        let [min, max] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick));
-        let position = document.accessor(
-            &positions,
-            VERTEX_DATA,
-            json!({"componentType": FLOAT, "type": "VEC3", "min": min, "max": max}),
-        );
+    fn empty() -> Self {
+        Self {
+            json: json!({"asset": {"version": "2.0", "generator": "Vergence"}, "scene": 0, "scenes": [{}]}),
+            binary: vec![],
+        }
+    }
 
-        let (mut groups, mut is_loose) = (IndexMap::<_, Vec<u32>>::new(), vec![true; positions.len()]);
+    /// Their accessor, and their origin. They are single precision, so those far from 0 are kept relative to the first.
+    fn positions(&mut self, vertices: &[DVec3]) -> (usize, DVec3) {
+        let size = vertices.iter().map(|vertex| vertex.distance(vertices[0])).fold(0.0, f64::max);
+        let origin = if vertices[0].length() > 100.0 * size { vertices[0] } else { DVec3::ZERO };
+        let positions: Vec<Vec3> = vertices.iter().map(|&vertex| (vertex - origin).as_vec3()).collect();
+        let [min, max] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick));
+        (
+            self.accessor(
+                &positions,
+                VERTEX_DATA,
+                json!({"componentType": FLOAT, "type": "VEC3", "min": min, "max": max}),
+            ),
+            origin,
+        )
+    }
+
+    /// Faces that need no light, with a place in the texture for each corner, turned so that `up` is glTF's.
+    pub fn textured(mesh: &Mesh, places: &[Vec2], texture: &RgbImage, up: DVec3) -> io::Result<Self> {
+        const CLAMP: u32 = 33071;
+        const LINEAR: u32 = 9729;
+        let (mut document, mut jpeg) = (Self::empty(), Vec::new());
+        texture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 92)).map_err(io::Error::other)?;
+        let (position, origin) =
+            document.positions(&mesh.faces.iter().flat_map(|&face| mesh.corners(face)).collect::<Vec<_>>());
+        let place = document.accessor(places, VERTEX_DATA, json!({"componentType": FLOAT, "type": "VEC2"}));
+        let (image, turn) = (document.view(&jpeg), DQuat::from_rotation_arc(up, DVec3::Y));
+        document.push("images", json!({"bufferView": image, "mimeType": "image/jpeg"}));
+        // Mipmaps would mix faces that are neighbours only in the texture.
+        document.push(
+            "samplers",
+            json!({"magFilter": LINEAR, "minFilter": LINEAR, "wrapS": CLAMP, "wrapT": CLAMP}),
+        );
+        document.push("textures", json!({"source": 0, "sampler": 0}));
+        document.push("extensionsUsed", "KHR_materials_unlit".into());
+        let surface = json!({"baseColorTexture": {"index": 0}, "metallicFactor": 0});
+        document.push("materials", json!({"name": "photos", "pbrMetallicRoughness": surface, "doubleSided": true, "extensions": {"KHR_materials_unlit": {}}}));
+        document.push("meshes", json!({"primitives": [{"attributes": {"POSITION": position, "TEXCOORD_0": place}, "material": 0}]}));
+        document.json["scenes"][0]["nodes"] = json!([document.push(
+            "nodes",
+            json!({"name": "proxy", "mesh": 0, "rotation": turn, "translation": turn * origin})
+        )]);
+        Ok(document)
+    }
+
+    pub fn of(mesh: &Mesh) -> Self {
+        let mut document = Self::empty();
+        if mesh.vertices.is_empty() {
+            return document;
+        }
+        let (position, origin) = document.positions(&mesh.vertices);
+        let (mut groups, mut is_loose) = (IndexMap::<_, Vec<u32>>::new(), vec![true; mesh.vertices.len()]);
         for (face, part) in mesh.faces.iter().zip(mesh.labels()) {
             groups.entry((part, TRIANGLES)).or_default().extend(face);
             face.iter().for_each(|&vertex| is_loose[vertex as usize] = false);

@@ -38,15 +38,11 @@ fn weigh(
     sight: &Sight,
     surface: &Surface,
 ) -> Result<Buffer, Error> {
-    let (Surface { mesh, tunings, kept: (kept, words) }, pipeline) =
-        (surface, sight.pipeline(targets, &shaders::WEIGHTS, None)?);
-    let (blends, counts) = (
-        Buffer::new(commands.gpu(), "blending weights", 16 * mesh.vertex_count)?,
-        [mesh.vertex_count as u32, *words],
-    );
+    let (Surface { mesh, tunings }, pipeline) = (surface, sight.pipeline(targets, &shaders::WEIGHTS, None)?);
+    let (blends, count) =
+        (Buffer::new(commands.gpu(), "blending weights", 16 * mesh.vertex_count)?, mesh.vertex_count as u32);
     let own =
-        [&[&mesh.positions, tunings, kept, &blends].map(Binding::Buffer)[..], &[Binding::value(&counts)]]
-            .concat();
+        [&[&mesh.positions, tunings, &blends].map(Binding::Buffer)[..], &[Binding::value(&count)]].concat();
     commands.dispatch(&pipeline, &sight.bindings(&own), mesh.vertex_count.div_ceil(WORKGROUP))?;
     Ok(blends)
 }

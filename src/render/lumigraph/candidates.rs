@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::capture::Capture;
 use crate::geometry::Camera;
-use crate::lumigraph::exposures;
+use crate::lumigraph::{exposure_at, exposures};
 use crate::render::photos::{Layer, Photos};
 use crate::render::uniforms::Space;
 
@@ -74,12 +74,11 @@ impl Candidates {
             usable.map(|layer| (layer, layers[layer].depth_camera.unlikeness(eye, unit))).collect();
         gaps.sort_by(|a, b| a.1.total_cmp(&b.1));
 
-        // The eye's exposure is that of the photos around it, and at a photo's own place exactly that photo's.
-        let nearness = |&(layer, _): &(usize, f64)| {
-            (layers[layer].depth_camera.centre().distance(eye.centre()) / unit + 1e-7).powi(-3)
-        };
-        let total: f64 = gaps.iter().map(nearness).sum();
-        let own: Vec3 = gaps.iter().map(|gap| exposure(gap.0) * (nearness(gap) / total) as f32).sum();
+        let own = exposure_at(
+            eye,
+            gaps.iter().map(|&(layer, _)| (&layers[layer].depth_camera, exposure(layer))),
+            unit,
+        );
         let cut =
             gaps.get(NEAREST).filter(|_| !needs_all && gaps.len() > 2 * NEAREST).map(|&(_, gap)| gap + 1e-12);
         let row = |(rank, (layer, gap)): (usize, (usize, f64))| {

@@ -8,7 +8,7 @@ mod stage;
 use std::sync::Arc;
 
 use candidates::Candidates;
-use glam::{DVec3, UVec2, Vec2};
+use glam::{UVec2, Vec2};
 pub(super) use stage::Stage;
 
 use super::mesh::{DepthPass, GpuMesh};
@@ -18,12 +18,11 @@ use super::{Blend, Canvas, Frame, Pace, Show, Targets};
 use crate::capture::Capture;
 use crate::geometry::Mesh;
 use crate::gpu::{Buffer, Commands, Error, Format, Gpu, Image};
-use crate::lumigraph::{Settings, Trim, Tuning, backdrop, blending_mesh};
+use crate::lumigraph::{Settings, Trim, Tuning, backdrop, blending_mesh, landmarks};
 use crate::proxy::Revision;
 
 /// How many stale depth maps a live frame redraws, nearest first.
 const DEPTH_MAPS_PER_FRAME: usize = 6;
-const MOST_LANDMARKS: usize = 4000;
 
 /// A mesh that photos are blended over.
 #[derive(Clone)]
@@ -31,25 +30,13 @@ struct Surface {
     mesh: GpuMesh,
     /// Each vertex's k and beta.
     tunings: Buffer,
-    /// Each vertex's kept sub-views, as so many words of bits.
-    kept: (Buffer, u32),
 }
 
 impl Surface {
-    fn upload(
-        commands: &mut Commands,
-        space: Space,
-        mesh: &Mesh,
-        tunings: &[Vec2],
-        kept: &[u32],
-    ) -> Result<Self, Error> {
+    fn upload(commands: &mut Commands, space: Space, mesh: &Mesh, tunings: &[Vec2]) -> Result<Self, Error> {
         Ok(Self {
             mesh: GpuMesh::upload(commands, space, mesh)?,
             tunings: commands.upload("the tuning", tunings)?,
-            kept: (
-                commands.upload("the kept sub-views", kept)?,
-                (kept.len() / mesh.vertices.len().max(1)) as u32,
-            ),
         })
     }
 }
@@ -110,21 +97,11 @@ impl<'a> Lumigraph<'a> {
         let tuning = frame.tuning.unwrap_or(&self.settings.tuning);
         let (surface, tiles) = self.surface(commands, photos, frame, (tuning, trim))?;
 
-        let vertices = &frame.proxy.mesh().vertices;
-        let landmarks: Vec<DVec3> = if self.capture.points.is_empty() {
-            vertices.iter().copied().step_by(vertices.len().div_ceil(MOST_LANDMARKS).max(1)).collect()
-        } else {
-            self.capture.some_points(MOST_LANDMARKS).collect()
-        };
+        let landmarks = landmarks(self.capture, frame.proxy.mesh());
         let middle = frame.viewpoint.middle();
         let sheet = backdrop(&middle, &landmarks, self.space.unit);
-        let backdrop = Surface::upload(
-            commands,
-            self.space,
-            &sheet,
-            &vec![tuning.overall(); sheet.vertices.len()],
-            &[],
-        )?;
+        let backdrop =
+            Surface::upload(commands, self.space, &sheet, &vec![tuning.overall(); sheet.vertices.len()])?;
 
         let candidates = self.candidates.get_or_insert_with(|| Candidates::new(self.capture, photos));
         let mut rows = candidates.rows(
@@ -209,12 +186,12 @@ impl<'a> Lumigraph<'a> {
         }
         let (mesh, views) =
             (blending_mesh(frame.proxy.mesh(), self.capture), photos.layers.iter().map(|layer| layer.view));
-        let kept = trim.map(|trim| trim.bits(&mesh, views.clone().collect())).unwrap_or_default();
-        let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh), &kept)?;
+
+        let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh))?;
 
         let entries = |view: usize| match (&self.settings.atlas, trim) {
             (Some(atlas), _) => atlas.entries(view),
-            (None, Some(trim)) => trim.tiles[view].entries(|_| 0),
+            (None, Some(trim)) => trim.entries(view, |_| 0),
             (None, None) => crate::geometry::Grid::from_fn(UVec2::ONE, |_| 0),
         };
         let layers: Vec<_> = views.take(if trim.is_some() { usize::MAX } else { 1 }).map(entries).collect();

@@ -1,6 +1,9 @@
 //! The two numbers that shape a blend.
 
+mod search;
+
 use glam::Vec2;
+pub(crate) use search::search;
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint;
@@ -40,8 +43,18 @@ impl Default for Tuning {
 impl Tuning {
     pub(crate) const MOST_PHOTOS: u32 = 8;
 
+    /// A file may hold any numbers.
+    fn sound(value: &Vec2) -> Vec2 {
+        value.max(Vec2::X).min(Vec2::new(Self::MOST_PHOTOS as f32, 100.0))
+    }
+
+    /// Whether each vertex has its own.
+    pub fn is_per_vertex(&self) -> bool {
+        self.per_vertex.is_some()
+    }
+
     pub(crate) fn overall(&self) -> Vec2 {
-        Vec2::new(self.k as f32, self.beta as f32)
+        Self::sound(&Vec2::new(self.k as f32, self.beta as f32))
     }
 
     /// Those of each vertex, if they were found for this mesh, and otherwise the overall ones.
@@ -50,10 +63,10 @@ impl Tuning {
             .per_vertex
             .as_ref()
             .filter(|own| own.values.len() == mesh.vertices.len() && own.mesh == fingerprint(mesh));
-        let sound = |value: &Vec2| value.max(Vec2::X).min(Vec2::new(Self::MOST_PHOTOS as f32, 100.0));
+
         own.map_or_else(
-            || vec![sound(&self.overall()); mesh.vertices.len()],
-            |own| own.values.iter().map(sound).collect(),
+            || vec![self.overall(); mesh.vertices.len()],
+            |own| own.values.iter().map(Self::sound).collect(),
         )
     }
 }

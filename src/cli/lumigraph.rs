@@ -1,0 +1,278 @@
+//! `lumigraph …`, and the flags of every command that draws one.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use serde_json::json;
+use vergence::display::{Offscreen, tune};
+use vergence::formats::write_picture;
+use vergence::lumigraph::{Criteria, Error, Fidelity, Level, Metric, Order, Touchstones, Trim};
+use vergence::project::Project;
+use vergence::proxy::Proxy;
+use vergence::render::{Blend, Frame, Show};
+
+use super::Console;
+use super::proxy::counts;
+use super::values::{self, one_of};
+
+/// A project, and the memory that it may take.
+#[derive(Args)]
+pub struct Loaded {
+    /// The project's folder
+    pub project: PathBuf,
+    /// What photos may take; they are reduced to fit [default: 2GiB]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes, display_order = 90)]
+    pub memory: Option<u64>,
+}
+
+impl Loaded {
+    pub fn open(&self) -> Result<Project> {
+        let mut project = Project::open(&self.project)?;
+        project.lumigraph.memory = self.memory.unwrap_or(project.lumigraph.memory);
+        Ok(project)
+    }
+}
+
+#[derive(Args)]
+pub struct Keep {
+    /// Use only the best sub-views, up to this share of the photos' pixels
+    #[arg(long, value_name = "P%", value_parser = values::share)]
+    pub keep: Option<f64>,
+    /// Which of the ranking's orders picks them
+    #[arg(long, default_value = "perceptual", requires = "keep", value_parser = one_of(&[("perceptual", Order::Perceptual), ("uniform", Order::Uniform)]))]
+    pub order: Order,
+}
+
+impl Keep {
+    pub fn trim(&self, project: &Project) -> Result<Option<Trim>> {
+        Ok(self
+            .keep
+            .map(|share| project.ranking().map(|ranking| ranking.trim(share, self.order)))
+            .transpose()?)
+    }
+}
+
+#[derive(Args)]
+pub struct Blending {
+    /// How photos are weighed, from the fastest way to the best
+    #[arg(long, default_value = "focused", value_parser = one_of(&[("vertex", Blend::Vertex), ("pixel", Blend::Pixel), ("focused", Blend::Focused)]))]
+    pub blend: Blend,
+}
+
+#[derive(Args)]
+pub struct Judges {
+    /// The photos to score against, or `all` [default: every second one]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    touchstones: Vec<String>,
+    /// Photos not to score against, since no viewer will stand there
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    without: Vec<String>,
+    /// Pictures named as the photos are, in which what is black does not count
+    #[arg(long, value_name = "DIR")]
+    masks: Option<PathBuf>,
+}
+
+pub fn view_named(project: &Project, name: &str) -> Result<usize> {
+    project
+        .capture
+        .find_view(name)
+        .with_context(|| format!("no view is named {name}; `vergence info --json` lists them"))
+}
+
+impl Judges {
+    fn touchstones(self, project: &Project) -> Result<Touchstones> {
+        let named =
+            |names: &[String]| names.iter().map(|name| view_named(project, name)).collect::<Result<Vec<_>>>();
+        let (all, without, mut touchstones) =
+            (0..project.capture.views.len(), named(&self.without)?, Touchstones::default());
+        let mut views = match &self.touchstones[..] {
+            [] => all.step_by(2).collect(),
+            [only] if only == "all" => all.collect(),
+            names => named(names)?,
+        };
+        views.retain(|view| !without.contains(view));
+        ensure!(!views.is_empty(), "that leaves no touchstone");
+        (touchstones.views, touchstones.masks) = (Some(views), self.masks);
+        Ok(touchstones)
+    }
+}
+
+/// Score, tune, trim or export the lumigraph
+#[derive(Subcommand)]
+pub enum Lumigraph {
+    /// Score each photo against its rendering from the others
+    #[command(after_help = "Example:\n  vergence lumigraph evaluate street --every 8 --pictures compared")]
+    Evaluate {
+        #[command(flatten)]
+        project: Loaded,
+        /// Score only every N-th photo
+        #[arg(long, value_name = "N", default_value = "1")]
+        every: std::num::NonZeroUsize,
+        /// Write each photo, its rendering and their difference side by side
+        #[arg(short = 'o', long, value_name = "DIR")]
+        pictures: Option<PathBuf>,
+        #[command(flatten)]
+        keep: Keep,
+        #[command(flatten)]
+        blending: Blending,
+    },
+    /// Find how many photos to blend, and how to weigh their resolution
+    #[command(after_help = "Example:\n  vergence lumigraph tune street --per-vertex")]
+    Tune {
+        #[command(flatten)]
+        project: Loaded,
+        /// Give each vertex its own
+        #[arg(long)]
+        per_vertex: bool,
+        #[command(flatten)]
+        judges: Judges,
+    },
+    /// Order the sub-views by how little each would be missed
+    #[command(after_help = "Example:\n  vergence lumigraph rank street --metric pdiff --masks masks")]
+    Rank {
+        #[command(flatten)]
+        project: Loaded,
+        /// What renderings are scored by
+        #[arg(long, default_value = "ssim", value_parser = one_of(&[("ssim", Metric::Ssim), ("pdiff", Metric::PerceptualDiff), ("rms", Metric::Rms)]))]
+        metric: Metric,
+        /// What is dropped at a time
+        #[arg(long, default_value = "sub-view", value_parser = one_of(&[("sub-view", Level::SubView), ("view", Level::View)]))]
+        level: Level,
+        #[command(flatten)]
+        judges: Judges,
+    },
+    /// Make a project that has only the kept pixels, in an atlas
+    #[command(after_help = "Example:\n  vergence lumigraph pack street --keep 25% -o street-small", mut_arg("keep", |keep| keep.required(true)))]
+    Pack {
+        /// The project's folder
+        project: PathBuf,
+        #[command(flatten)]
+        keep: Keep,
+        /// The folder to make
+        #[arg(short, long, value_name = "PACKED")]
+        output: PathBuf,
+    },
+    /// Write one textured mesh for other programs
+    #[command(after_help = "Example:\n  vergence lumigraph bake street -o street.glb")]
+    Bake {
+        /// The project's folder
+        project: PathBuf,
+        /// The file to write
+        #[arg(short, long, value_name = "FILE.glb")]
+        output: PathBuf,
+        /// The texture's longest side, in pixels
+        #[arg(long, value_name = "N", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(64..=8192))]
+        texture: u32,
+    },
+}
+
+impl Lumigraph {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let progress = console.progress();
+        match self {
+            Self::Evaluate { project: loaded, every, pictures, keep, blending } => {
+                evaluate(console, &loaded.open()?, every.get(), pictures.as_deref(), &keep, blending.blend)?;
+                console.suggest("lumigraph tune", &loaded.project, "");
+            }
+            Self::Tune { project: loaded, per_vertex, judges } => {
+                let mut project = loaded.open()?;
+                project.set_tuning(tune(&project, &judges.touchstones(&project)?, per_vertex, &progress)?)?;
+                let (tuning, [_, plot]) = (&project.lumigraph.tuning, project.plots());
+                if per_vertex && !tuning.is_per_vertex() {
+                    console.note("values for each vertex did worse when tried, so they are not used");
+                }
+                console.report(
+                    json!({"k": tuning.k, "beta": tuning.beta, "per_vertex": tuning.is_per_vertex(), "plot": plot.to_string_lossy()}),
+                    format_args!("The project now blends with k = {} and beta = {}; see {}", tuning.k, tuning.beta, plot.display()),
+                )?;
+                console.suggest("lumigraph rank", &loaded.project, "");
+            }
+            Self::Rank { project: loaded, metric, level, judges } => {
+                let (project, mut criteria) = (loaded.open()?, Criteria::default());
+                (criteria.metric, criteria.level, criteria.touchstones) =
+                    (metric, level, judges.touchstones(&project)?);
+                let (ranking, [plot, _]) = (project.rank(&criteria, &progress)?, project.plots());
+                let (share, name) = (ranking.suggested_share(), ranking.quality_name());
+                let ([cut, whole], percent) = (
+                    [share, 1.0].map(|share| ranking.quality(share, Order::Perceptual)),
+                    (100.0 * share).round(),
+                );
+                console.report(
+                    json!({"ranked": ranking.ranked, "touchstones": ranking.touchstones, "suggested_keep": share, "plot": plot.to_string_lossy()}),
+                    format_args!(
+                        "Ranked {} {} against {} touchstones; see {}\nA good cut is at {percent}%, with {name} {cut:.3}; untrimmed it is {whole:.3}",
+                        ranking.ranked, if level == Level::View { "views" } else { "sub-views" }, ranking.touchstones, plot.display()
+                    ),
+                )?;
+                console.suggest("lumigraph pack", &loaded.project, &format!("--keep {percent}% -o packed"));
+            }
+            Self::Pack { project, keep, output } => {
+                let project = Project::open(&project)?;
+                let packed =
+                    project.pack(keep.trim(&project)?.context("give --keep")?, &output, &progress)?;
+                let [bytes, before] = [&packed, &project].map(Project::texture_bytes);
+                console.report(
+                    json!({"texture_bytes": bytes, "original_texture_bytes": before}),
+                    format_args!(
+                        "Made {}: {:.1} MB of texture, from {:.1} MB",
+                        output.display(),
+                        bytes as f64 / 1e6,
+                        before as f64 / 1e6
+                    ),
+                )?;
+                console.suggest("open", &output, "");
+            }
+            Self::Bake { project, output, texture } => {
+                let (mesh, size) = Project::open(&project)?.bake(&output, texture, &progress)?;
+                let (mut json, text) = counts(&mesh);
+                json["texture"] = json!(size);
+                console.report(
+                    json,
+                    format_args!(
+                        "Wrote {}: {text}, and a texture of {}×{}",
+                        output.display(),
+                        size.x,
+                        size.y
+                    ),
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn evaluate(
+    console: &Console,
+    project: &Project,
+    every: usize,
+    pictures: Option<&Path>,
+    keep: &Keep,
+    blend: Blend,
+) -> Result<()> {
+    let (views, progress) = (&project.capture.views, console.progress());
+    ensure!(!project.is_packed(), Error::Packed);
+    ensure!(views.len() > 1, Error::TooFewPhotos(2));
+    ensure!(!project.proxy.faces.is_empty(), Error::NoProxy);
+    let (proxy, trim) = (Proxy::new(project.proxy.clone()), keep.trim(project)?);
+    let (mut offscreen, mut frame) =
+        (Offscreen::new(project, &progress)?, Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph));
+    (frame.trim, frame.blend) = (trim.map(Into::into), Some(blend));
+    let (mut scores, mut each) = (Vec::new(), Vec::new());
+    for (index, view) in views.iter().enumerate().step_by(every) {
+        let prediction = offscreen.predict(&frame, index)?;
+        if let Some(folder) = pictures {
+            write_picture(&folder.join(&view.name).with_extension("png"), &prediction.side_by_side())?;
+        }
+        scores.push(prediction.fidelity);
+        each.push(
+            json!({"name": view.name, "psnr": prediction.fidelity.psnr, "ssim": prediction.fidelity.ssim}),
+        );
+        progress("Scoring", index + 1, views.len());
+    }
+    let Fidelity { psnr, ssim, .. } = Fidelity::mean(&scores);
+    console.report(
+        json!({"psnr": psnr, "ssim": ssim, "views": each}),
+        format_args!("PSNR {psnr:.2} dB, SSIM {ssim:.4}, over {} photos", scores.len()),
+    )
+}

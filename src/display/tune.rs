@@ -1,0 +1,73 @@
+//! Tuning a lumigraph: a quick search on a model of the blend, and then a trial of what it found on the real renderer.
+
+use super::Offscreen;
+use crate::capture::Viewpoint;
+use crate::lumigraph::{self, Fidelity, Touchstones, Tuning};
+use crate::progress::{Progress, steps};
+use crate::project::Project;
+use crate::proxy::Proxy;
+use crate::render::{self, Blend, Frame, Show};
+
+const TRIAL_VIEWS: usize = 10;
+
+/// The k and beta that predict a project's photos best, for each vertex if asked. They replace the defaults only if
+/// they do at least as well in both PSNR and SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
+pub fn tune(
+    project: &Project,
+    touchstones: &Touchstones,
+    per_vertex: bool,
+    progress: Progress,
+) -> Result<Tuning, super::Error> {
+    let found = lumigraph::search(project.scene(), touchstones, &project.plots()[1], progress)?;
+    let mut rivals: Vec<Tuning> =
+        [Tuning::default()].into_iter().chain(found).take(2 + usize::from(per_vertex)).collect();
+    rivals.dedup();
+    if rivals.len() == 1 {
+        return Ok(rivals.remove(0));
+    }
+    let (proxy, count) = (Proxy::new(project.proxy.clone()), project.capture.views.len());
+    let views = touchstones.views.clone().unwrap_or_else(|| (0..count).collect());
+    let views = views.into_iter().filter(|&view| view < count).collect::<Vec<_>>();
+    let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
+    let (mut offscreen, step) = (
+        Offscreen::new(project, progress)?,
+        steps(progress, "Trying the result", rivals.len() * views.len()),
+    );
+    let score = |tuning: &Tuning| -> Result<Fidelity, render::Error> {
+        let frame = Frame::new(Viewpoint::of_view(&project.capture, 0, 0.0), &proxy, Show::Lumigraph);
+        let frame = Frame { tuning: Some(tuning), blend: Some(Blend::Pixel), ..frame };
+        let scores = views.clone().map(|view| {
+            offscreen.predict(&frame, view).map(|prediction| prediction.fidelity).inspect(|_| step())
+        });
+        Ok(Fidelity::mean(&scores.collect::<Result<Vec<_>, _>>()?))
+    };
+    let scores = rivals.iter().map(score).collect::<Result<Vec<_>, _>>()?;
+    let best = (0..scores.len())
+        .rfind(|&rival| scores[rival].psnr >= scores[0].psnr && scores[rival].ssim >= scores[0].ssim);
+    Ok(rivals.swap_remove(best.unwrap_or(0)))
+}
+
+#[test]
+fn the_pictures_that_are_scored_are_the_renderers() {
+    let wall = crate::testing::FilmedWall::new(9);
+    let (project, proxy) =
+        (Project::of(wall.capture.clone(), wall.proxy.clone()), Proxy::new(wall.proxy.clone()));
+    let frame =
+        Frame { blend: Some(Blend::Pixel), ..Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph) };
+    let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();
+    let scored = lumigraph::scored_pixels(project.scene(), 4);
+    let miss = |picture: &image::RgbImage| {
+        let squares = scored
+            .iter()
+            .map(|&(pixel, level)| (crate::capture::luma(picture[pixel.into()].0) - level).powi(2));
+        (squares.sum::<f32>() / scored.len() as f32).sqrt()
+    };
+    assert!(
+        scored.len() > 20_000
+            && miss(&drawn.picture) < 2.0
+            && miss(&drawn.photo) > 3.0 * miss(&drawn.picture),
+        "{} and {}",
+        miss(&drawn.picture),
+        miss(&drawn.photo)
+    );
+}

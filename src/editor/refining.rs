@@ -1,0 +1,48 @@
+//! Refining the proxy on a thread of its own, so that the picture never stands still.
+
+use std::thread::{self, JoinHandle};
+
+use glam::DVec3;
+
+use super::Editor;
+use crate::fitting;
+
+#[derive(Debug)]
+pub(super) struct Refining {
+    vertices: Vec<u32>,
+    thread: JoinHandle<Result<Vec<DVec3>, fitting::Error>>,
+}
+
+impl Editor {
+    pub(super) fn begin_refining(&mut self) {
+        let (capture, mesh) = (self.survey.capture.clone(), self.proxy.mesh().clone());
+        let vertices = if self.selection.is_empty() {
+            (0..mesh.vertices.len() as u32).collect()
+        } else {
+            self.selection.clone()
+        };
+        let moving = vertices.clone();
+        self.refining = Some(Refining {
+            vertices,
+            thread: thread::spawn(move || fitting::refine(&capture, &mesh, &moving, &|_, _, _| {})),
+        });
+        self.say("Refining…");
+    }
+
+    /// Whether a refinement has ended, and waits for the next update.
+    pub(crate) fn has_news(&self) -> bool {
+        self.refining.as_ref().is_some_and(|refining| refining.thread.is_finished())
+    }
+
+    /// Waits for the refinement in progress. The next edit does so, which makes a replay end as the recording did.
+    pub(super) fn finish_refining(&mut self) {
+        let Some(Refining { vertices, thread }) = self.refining.take() else { return };
+        match thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+            Ok(places) => {
+                self.proxy.move_vertices(vertices.into_iter().zip(places).collect());
+                self.finish("Refined", "The photos agree on it already");
+            }
+            Err(error) => self.say(&format!("Not refined: {error}")),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What a photo can see of the proxy, as `shaders/common/stage.wgsl` judges it. Measuring and baking need that too.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use crate::geometry::{Camera, Fragment, Grid, Lens, Mesh};
+
+const FEATHER: f64 = 0.025;
+const HIDDEN: [f32; 2] = [0.03, 0.08];
+
+pub(super) struct Onlooker {
+    pub camera: Camera,
+    camera_from_scene: DMat3,
+    reach_squared: f64,
+    /// The pinhole through which the faces were found.
+    pinhole: Lens,
+    fragments: Grid<Fragment>,
+}
+
+impl Onlooker {
+    /// With a map of the mesh of at most `side` pixels.
+    pub fn new(camera: Camera, mesh: &Mesh, side: u32) -> Self {
+        let pinhole = camera.lens.covering_pinhole(side);
+        Self {
+            camera,
+            camera_from_scene: DMat3::from_quat(camera.scene_from_camera.rotation).transpose(),
+            reach_squared: (1.02 * camera.lens.reach()).powi(2),
+            pinhole,
+            fragments: mesh.rasterize(&Camera { lens: pinhole, ..camera }),
+        }
+    }
+
+    /// The face that is seen at a point of the plane z = 1.
+    #[inline]
+    pub fn face_at(&self, ideal: DVec2) -> Option<usize> {
+        self.fragments.nearest((ideal * self.pinhole.focal + self.pinhole.principal).as_vec2()).face()
+    }
+
+    pub fn faces(&self) -> impl Iterator<Item = usize> {
+        self.fragments.cells.iter().filter_map(Fragment::face)
+    }
+
+    #[inline]
+    pub fn pixel(&self, point: DVec3) -> DVec2 {
+        let local = self.camera_from_scene * (point - self.camera.centre());
+        self.camera.lens.project(local.truncate() / local.z)
+    }
+
+    /// The pixel that shows a point, and how well: 1, fading to 0 at the photo's edge and behind the proxy.
+    #[inline]
+    pub fn sight(&self, point: DVec3) -> Option<(DVec2, f32)> {
+        let (local, lens) = (self.camera_from_scene * (point - self.camera.centre()), &self.camera.lens);
+        let ideal = Some(local.truncate() / local.z)
+            .filter(|ideal| local.z > 0.0 && ideal.length_squared() < self.reach_squared)?;
+        let (pixel, size) = (lens.project(ideal), lens.size.as_dvec2());
+        let framed = Some(pixel.min(size - pixel).min_element() / (FEATHER * size.max_element()))
+            .filter(|&framed| framed > 0.0)?;
+        // The farthest of four texels, so that a slanted surface never hides itself.
+        let around = self.fragments.around((ideal * self.pinhole.focal + self.pinhole.principal).as_vec2()).0;
+        let behind =
+            local.z as f32 * around.iter().map(|fragment| fragment.nearness).fold(f32::MAX, f32::min) - 1.0;
+        let unhidden = ((HIDDEN[1] - behind) / (HIDDEN[1] - HIDDEN[0])).min(1.0);
+        (unhidden > 0.0)
+            .then(|| (pixel, framed.min(1.0) as f32 * unhidden * unhidden * (3.0 - 2.0 * unhidden)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Where the touchstones are scored.
+
+use std::path::Path;
+
+use glam::{DVec3, UVec2, Vec3};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+
+use super::Study;
+use super::window::{TAPS, tap};
+use crate::capture::{Capture, decode_photo};
+use crate::formats::poses::photos_in;
+use crate::formats::{self, file};
+use crate::geometry::{Ray, cells_of};
+use crate::lumigraph::fidelity::WINDOW;
+use crate::lumigraph::onlooker::Onlooker;
+
+/// Windows that are nearer than this many pixels say much the same.
+const CLOSEST: f64 = 6.0;
+
+/// A window's place.
+pub(in crate::lumigraph) struct Spot {
+    pub view: u32,
+    pub face: u32,
+    /// The pixel at its middle.
+    pub pixel: UVec2,
+    /// What that shows, and the steps along the face to what the next pixels to the right and below do.
+    pub point: DVec3,
+    pub steps: [Vec3; 2],
+    /// A bit for each tap that is on the face.
+    pub taps: u128,
+}
+
+pub(super) fn sample(
+    study: &Study,
+    capture: &Capture,
+    masks: Option<&Path>,
+    most: usize,
+) -> Result<Vec<Spot>, formats::Error> {
+    let pixels: f64 = study.touchstones.iter().map(|&view| study.photos[view].grey.cells.len() as f64).sum();
+    let stride = (pixels / most as f64).sqrt().max(CLOSEST).ceil() as u32;
+    let names = masks.map(photos_in).unwrap_or_default();
+    let mask_of = |view: usize| {
+        let own = file::stem(&capture.views[view].name);
+        masks
+            .zip(names.iter().find(|name| file::stem(name) == own || file::stem(file::stem(name)) == own))
+            .map(|(folder, name)| folder.join(name))
+    };
+    if let Some(folder) = masks.filter(|_| !study.touchstones.iter().any(|&view| mask_of(view).is_some())) {
+        return Err(formats::Error::content(folder, "it holds no picture with a touchstone's name"));
+    }
+    let in_view = |&view: &usize| {
+        let mask = mask_of(view).map(|path| decode_photo(&path).map(|mask| mask.into_luma8())).transpose()?;
+        let camera = study.photos[view].onlooker.camera;
+        let (size, mut random) = (camera.lens.size, SmallRng::seed_from_u64(view as u64));
+        let (exact, margin) =
+            (Onlooker::new(camera, &study.mesh, size.max_element().min(2048)), WINDOW as u32 / 2);
+        let counts = |pixel: &UVec2| {
+            mask.as_ref()
+                .is_none_or(|mask| mask[(*pixel * UVec2::from(mask.dimensions()) / size).into()][0] > 127)
+        };
+        let pixels = cells_of(size / stride + 1).map(|cell| {
+            margin + cell * stride + UVec2::from([(); 2].map(|()| random.random_range(0..stride)))
+        });
+        let inside = pixels.filter(|pixel| (pixel + margin).cmplt(size).all()).filter(counts);
+        Ok(inside.filter_map(|pixel| spot(study, &exact, view, pixel)).collect::<Vec<_>>())
+    };
+    Ok(study
+        .touchstones
+        .par_iter()
+        .map(in_view)
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
+fn spot(study: &Study, exact: &Onlooker, view: usize, pixel: UVec2) -> Option<Spot> {
+    let camera = &exact.camera;
+    let [middle, right, below] =
+        [UVec2::ZERO, UVec2::X, UVec2::Y].map(|step| camera.lens.unproject((pixel + step).as_dvec2() + 0.5));
+    let face = exact.face_at(middle)?;
+    let (corner, normal) =
+        (study.mesh.corners(study.mesh.faces[face])[0], study.mesh.normal(study.mesh.faces[face]));
+    let [point, right_point, point_below] = [middle, right, below].map(|ideal| {
+        let ray =
+            Ray { origin: camera.centre(), direction: camera.scene_from_camera.rotation * ideal.extend(1.0) };
+        ray.at(normal.dot(corner - ray.origin) / normal.dot(ray.direction))
+    });
+    let is_on_face = |&index: &usize| {
+        exact.face_at(
+            middle + (right - middle) * f64::from(tap(index).x) + (below - middle) * f64::from(tap(index).y),
+        ) == Some(face)
+    };
+    let steps = [right_point, point_below].map(|next| (next - point).as_vec3());
+    (steps[0] + steps[1]).is_finite().then(|| Spot {
+        view: view as u32,
+        face: face as u32,
+        pixel,
+        point,
+        steps,
+        taps: (0..TAPS).filter(is_on_face).map(|index| 1 << index).sum(),
+    })
+}

@@ -1,0 +1,96 @@
+//! What is worked out for a project's lumigraph, in its folder `lumigraph`.
+//!
+//! Each file there is replaced atomically and knows what it was made for, so none needs the project's lock: a
+//! lumigraph can be ranked while the station has it open.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+
+use super::{Draft, Error, PHOTOS, Project};
+use crate::capture::Capture;
+use crate::formats::{self, file};
+use crate::geometry::Mesh;
+use crate::lumigraph::{self, Atlas, Criteria, Ranking, Scene, Settings, Trim, Tuning};
+use crate::progress::Progress;
+
+const FOLDER: &str = "lumigraph";
+const TUNING: &str = "tuning.json";
+const ATLAS: &str = "atlas";
+
+pub(super) fn read_settings(project: &Path, capture: &Capture) -> Result<Settings, formats::Error> {
+    let [tuning, atlas] = [project.join(FOLDER).join(TUNING), project.join(ATLAS)]
+        .map(|path| Some(path).filter(|path| path.exists()));
+    Ok(Settings {
+        tuning: tuning.map(|path| file::parse_json(&path)).transpose()?.unwrap_or_default(),
+        atlas: atlas.map(|folder| Atlas::read(&folder, capture)).transpose()?,
+        ..Settings::default()
+    })
+}
+
+fn write_tuning(project: &Path, tuning: &Tuning) -> Result<(), formats::Error> {
+    std::fs::create_dir_all(project.join(FOLDER)).map_err(formats::Error::writing(project))?;
+    file::replace(&project.join(FOLDER).join(TUNING), |out| Ok(serde_json::to_writer(out, tuning)?))
+}
+
+impl Project {
+    pub(crate) fn scene(&self) -> Scene<'_> {
+        Scene { capture: &self.capture, proxy: &self.proxy, settings: &self.lumigraph }
+    }
+
+    /// Whether it has an atlas in place of its photos.
+    pub fn is_packed(&self) -> bool {
+        self.lumigraph.atlas.is_some()
+    }
+
+    /// What its photos, or its atlas, take on the GPU at full size and without mipmaps.
+    pub fn texture_bytes(&self) -> u64 {
+        let whole =
+            || self.capture.cameras().map(|camera| 4 * camera.lens.size.as_u64vec2().element_product()).sum();
+        self.lumigraph.atlas.as_ref().map_or_else(whole, Atlas::bytes)
+    }
+
+    /// Ranks the lumigraph, and stores the ranking. A call that was interrupted is taken up where it stopped.
+    pub fn rank(&self, criteria: &Criteria, progress: Progress) -> Result<Ranking, lumigraph::Error> {
+        lumigraph::rank(self.scene(), criteria, &self.folder.join(FOLDER), progress)
+    }
+
+    /// The stored ranking, unless it is stale.
+    pub fn ranking(&self) -> Result<Ranking, lumigraph::Error> {
+        Ranking::read(&self.folder.join(FOLDER), self.scene())
+    }
+
+    /// Where ranking and tuning leave their plots.
+    pub fn plots(&self) -> [PathBuf; 2] {
+        [Ranking::PLOT, "tuning.svg"].map(|name| self.folder.join(FOLDER).join(name))
+    }
+
+    /// Stores a tuning, and uses it from now on.
+    pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
+        write_tuning(&self.folder, &tuning)?;
+        self.lumigraph.tuning = tuning;
+        Ok(())
+    }
+
+    /// Makes a new project that has only the pixels of a trim, in an atlas.
+    pub fn pack(&self, trim: Trim, destination: &Path, progress: Progress) -> Result<Self, Error> {
+        self.scene().checked(1)?;
+        let draft = Draft::begin(destination)?;
+        Atlas::write(&draft.path().join(ATLAS), &self.capture, trim.into(), progress)?;
+        write_tuning(draft.path(), &self.lumigraph.tuning)?;
+        let _ = std::fs::remove_dir(draft.path().join(PHOTOS));
+        draft.store(self)?;
+        Self::open(destination)
+    }
+
+    /// Writes a `.glb` with one texture of at most `side` pixels. It has the faces that photos show, without the
+    /// background; they are returned with the texture's size.
+    pub fn bake(
+        &self,
+        path: &Path,
+        side: u32,
+        progress: Progress,
+    ) -> Result<(Mesh, UVec2), lumigraph::Error> {
+        lumigraph::bake(self.scene(), path, side, progress)
+    }
+}
