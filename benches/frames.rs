@@ -12,7 +12,7 @@ use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Hands};
 use vergence::project::Project;
-use vergence::render::{Frame, Show};
+use vergence::render::{Blend, Frame, Show};
 use vergence::station::editing_frame;
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
@@ -43,10 +43,14 @@ fn main() -> Result<()> {
     let (start, still) = (project.proxy.vertices[0], editor.proxy().clone());
     (hands.commands, hands.pinch) = (vec![], true);
     let mut nudge = 0.0;
-    let times = timing::medians(30, 3, |case| {
+    let times = timing::medians(30, 4, |case| {
         match case {
             0 => offscreen.draw(&Frame::new(free, &still, Show::Textured(photo)), SIZE)?,
-            1 => offscreen.draw(&Frame::new(free, &still, Show::Lumigraph), SIZE)?,
+            1 | 2 => {
+                let mut frame = Frame::new(free, &still, Show::Lumigraph);
+                frame.blend = Some([Blend::Vertex, Blend::Pixel][case - 1]);
+                offscreen.draw(&frame, SIZE)?
+            }
             _ => {
                 hands.cursor = Some(start + between.right() * nudge * pair.screen_depth);
                 nudge += 0.001;
@@ -56,6 +60,6 @@ fn main() -> Result<()> {
         }
         Ok(())
     })?;
-    timing::print_ratios(&["one plain texture", "lumigraph", "editing, in mid-drag"], &times);
+    timing::print_ratios(&["one plain texture", "lumigraph, at vertices", "lumigraph, at pixels", "editing, in mid-drag"], &times);
     Ok(())
 }

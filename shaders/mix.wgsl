@@ -28,7 +28,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let point = centre_of(stage.eye) + hit.ray / clamp(nearness, 0.02 / hit.depth, 4.0 / hit.depth);
 
     let second_best = merits_in(words[0]).y;
-    var sum = WASH * vec4f(pow(textureSampleLevel(wash, trilinear, pixel.xy / stage.eye.size, 0.0).rgb, vec3f(1.0 / (1.0 + stage.knobs.y))), 1.0);
+    // The roots of the colours are blended, or a stray highlight in one photo would outshine the others.
+    var sum = WASH * vec4f(sqrt(textureSampleLevel(wash, trilinear, pixel.xy / stage.eye.size, 0.0).rgb), 1.0);
     var tones = vec4f(0.0, 0.0, 0.0, 1e-6);
     var squares = 0.0;
     while merits_in(words[0]).x > threshold {
@@ -37,7 +38,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let sighting = sight(source, point);
         let colour = colour_of(source, sighting, footprint_of(stage.eye, hit.depth));
         let is_there = saturate(1000.0 * sighting.framed);
-        sum += vec4f(mix(colour, sqrt(colour), stage.knobs.y), 1.0) * ((merit - threshold) * pow(merit, stage.knobs.x) * is_there);
+        sum += vec4f(sqrt(colour), 1.0) * ((merit - threshold) * is_there);
         let say = say_of(merit, second_best, threshold) * is_there;
         tones += vec4f(sqrt(colour), 1.0) * say;
         squares += (colour.r + colour.g + colour.b) * say;
@@ -46,5 +47,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // What one photo alone shows proves nothing, and counts as this much disagreement.
     let alone = saturate(1.2 - tones.a) * 0.01;
     let variance = max(squares - dot(tones.rgb, tones.rgb) / tones.a, 0.0) / max(tones.a - 0.8, 0.2) + alone;
-    return vec4f(pow(sum.rgb / sum.a, vec3f(1.0 + stage.knobs.y)), mix(pow(variance + 1e-9, stage.more_knobs.x), 1.0, trial.is_final));
+    return vec4f(sum.rgb * sum.rgb / (sum.a * sum.a), mix(sqrt(variance), 1.0, trial.is_final));
 }

@@ -31,6 +31,15 @@ pub fn print_ratios(names: &[&str], seconds: &[f64]) {
 
 /// The memory in use. Only on Linux.
 pub fn resident_bytes() -> Option<u64> {
+    process_status("VmRSS:")
+}
+
+/// The most that has been in use.
+pub fn peak_bytes() -> Option<u64> {
+    process_status("VmHWM:")
+}
+
+fn process_status(key: &str) -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+    Some(status.split(key).nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? << 10)
 }

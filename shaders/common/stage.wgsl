@@ -104,7 +104,7 @@ fn sight(source: Source, point: vec3f) -> Sighting {
     let corners = vec4f((vec4u(tile) >> vec4u(1u, 2u, 3u, 4u)) & vec4u(1u));
     let in_tile = fract(position);
     let sides = mix(corners.xz, corners.yw, in_tile.x);
-    return Sighting(ideal, depth, place, framed * max(mix(sides.x, sides.y, in_tile.y), AT_THE_CUT) * f32(tile & 1u), tile, in_tile);
+    return Sighting(ideal, depth, place, framed * max(pow(mix(sides.x, sides.y, in_tile.y) + 1e-9, stage.knobs.z), stage.knobs.w) * f32(tile & 1u), tile, in_tile);
 }
 
 // How far behind the proxy a point begins to be hidden, and is wholly hidden, as a share of its depth.

@@ -87,7 +87,6 @@ fn walk(
 
 /// A true surface has large empty spheres on both sides, which meet its facets at a small angle.
 fn shape_costs(space: &Tetrahedra) -> Vec<[u32; 4]> {
-    let shape = super::knob("SHAPE", SHAPE); //DEBUG
 let cosines = |cell: &Cell| {
         let [a, b, c, d] = space.positions(cell.corners);
         let edges = [b - a, c - a, d - a];
@@ -106,7 +105,7 @@ let cosines = |cell: &Cell| {
             let other = cell.neighbours[side] as usize;
             let theirs =
                 space.cells.get(other).map_or(1.0, |beyond| cosines[other][beyond.side_toward(index as u32)]);
-            1 + (VOTE * shape * f64::from(1.0 - cosines[index][side].min(theirs))) as u32
+            1 + (VOTE * SHAPE * f64::from(1.0 - cosines[index][side].min(theirs))) as u32
         })
     };
     space.cells.par_iter().enumerate().map(costs).collect()

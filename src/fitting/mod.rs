@@ -87,13 +87,11 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     if faces < FEWEST_FACES {
         return Err(Error::TooFewFaces);
     }
-    let t = std::time::Instant::now(); //DEBUG
     let scene = Normalized::new(capture);
     let mut shots = scene.shots(&scene.capture.spread(0..capture.views.len(), MOST_SHOTS), progress)?;
     if capture.points.is_empty() {
         sound_depths(&mut shots);
     }
-    eprintln!("load {:?}", t.elapsed()); //DEBUG
     let step = steps(progress, "Matching photos", shots.len().min(MOST_MAPS));
     let pyramid = |shot: &Shot| {
         let mut maps: Vec<DepthMap> = Vec::new();
@@ -102,14 +100,12 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
         maps
     };
     let pyramids: Vec<_> = shots.par_iter().take(MOST_MAPS).map(pyramid).collect();
-    eprintln!("match {:?}", t.elapsed()); //DEBUG
 
     let step = steps(progress, "Shaping the surface", 3 + POLISH.len());
     let horizon = HORIZON * median(shots.iter().map(|shot| shot.depths.subject)).unwrap_or(1.0);
     let mut points = fusion::fuse(&pyramids);
     points.extend(sparse_points(&scene.capture));
     points.retain(|point| point.eyes.iter().any(|eye| eye.distance(point.position) < horizon));
-    eprintln!("fuse {:?} {}", t.elapsed(), points.len()); //DEBUG
     let eyes: Vec<DVec3> = scene.capture.cameras().map(|camera| camera.centre()).collect();
     let radius = points
         .iter()
@@ -119,26 +115,17 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
         .fold(1.0, f64::max);
     step();
     let surface = carve::carve(&points, &eyes, radius);
-    eprintln!("carve {:?} {}", t.elapsed(), surface.faces.len()); //DEBUG
     step();
     shots.truncate(MOST_MAPS);
     let (surface, weights) = trim::seen_part(&surface, &shots);
     let mut mesh = simplify::simplify(surface, &weights, faces - trim::background_faces(faces));
-    eprintln!("simplify {:?}", t.elapsed()); //DEBUG
     if mesh.faces.is_empty() {
         return Err(Error::NoSurface);
     }
     step();
     let is_free = vec![true; mesh.vertices.len()];
-    if knob("REFINE", 1.0) > 0.0 {
-        //DEBUG
-        refine::refine(&mut mesh, &is_free, &shots, if knob("REFINE", 1.0) > 1.0 { &[3,3,3,2,2,2,1,1,1,1,0,0,0,0,0,0] } else { &POLISH }, step);
-    } //DEBUG
-    eprintln!("refine {:?}", t.elapsed()); //DEBUG
-    if knob("DOME", 1.0) > 0.0 {
-        //DEBUG
-        trim::close_background(&mut mesh, &eyes, faces);
-    } //DEBUG
+    refine::refine(&mut mesh, &is_free, &shots, &POLISH, step);
+    trim::close_background(&mut mesh, &eyes, faces);
     mesh.vertices.iter_mut().for_each(|vertex| *vertex = scene.restore(*vertex));
     Ok(mesh)
 }
@@ -148,7 +135,7 @@ pub(crate) fn knob(name: &str, default: f64) -> f64 {
 } //DEBUG
 
 /// How often the photos are halved at each step of refining a mesh that is nearly right, and one that may be far off.
-const POLISH: [usize; 6] = [1, 1, 1, 0, 0, 0];
+const POLISH: [usize; 14] = [3, 3, 3, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0];
 const SEARCH: [usize; 25] = [4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0];
 
 /// Where some vertices of a mesh must go for the photos to agree on it. The others stay.

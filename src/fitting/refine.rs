@@ -136,10 +136,9 @@ fn solve(mesh: &Mesh, pulls: &[Pull], widths: &[f64], is_free: &[bool]) -> Vec<D
             residual[vertex] += normal * pull.force[corner];
         }
     }
-    let (ine, spr) = (super::knob("INE", INERTIA), super::knob("SPR", DAMPING[1])); //DEBUG
-let inertia = |vertex: usize| ine / widths[vertex].powi(2);
+let inertia = |vertex: usize| INERTIA / widths[vertex].powi(2);
     let spring =
-        |[a, b]: [usize; 2]| ([a, b], spr * held[a].min(held[b]) + inertia(a).min(inertia(b)));
+        |[a, b]: [usize; 2]| ([a, b], DAMPING[1] * held[a].min(held[b]) + inertia(a).min(inertia(b)));
     let springs: Vec<_> = mesh.edges().into_iter().map(|edge| spring(edge.map(|end| end as usize))).collect();
     let times = |moves: &[DVec3]| {
         let mut forces: Vec<DVec3> =

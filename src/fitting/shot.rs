@@ -12,6 +12,8 @@ const PIXELS: f64 = 400_000.0;
 const WIDEST: f64 = 1.7;
 /// The shorter side of the smallest size.
 const SMALLEST: u32 = 24;
+/// The angle at the subject between two photos that are best compared.
+const WITNESS_ANGLE: f64 = 2.5f64.to_radians();
 
 /// One size of a photo.
 pub(super) struct Level {
@@ -70,7 +72,7 @@ impl Shot {
             shots.iter().map(Shot::camera),
             self.camera(),
             self.depths.subject,
-            super::knob("WA", 2.5).to_radians(),
+            WITNESS_ANGLE,
             most,
         )
     }

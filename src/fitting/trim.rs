@@ -8,20 +8,13 @@ use crate::geometry::{Mesh, centroid, sides};
 
 /// A loose piece that fills less than this share of all the photos is a mismatch.
 const SPECK: f64 = 1e-4;
-/// A face that is longer than its distance from a camera, times this, only spans the space that the cameras walked in.
-const SPAN: f64 = 3.0;
 
-/// The surface without its specks and spans, and how much each face's place matters to the photos.
+/// The surface without its specks, and how much each face's place matters to the photos.
 pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
-    let distance = |mesh: &Mesh, face: [u32; 3]| {
-        let middle = mesh.corners(face).iter().sum::<DVec3>() / 3.0;
+    let distance = |face: [u32; 3]| {
+        let middle = surface.corners(face).iter().sum::<DVec3>() / 3.0;
         shots.iter().map(|shot| shot.camera().centre().distance(middle)).fold(f64::MAX, f64::min)
     };
-    let surface = surface.with_faces(|index| {
-        let (face, at) = (surface.faces[index], |end: u32| surface.vertices[end as usize]);
-        let allowed = super::knob("SPAN", SPAN) * distance(surface, face);
-        sides(face).iter().all(|&[a, b]| at(a).distance(at(b)) < allowed)
-    });
     let count = |mut pixels: Vec<u32>, shot: &Shot| {
         surface
             .rasterize(&shot.level(1).camera)
@@ -38,7 +31,7 @@ pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
         .fold(none, count)
         .reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
 
-    let (pieces, mut shown) = (pieces(&surface), vec![0.0; surface.vertices.len()]);
+    let (pieces, mut shown) = (pieces(surface), vec![0.0; surface.vertices.len()]);
     pieces.iter().zip(&pixels).for_each(|(&piece, &pixels)| shown[piece] += f64::from(pixels));
     let least = SPECK * shown.iter().sum::<f64>();
     let is_kept = |face: usize| shown[pieces[face]] > least;
@@ -46,7 +39,7 @@ pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
     // still counts a little, so that the back of a thing does not come through its front.
     let weight = |index: usize| {
         let (face, focal) = (surface.faces[index], shots[0].level(1).camera.lens.focal.x);
-        let distance = distance(&surface, face);
+        let distance = distance(face);
         let unseen = (0.1 * surface.normal(face).length() * (focal / distance).powi(2)).min(2.0);
         (f64::from(pixels[index]) + unseen) / distance.powi(3)
     };

@@ -36,8 +36,12 @@ pub struct Fidelity {
 }
 
 impl Fidelity {
-    /// Of two pictures of one size.
-    pub(crate) fn of(picture: &RgbImage, truth: &RgbImage) -> Self {
+    /// Of two pictures.
+    ///
+    /// # Panics
+    /// If they differ in size.
+    pub fn of(picture: &RgbImage, truth: &RgbImage) -> Self {
+        assert_eq!(picture.dimensions(), truth.dimensions());
         let squares: u64 =
             picture.iter().zip(truth.iter()).map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
         // Levels are centred, so that single precision holds their squares well.

@@ -87,6 +87,12 @@ impl Sandbox {
         self.picture("rendered.png")
     }
 
+    pub fn ffmpeg(&self, line: &str) {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-v", "error", "-nostdin"]).args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        assert!(ffmpeg.status().unwrap().success(), "ffmpeg {line}");
+    }
+
     pub fn spawn(&self, line: &str) -> Running {
         Running::start(self.command(line).arg("--json"))
     }
@@ -94,9 +100,10 @@ impl Sandbox {
     /// The JSON that a script of `tests/peers` prints.
     pub fn ask_peer(&self, line: &str) -> Value {
         let words = shlex::split(line).unwrap();
-        let mut python = Command::new(repository("target/peers/bin/python"));
-        python.arg(repository("tests/peers").join(&words[0])).args(&words[1..]).current_dir(self.0.path());
-        json_lines(&python.output().expect("scripts/test installs the peers")).remove(0)
+        let is_python = words[0].ends_with(".py");
+        let mut peer = Command::new(if is_python { repository("target/peers/bin/python") } else { "node".into() });
+        peer.arg(repository("tests/peers").join(&words[0])).args(&words[1..]).current_dir(self.0.path());
+        json_lines(&peer.output().expect("scripts/test installs the peers")).remove(0)
     }
 }
 
@@ -166,7 +173,7 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
             return answer;
         }
         assert!(
-            start.elapsed() < Duration::from_secs(std::env::var("PAT").map_or(90, |s| s.parse().unwrap())),
+            start.elapsed() < Duration::from_secs(90),
             "gave up waiting for {what}"
         );
         thread::sleep(Duration::from_millis(50));

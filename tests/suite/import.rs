@@ -101,7 +101,7 @@ fn a_bad_model_gets_one_message_and_leaves_no_project() {
     }
     let sandbox = Wall::default().film();
     sandbox.refuses("import nowhere p", "cannot read nowhere");
-    sandbox.refuses("import scene/images p", "no COLMAP model here");
+    sandbox.refuses("import scene/sparse/0/cameras.txt/ p", "cannot read");
     sandbox.refuses("import scene p --images scene/sparse", "found none of the model's photos");
     sandbox.refuses("import scene scene", "exists already");
     sandbox.refuses("info scene", "is not a project");

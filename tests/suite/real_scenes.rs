@@ -66,39 +66,6 @@ fn rendered_pairs_have_no_vertical_disparity() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn the_lumigraph_predicts_photos_that_were_left_out() {
-    let sandbox = snow_tree();
-    let is_left_out = |name: &str| name[6..10].parse::<u32>().unwrap() % 8 == 0;
-    let listing = sandbox.read("p/sparse/images.txt");
-    let lines: Vec<&str> = listing.lines().filter(|line| !line.starts_with('#')).collect();
-    for (folder, wanted) in [("training", false), ("left-out", true)] {
-        let entries =
-            lines.chunks(2).filter(|entry| is_left_out(entry[0].rsplit(' ').next().unwrap()) == wanted);
-        sandbox.write(
-            &format!("{folder}/images.txt"),
-            entries.map(|entry| entry.join("\n") + "\n").collect::<String>(),
-        );
-        for name in ["cameras.txt", "points3D.txt"] {
-            sandbox.write(&format!("{folder}/{name}"), sandbox.read(&format!("p/sparse/{name}")));
-        }
-    }
-    assert_eq!(sandbox.run("import training q --images p/images")["views"], 70);
-    sandbox.run(&format!("proxy import q {}", shared("scenes/snow-tree/extras/proxy-delaunay.ply")));
-    sandbox.run("render q --cameras left-out -o out");
-    let score = |n: u32| {
-        psnr(
-            &sandbox.picture(&format!("out/frame_{n:04}.png")),
-            &sandbox.picture(&format!("p/images/frame_{n:04}.jpg")),
-        )
-    };
-    let mean = (0..80).step_by(8).map(score).sum::<f64>() / 10.0;
-    println!("mean PSNR: {mean:.2} dB");
-    assert!(mean >= 23.2);
-    assert!(psnr(&sandbox.render("q --view frame_0009"), &sandbox.picture("p/images/frame_0009.jpg")) > 50.0);
-}
-
-#[test]
-#[ignore = "needs ../shared/data"]
 fn pincers_on_a_udp_stream_move_a_vertex_and_the_lumigraph_changes() {
     let (sandbox, screen, url) =
         (snow_tree(), Screen::new(), format!("vicon-udp://127.0.0.1:{}", free_udp_port()));

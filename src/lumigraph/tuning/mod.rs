@@ -32,11 +32,7 @@ pub(super) struct PerVertex {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self {
-            k: crate::fitting::knob("K", 6.0) as u32,
-            beta: crate::fitting::knob("BETA", 0.1),
-            per_vertex: None,
-        }
+        Self { k: 6, beta: 0.1, per_vertex: None }
     }
 }
 

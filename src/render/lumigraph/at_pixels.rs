@@ -4,7 +4,6 @@
 use glam::{Vec2, Vec4};
 
 use super::stage::Sight;
-use crate::fitting::knob; //DEBUG
 use crate::gpu::{Binding, Commands, Draw, Error, Format, Mix, Pass, Raster, shaders};
 use crate::render::{COLOUR, Targets};
 
@@ -13,20 +12,10 @@ const NOMINAL_SIDE: f32 = 700.0;
 
 /// Where each trial takes its depth from and the parallax that it adds, and how likely it is beforehand.
 fn trials() -> impl Iterator<Item = (Vec2, f32, f32)> {
-    let (first, growth) = (knob("S0", 0.6) as f32, knob("SG", 1.7) as f32); //DEBUG
-    let along = (0..knob("NS", 6.0) as i32).flat_map(move |step| {
-        [-1.0, 1.0].map(|sign| {
-            (Vec2::ZERO, sign * first * growth.powi(step), (knob("PR", 0.6) as f32).powi(step + 1))
-        })
-    });
-    let aside = (0..knob("NA", 6.0) as i32).map(|step| {
-        (
-            Vec2::from_angle(step as f32 * std::f32::consts::TAU / knob("NA", 6.0) as f32)
-                * knob("AR", 5.0) as f32,
-            0.0,
-            knob("AP", 0.2) as f32,
-        )
-    });
+    let along = [(0.7, 0.6), (1.75, 0.36), (4.4, 0.22)]
+        .into_iter()
+        .flat_map(|(parallax, prior)| [(Vec2::ZERO, -parallax, prior), (Vec2::ZERO, parallax, prior)]);
+    let aside = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|direction| (5.0 * direction, 0.0, 0.2));
     [(Vec2::ZERO, 0.0, 1.0)].into_iter().chain(along).chain(aside)
 }
 
@@ -73,8 +62,7 @@ pub(super) fn draw(
     let zoom = (size.as_vec2().element_product().sqrt() / NOMINAL_SIDE).max(1.0);
     for (index, (aside, parallax, prior)) in trials().enumerate() {
         mix(commands, targets, (aside.extend(parallax) * zoom).extend(0.0), &tried)?;
-        let settings =
-            [prior, knob("SP", 5.0) as f32 * zoom, knob("SH", 6.0) as f32, knob("NO", 0.01) as f32];
+        let settings = [prior, 10.0 * zoom];
         let pass = Pass { colours: &[&sums], clear: (index == 0).then_some([0.0; 4]), ..Pass::default() };
         commands.draw(pass, &[Draw::new(&add, &[Binding::value(&settings), Binding::Image(&tried)], 1)])?;
     }

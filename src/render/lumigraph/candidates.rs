@@ -64,10 +64,7 @@ impl Candidates {
                 .collect();
             self.exposures = thumbnails.map(|thumbnails| exposures(&thumbnails, landmarks, unit));
         }
-        let exposure = |layer: usize| {
-            self.exposures.as_ref().map_or(Vec3::ZERO, |all| all[layer])
-                * crate::fitting::knob("EXPO", 1.0) as f32
-        };
+        let exposure = |layer: usize| self.exposures.as_ref().map_or(Vec3::ZERO, |all| all[layer]);
         let usable = (0..layers.len())
             .filter(|&layer| layers[layer].thumbnail.is_some() && Some(layers[layer].view) != left_out);
         let mut gaps: Vec<(usize, f64)> =

@@ -74,7 +74,7 @@ impl Stage<'_> {
             is_packed: self.is_packed.into(),
             shows_field: self.shows_field.into(),
             padding: 0,
-            knobs: [knob("POW", 0.0), knob("GAM", 0.0), 0.0, 0.0, knob("VP", 0.5), 0.0, 0.0, knob("HID", 1.0)]
+            knobs: [knob("POW", 0.0), knob("GAM", 0.0), knob("CP", 1.0), knob("ATC", 0.01), knob("VP", 0.5), 0.0, 0.0, knob("HID", 1.0)]
                 .map(|k| k as f32), //DEBUG
         };
         Sight { stage: self, canvas, field: Camera { lens, ..canvas.camera }, data }

@@ -1,0 +1,86 @@
+//! How a frame, a ranking and memory grow with the number of photos.
+//!
+//! `cargo bench --bench photos [-- frames|headset|ranking|memory]`
+
+mod street;
+mod timing;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use glam::UVec2;
+use street::{QUIET, Street};
+use vergence::capture::{EYE_DISTANCE, Viewpoint};
+use vergence::display::Offscreen;
+use vergence::geometry::Mesh;
+use vergence::lumigraph::{Criteria, Order};
+use vergence::project::Project;
+use vergence::proxy::Proxy;
+use vergence::render::{Blend, Frame, Show, Stereo};
+
+fn frame(proxy: &Proxy, size: UVec2, blend: Blend) -> Frame<'_> {
+    let mut eye = Street::camera(0.503, size);
+    eye.scene_from_camera.translation += 0.3 * eye.forward();
+    let mut frame = Frame::new(Viewpoint::around(&eye, EYE_DISTANCE, 11.0), proxy, Show::Lumigraph);
+    frame.blend = Some(blend);
+    frame
+}
+
+fn frames(street: &Street, mesh: &Mesh) -> Result<()> {
+    let (proxy, size, scratch) = (Proxy::new(mesh.clone()), UVec2::new(1280, 720), tempfile::tempdir()?);
+    let film = |count| street.film(count, UVec2::new(480, 270), mesh, count > 100);
+    let (hundred, thousand) = (film(100)?, film(1000)?);
+    let trim = hundred.rank(&Criteria::default(), QUIET)?.trim(0.25, Order::Perceptual);
+    let packed = hundred.pack(trim, &scratch.path().join("packed"), QUIET)?;
+    let mut screens = [Offscreen::new(&hundred, QUIET)?, Offscreen::new(&thousand, QUIET)?, Offscreen::new(&packed, QUIET)?];
+    for blend in [Blend::Vertex, Blend::Pixel] {
+        println!("{}: one eye of {size}, {blend:?}", screens[0].device_name());
+        let times = timing::medians(15, 3, |case| Ok(screens[case].draw(&frame(&proxy, size, blend), size)?))?;
+        timing::print_ratios(&["100 photos", "1,000 photos", "100 photos, packed at 25 %"], &times);
+    }
+    Ok(())
+}
+
+fn headset(street: &Street, mesh: &Mesh) -> Result<()> {
+    let (mut mesh, size) = (mesh.clone(), UVec2::splat(2048));
+    while mesh.faces.len() < 50_000 {
+        mesh = mesh.subdivided();
+    }
+    let (project, proxy) = (street.film(200, UVec2::new(1920, 1080), &mesh, true)?, Proxy::new(mesh));
+    let mut offscreen = Offscreen::new(&project, QUIET)?;
+    println!("{}: two eyes of {size}, 200 photos, {} faces", offscreen.device_name(), project.proxy.faces.len());
+    let times = timing::medians(5, 2, |case| {
+        let mut frame = frame(&proxy, size, [Blend::Vertex, Blend::Pixel][case]);
+        frame.stereo = Stereo::SideBySide;
+        Ok(offscreen.draw(&frame, size)?)
+    })?;
+    timing::print_ratios(&["at vertices", "at pixels"], &times);
+    Ok(())
+}
+
+fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
+    let time = |count: usize| -> Result<f64> {
+        let (project, start): (Project, _) = (street.film(count, UVec2::new(720, 576), mesh, false)?, Instant::now());
+        project.rank(&Criteria::default(), QUIET)?;
+        Ok(start.elapsed().as_secs_f64())
+    };
+    println!("Ranking photos of 720 × 576 on {} faces", mesh.faces.len());
+    timing::print_ratios(&["14 views", "143 views"], &[time(14)?, time(143)?]);
+    Ok(())
+}
+
+fn memory(street: &Street, mesh: &Mesh) -> Result<()> {
+    let (project, size) = (street.film(1000, UVec2::new(4000, 3000), mesh, true)?, UVec2::new(1280, 720));
+    let start = Instant::now();
+    Offscreen::new(&project, QUIET)?.draw(&frame(&Proxy::new(mesh.clone()), size, Blend::Vertex), size)?;
+    let [peak, budget] = [timing::peak_bytes().unwrap_or(0), project.lumigraph.memory].map(|bytes| bytes >> 20);
+    println!("1,000 photos of 12 megapixels: drawn after {:.0?}, at most {peak} MiB of a budget of {budget}", start.elapsed());
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let (street, wanted) = (Street::new()?, std::env::args().nth(1).filter(|argument| argument != "--bench"));
+    let mesh = vergence::fitting::build(&street.demo.project.capture, 500, QUIET)?;
+    let cases: [(_, fn(&Street, &Mesh) -> _); 4] = [("memory", memory), ("frames", frames), ("headset", headset), ("ranking", ranking)];
+    cases.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)).try_for_each(|(_, case)| case(&street, &mesh))
+}
