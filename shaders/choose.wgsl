@@ -27,7 +27,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> Choice {
         }
         let source = source_in(row - 1u);
         let sighting = sight(source, hit.point);
-        let word = ranked(merit * sighting.framed * max(softly_unhidden(source, sighting), IF_HIDDEN), row - 1u);
+        let word = ranked(merit * sighting.framed * max(softly_unhidden(source, sighting), IF_HIDDEN * stage.allows_hidden), row - 1u);
         second = admit(second, min(word, first.four.w));
         first = admit(first, word);
     }

@@ -18,8 +18,8 @@ struct Stage {
     is_packed: u32,
     // 1 to give each photo a colour of its own.
     shows_field: f32,
-    knobs: vec4f, //DEBUG
-    more_knobs: vec4f, //DEBUG
+    // 0 if a photo must never show what hides a point, because that has been cut away.
+    allows_hidden: f32,
 }
 
 @group(0) @binding(0) var<uniform> stage: Stage;
@@ -27,7 +27,7 @@ struct Stage {
 @group(0) @binding(1) var table: texture_2d<f32>;
 @group(0) @binding(2) var depth_maps: texture_depth_2d_array;
 @group(0) @binding(3) var photos: texture_2d_array<f32>;
-// As `lumigraph::Tiles::entries` describes.
+// As `lumigraph::Trim::entries` describes.
 @group(0) @binding(4) var tiles: texture_2d_array<u32>;
 @group(0) @binding(5) var trilinear: sampler;
 
@@ -77,10 +77,10 @@ struct Sighting {
 
 // The width of the fade at a photo's edge, as a share of its longer side.
 const FEATHER = 0.025;
-// As in `lumigraph::tiles`.
-const TILE = 16.0;
+// As in `lumigraph::trim`.
+const TILE = 8.0;
 // How much the very edge of what is kept counts: little beside another photo, but much beside a hole.
-const AT_THE_CUT = 0.01;
+const AT_THE_CUT = 0.1;
 
 fn sight(source: Source, point: vec3f) -> Sighting {
     let camera = source.photo.camera;
@@ -104,7 +104,7 @@ fn sight(source: Source, point: vec3f) -> Sighting {
     let corners = vec4f((vec4u(tile) >> vec4u(1u, 2u, 3u, 4u)) & vec4u(1u));
     let in_tile = fract(position);
     let sides = mix(corners.xz, corners.yw, in_tile.x);
-    return Sighting(ideal, depth, place, framed * max(pow(mix(sides.x, sides.y, in_tile.y) + 1e-9, stage.knobs.z), stage.knobs.w) * f32(tile & 1u), tile, in_tile);
+    return Sighting(ideal, depth, place, framed * max(mix(sides.x, sides.y, in_tile.y), AT_THE_CUT) * f32(tile & 1u), tile, in_tile);
 }
 
 // How far behind the proxy a point begins to be hidden, and is wholly hidden, as a share of its depth.

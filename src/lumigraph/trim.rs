@@ -5,7 +5,7 @@ use glam::{IVec2, UVec2};
 use crate::geometry::Grid;
 
 /// A tile's side. Stored, it has one more row and column, so that filtering needs no other tile.
-pub(super) const TILE: u32 = 16;
+pub(super) const TILE: u32 = 8;
 
 /// The tiles across and down a photo.
 pub(super) fn tiles_in(photo: UVec2) -> UVec2 {

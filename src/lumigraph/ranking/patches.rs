@@ -48,11 +48,11 @@ impl Patches {
     pub fn cover(&self, onlooker: &Onlooker, size: UVec2) -> Vec<(u32, UVec2)> {
         let (lens, tiles) = (onlooker.camera.lens.resized(size), tiles_in(size));
         let patch_at = |node: UVec2| {
-            Some(self.of_face[onlooker.face_at(lens.unproject((node * TILE / 2).min(size).as_dvec2()))?])
+            Some(self.of_face[onlooker.face_at(lens.unproject((node * TILE).min(size).as_dvec2()))?])
         };
-        let lattice = &Grid::from_fn(2 * tiles + 1, patch_at);
+        let lattice = &Grid::from_fn(tiles + 1, patch_at);
         let touched = |tile: UVec2| {
-            cells_of(UVec2::splat(3)).filter_map(move |node| Some((lattice[2 * tile + node]?, tile)))
+            cells_of(UVec2::splat(2)).filter_map(move |node| Some((lattice[tile + node]?, tile)))
         };
         let mut cover: Vec<_> = cells_of(tiles).flat_map(touched).collect();
         cover.dedup();

@@ -167,6 +167,7 @@ impl<'a> Lumigraph<'a> {
             is_trimmed: trim.is_some(),
             is_packed: self.settings.atlas.is_some(),
             shows_field: frame.show == Show::BlendingField,
+            is_cut_away: false,
             blend: frame.blend.unwrap_or(if pace == Pace::Still { Blend::Focused } else { fastest }),
         }))
     }

@@ -4,19 +4,19 @@ use bytemuck::NoUninit;
 use glam::{UVec2, Vec4};
 
 use super::Surface;
-use crate::fitting::knob;
 use crate::geometry::{Camera, Distortion};
 use crate::gpu::{
     Binding, Commands, Depth, Draw, Error, Format, Image, Pass, Pipeline, Raster, Shader, shaders,
 };
 use crate::render::photos::Photos;
 use crate::render::uniforms::{CameraData, PhotoData, Space, pinhole_in_pixels};
-use crate::render::{Blend, COLOUR, Canvas, Targets}; //DEBUG
+use crate::render::{Blend, COLOUR, Canvas, Targets};
 
 /// The longer side of the wash.
 const WASH: u32 = 48;
 
 /// What the two eyes of a frame share.
+#[derive(Clone)]
 pub(in crate::render) struct Stage<'a> {
     pub(super) photos: &'a Photos,
     pub(super) space: Space,
@@ -29,6 +29,8 @@ pub(in crate::render) struct Stage<'a> {
     pub(super) is_trimmed: bool,
     pub(super) is_packed: bool,
     pub(super) shows_field: bool,
+    /// Whether the surface lacks parts that the depth maps have.
+    pub(super) is_cut_away: bool,
     pub(super) blend: Blend,
 }
 
@@ -41,8 +43,7 @@ struct StageData {
     photo_count: u32,
     is_packed: u32,
     shows_field: f32,
-    padding: u32,
-    knobs: [f32; 8], //DEBUG
+    allows_hidden: f32,
 }
 
 /// The stage as one eye has it.
@@ -73,9 +74,7 @@ impl Stage<'_> {
             photo_count: self.views.len() as u32,
             is_packed: self.is_packed.into(),
             shows_field: self.shows_field.into(),
-            padding: 0,
-            knobs: [knob("POW", 0.0), knob("GAM", 0.0), knob("CP", 1.0), knob("ATC", 0.01), knob("VP", 0.5), 0.0, 0.0, knob("HID", 1.0)]
-                .map(|k| k as f32), //DEBUG
+            allows_hidden: (!self.is_cut_away).into(),
         };
         Sight { stage: self, canvas, field: Camera { lens, ..canvas.camera }, data }
     }
