@@ -31,8 +31,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let file = out.join(format!("{name}-{variant}"));
             fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
             variants.push(format!(
-                "Shader {{ spirv: include_bytes!({file:?}), bindings: &[{}] }}",
-                descriptor_types(&module).join(", ")
+                "Shader {{ spirv: include_bytes!({file:?}), bindings: &[{}], has_fragment_stage: {} }}",
+                descriptor_types(&module).join(", "),
+                module.entry_points.iter().any(|entry| entry.name == "fragment")
             ));
         }
         match (name.to_uppercase(), &variants[..]) {

@@ -60,6 +60,9 @@ fn main() -> Result<()> {
         }
         Ok(())
     })?;
-    timing::print_ratios(&["one plain texture", "lumigraph, at vertices", "lumigraph, at pixels", "editing, in mid-drag"], &times);
+    timing::print_ratios(
+        &["one plain texture", "lumigraph, at vertices", "lumigraph, at pixels", "editing, in mid-drag"],
+        &times,
+    );
     Ok(())
 }

@@ -32,10 +32,15 @@ fn frames(street: &Street, mesh: &Mesh) -> Result<()> {
     let (hundred, thousand) = (film(100)?, film(1000)?);
     let trim = hundred.rank(&Criteria::default(), QUIET)?.trim(0.25, Order::Perceptual);
     let packed = hundred.pack(trim, &scratch.path().join("packed"), QUIET)?;
-    let mut screens = [Offscreen::new(&hundred, QUIET)?, Offscreen::new(&thousand, QUIET)?, Offscreen::new(&packed, QUIET)?];
+    let mut screens = [
+        Offscreen::new(&hundred, QUIET)?,
+        Offscreen::new(&thousand, QUIET)?,
+        Offscreen::new(&packed, QUIET)?,
+    ];
     for blend in [Blend::Vertex, Blend::Pixel] {
         println!("{}: one eye of {size}, {blend:?}", screens[0].device_name());
-        let times = timing::medians(15, 3, |case| Ok(screens[case].draw(&frame(&proxy, size, blend), size)?))?;
+        let times =
+            timing::medians(15, 3, |case| Ok(screens[case].draw(&frame(&proxy, size, blend), size)?))?;
         timing::print_ratios(&["100 photos", "1,000 photos", "100 photos, packed at 25 %"], &times);
     }
     Ok(())
@@ -48,7 +53,11 @@ fn headset(street: &Street, mesh: &Mesh) -> Result<()> {
     }
     let (project, proxy) = (street.film(200, UVec2::new(1920, 1080), &mesh, true)?, Proxy::new(mesh));
     let mut offscreen = Offscreen::new(&project, QUIET)?;
-    println!("{}: two eyes of {size}, 200 photos, {} faces", offscreen.device_name(), project.proxy.faces.len());
+    println!(
+        "{}: two eyes of {size}, 200 photos, {} faces",
+        offscreen.device_name(),
+        project.proxy.faces.len()
+    );
     let times = timing::medians(5, 2, |case| {
         let mut frame = frame(&proxy, size, [Blend::Vertex, Blend::Pixel][case]);
         frame.stereo = Stereo::SideBySide;
@@ -60,7 +69,8 @@ fn headset(street: &Street, mesh: &Mesh) -> Result<()> {
 
 fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
     let time = |count: usize| -> Result<f64> {
-        let (project, start): (Project, _) = (street.film(count, UVec2::new(720, 576), mesh, false)?, Instant::now());
+        let (project, start): (Project, _) =
+            (street.film(count, UVec2::new(720, 576), mesh, false)?, Instant::now());
         project.rank(&Criteria::default(), QUIET)?;
         Ok(start.elapsed().as_secs_f64())
     };
@@ -73,14 +83,21 @@ fn memory(street: &Street, mesh: &Mesh) -> Result<()> {
     let (project, size) = (street.film(1000, UVec2::new(4000, 3000), mesh, true)?, UVec2::new(1280, 720));
     let start = Instant::now();
     Offscreen::new(&project, QUIET)?.draw(&frame(&Proxy::new(mesh.clone()), size, Blend::Vertex), size)?;
-    let [peak, budget] = [timing::peak_bytes().unwrap_or(0), project.lumigraph.memory].map(|bytes| bytes >> 20);
-    println!("1,000 photos of 12 megapixels: drawn after {:.0?}, at most {peak} MiB of a budget of {budget}", start.elapsed());
+    let [peak, budget] =
+        [timing::peak_bytes().unwrap_or(0), project.lumigraph.memory].map(|bytes| bytes >> 20);
+    println!(
+        "1,000 photos of 12 megapixels: drawn after {:.0?}, at most {peak} MiB of a budget of {budget}",
+        start.elapsed()
+    );
     Ok(())
 }
 
 fn main() -> Result<()> {
     let (street, wanted) = (Street::new()?, std::env::args().nth(1).filter(|argument| argument != "--bench"));
     let mesh = vergence::fitting::build(&street.demo.project.capture, 500, QUIET)?;
-    let cases: [(_, fn(&Street, &Mesh) -> _); 4] = [("memory", memory), ("frames", frames), ("headset", headset), ("ranking", ranking)];
-    cases.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)).try_for_each(|(_, case)| case(&street, &mesh))
+    let cases = [("memory", memory as fn(&Street, &Mesh) -> _), ("frames", frames), ("headset", headset), ("ranking", ranking)];
+    cases
+        .iter()
+        .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
+        .try_for_each(|(_, case)| case(&street, &mesh))
 }

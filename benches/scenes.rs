@@ -25,18 +25,30 @@ fn fitting(scene: &HeldOut) {
 }
 
 fn posing(scene: &HeldOut) {
-    let ((posing, posed), (fitting, _)) = (timed(scene, "import p/images posed"), timed(scene, "proxy auto p"));
-    println!("  COLMAP posed {} photos in {posing:.0} s; proxy auto took {:.2} of that", posed["views"], fitting / posing);
+    let ((posing, posed), (fitting, _)) =
+        (timed(scene, "import p/images posed"), timed(scene, "proxy auto p"));
+    println!(
+        "  COLMAP posed {} photos in {posing:.0} s; proxy auto took {:.2} of that",
+        posed["views"],
+        fitting / posing
+    );
 }
 
 fn trimming(scene: &HeldOut) {
     scene.rank();
     let (seconds, ranked) = timed(scene, "lumigraph rank p");
-    let name = scene.sandbox.run("lumigraph evaluate p --every 1000 --blend vertex -o one")["views"][0]["name"].clone();
-    let picture = harness::quoted(&std::path::Path::new("one").join(parse::<String>(&name)).with_extension("png"));
-    let peer = parse::<f64>(&scene.sandbox.ask_peer(&format!("fidelity.py {picture} {picture}"))[1]["seconds"]);
+    let name =
+        scene.sandbox.run("lumigraph evaluate p --every 1000 --blend vertex -o one")["views"][0]["name"]
+            .clone();
+    let picture =
+        harness::quoted(&std::path::Path::new("one").join(parse::<String>(&name)).with_extension("png"));
+    let peer =
+        parse::<f64>(&scene.sandbox.ask_peer(&format!("fidelity.py {picture} {picture}"))[1]["seconds"]);
     let (touchstones, sub_views) = (parse::<f64>(&ranked["touchstones"]), &ranked["ranked"]);
-    println!("  {sub_views} sub-views in {seconds:.1} s, {:.1} times scikit-image on {touchstones} touchstones", seconds / (peer * touchstones));
+    println!(
+        "  {sub_views} sub-views in {seconds:.1} s, {:.1} times scikit-image on {touchstones} touchstones",
+        seconds / (peer * touchstones)
+    );
 
     let score = |flags: &str| {
         let score = scene.score(&format!("{flags} --blend pixel"));
@@ -48,7 +60,8 @@ fn trimming(scene: &HeldOut) {
     [25, 20, 16, 12, 8].into_iter().find(|percent| score(&format!("p --keep {percent}%")) < fourth);
 
     let sizes = scene.sandbox.run("lumigraph pack p --keep 25% -o packed");
-    let [whole, packed] = ["p --keep 25%", "packed"].map(|flags| scene.pictures(&format!("{flags} --blend pixel")));
+    let [whole, packed] =
+        ["p --keep 25%", "packed"].map(|flags| scene.pictures(&format!("{flags} --blend pixel")));
     println!(
         "  the atlas has {:.2} of the bytes, and draws within {:.1} dB",
         parse::<f64>(&sizes["texture_bytes"]) / parse::<f64>(&sizes["original_texture_bytes"]),

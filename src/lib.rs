@@ -11,6 +11,7 @@ pub mod fitting;
 pub mod formats;
 pub mod geometry;
 mod gpu;
+pub mod impossible;
 mod input;
 pub mod lumigraph;
 mod progress;

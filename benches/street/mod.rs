@@ -42,8 +42,12 @@ impl Street {
         };
         let (views, photos): (Vec<_>, _) = ((0..count).map(view).collect(), folder.join("images"));
         let (shot, linked) = views.split_at(if are_alike { 1 } else { count });
-        shot.par_iter().try_for_each(|view| write_picture(&photos.join(&view.name), &self.set.photograph(&view.camera)))?;
-        linked.iter().try_for_each(|view| std::fs::hard_link(photos.join(&shot[0].name), photos.join(&view.name)))?;
+        shot.par_iter().try_for_each(|view| {
+            write_picture(&photos.join(&view.name), &self.set.photograph(&view.camera))
+        })?;
+        linked
+            .iter()
+            .try_for_each(|view| std::fs::hard_link(photos.join(&shot[0].name), photos.join(&view.name)))?;
         write_poses(&folder.join("sparse"), &views, &self.demo.project.capture.points, &photos)?;
         let path: &Path = &folder.join("project");
         import(&folder, None, path, QUIET)?;

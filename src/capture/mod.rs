@@ -25,7 +25,7 @@ use crate::geometry::{Camera, Lens, Rigid, centroid, median, quantile};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capture {
-    /// In order of name.
+    /// In order of name. There may be none.
     pub views: Vec<View>,
     /// Sparse points; there may be none.
     pub points: Vec<Point>,
@@ -49,6 +49,16 @@ impl Capture {
     pub(crate) fn new(views: Vec<View>, points: Vec<Point>, photo_folder: PathBuf) -> Self {
         let up = up::estimate(views.iter().map(|view| &view.camera));
         Self { views, points, up, photo_folder }
+    }
+
+    /// A project that holds only figures has none.
+    pub fn has_photos(&self) -> bool {
+        !self.views.is_empty()
+    }
+
+    /// Where the pictures are that figures are painted with.
+    pub(crate) fn texture_folder(&self) -> PathBuf {
+        self.photo_folder.with_file_name("textures")
     }
 
     /// The index of the view with this name, which may lack its extension.
@@ -114,10 +124,10 @@ impl Capture {
         (subject, median(self.cameras().map(|camera| camera.centre().distance(subject))).unwrap_or(1.0))
     }
 
-    /// The unit vector at an azimuth and elevation about the up axis. Azimuth 0 is the side of the subject on
-    /// which the middle photo was taken, and it grows anticlockwise seen from above.
-    pub(crate) fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
-        let behind = self.views.get(self.views.len() / 2).map_or(DVec3::Z, |view| -view.camera.forward());
+    /// The unit vector at an azimuth and elevation about the up axis, in radians. Azimuth 0 is the side of the subject on
+    /// which the middle photo was taken, or with no photos +x, and it grows anticlockwise seen from above.
+    pub fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
+        let behind = self.views.get(self.views.len() / 2).map_or(DVec3::X, |view| -view.camera.forward());
         let front = behind.reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());
         let level_axes = DMat3::from_cols(front, self.up.cross(front), self.up);
         level_axes * (DQuat::from_rotation_z(azimuth) * DQuat::from_rotation_y(-elevation) * DVec3::X)
@@ -125,7 +135,7 @@ impl Capture {
 
     /// An upright pinhole that looks at the subject from an azimuth and an elevation, in radians. It has the
     /// middle photo's vertical field of view, and that photo's size unless given another.
-    pub fn camera_facing_subject(&self, azimuth: f64, elevation: f64, size: Option<UVec2>) -> Camera {
+    pub(crate) fn camera_facing_subject(&self, azimuth: f64, elevation: f64, size: Option<UVec2>) -> Camera {
         let ((subject, distance), photo) = (self.subject(), self.views[self.views.len() / 2].camera.lens);
         let size = size.unwrap_or(photo.size);
         let (eye, top) = (self.direction(azimuth, elevation), self.direction(azimuth, elevation + 1.0));

@@ -13,7 +13,7 @@ const NARROWEST: f64 = 2f64.to_radians();
 impl Capture {
     /// A loop of upright pinholes that keeps to the photos' distance and height. It circles the subject if they do, and
     /// otherwise swings to and fro before it. They have the middle photo's size unless given another.
-    pub fn orbit(&self, frames: usize, size: Option<UVec2>) -> Vec<Camera> {
+    pub(crate) fn orbit(&self, frames: usize, size: Option<UVec2>) -> Vec<Camera> {
         let (subject, lens) = (self.subject().0, self.camera_facing_subject(0.0, 0.0, size).lens);
         let (front, side) = (self.direction(0.0, 0.0), self.direction(PI / 2.0, 0.0));
         // Each photo's azimuth, its distance from the axis and height, and what it looks at.

@@ -254,7 +254,7 @@ fn evaluate(
     ensure!(!project.is_packed(), Error::Packed);
     ensure!(views.len() > 1, Error::TooFewPhotos(2));
     ensure!(!project.proxy.faces.is_empty(), Error::NoProxy);
-    let (proxy, trim) = (Proxy::new(project.proxy.clone()), keep.trim(project)?);
+    let (proxy, trim) = (Proxy::new(project.photographed()), keep.trim(project)?);
     let (mut offscreen, mut frame) =
         (Offscreen::new(project, &progress)?, Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph));
     (frame.trim, frame.blend) = (trim.map(Into::into), Some(blend));

@@ -6,6 +6,7 @@ mod console;
 mod demo;
 mod doctor;
 mod import;
+mod impossible;
 mod lumigraph;
 mod project;
 mod proxy;
@@ -52,6 +53,8 @@ enum Command {
     #[command(subcommand)]
     Lumigraph(lumigraph::Lumigraph),
     #[command(subcommand)]
+    Impossible(impossible::Impossible),
+    #[command(subcommand)]
     Track(track::Track),
     #[command(subcommand)]
     Calibrate(calibrate::Calibrate),
@@ -72,6 +75,7 @@ impl Command {
             Self::Render(command) => command.run(console),
             Self::Proxy(command) => command.run(console),
             Self::Lumigraph(command) => command.run(console),
+            Self::Impossible(command) => command.run(console),
             Self::Track(command) => command.run(console),
             Self::Calibrate(command) => command.run(console),
         }

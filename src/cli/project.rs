@@ -28,21 +28,26 @@ impl Info {
             let (size, pose) = (view.camera.lens.size, view.camera.scene_from_camera);
             json!({"name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows()})
         });
-        let (first, size) = (&views[0].name, views[0].camera.lens.size);
+        let first = views.first().map(|view| {
+            format!(" (the first is {}, {}×{})", view.name, view.camera.lens.size.x, view.camera.lens.size.y)
+        });
+        let parts: Vec<&str> = project.proxy.parts.keys().map(String::as_str).collect();
         console.report(
             json!({
                 "views": listed.collect::<Value>(),
                 "points": points.len(),
                 "pairs": pairs_as_json(&project),
                 "proxy": counts(&project.proxy).0,
+                "parts": parts,
                 "up": up,
                 "metric": project.is_metric,
             }),
             [
-                format!("views   {} (the first is {first}, {}×{})", views.len(), size.x, size.y),
+                format!("views   {}{}", views.len(), first.unwrap_or_default()),
                 format!("points  {}", points.len()),
                 format!("pairs   {}", project.pairs.len()),
                 format!("proxy   {}", counts(&project.proxy).1),
+                format!("parts   {}", if parts.is_empty() { "none".into() } else { parts.join(", ") }),
                 format!("up      {up:.3}"),
                 format!(
                     "units   {}",
@@ -74,6 +79,7 @@ pub struct Export {
 impl Export {
     pub fn run(self, console: &Console) -> Result<()> {
         let Capture { views, points, photo_folder, .. } = Project::open(&self.project)?.capture;
+        ensure!(!views.is_empty(), "the project has no photos; `vergence proxy export` writes its mesh");
         write_poses(&self.output, &views, &points, &photo_folder)?;
         console.report(
             json!({"views": views.len(), "points": points.len()}),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
 use vergence::fitting;
@@ -55,31 +55,52 @@ pub enum Proxy {
         /// The project's folder
         project: PathBuf,
     },
+    /// Take back the last edit of the proxy or its figures
+    Undo {
+        /// The project's folder
+        project: PathBuf,
+    },
+    /// Repeat the last edit that was undone
+    Redo {
+        /// The project's folder
+        project: PathBuf,
+    },
 }
 
 impl Proxy {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
-            Self::Import { project, mesh } => replace(console, &project, |_| Ok(read_mesh(&mesh)?)),
-            Self::Plane { project } => replace(console, &project, |project| Ok(project.fitted_plane())),
-            Self::Auto { project, faces } => replace(console, &project, |project| {
+            Self::Import { project, mesh } => {
+                change(console, &project, |project| Ok(project.set_proxy(read_mesh(&mesh)?)?))
+            }
+            Self::Plane { project } => {
+                fit(console, &project, |project| Ok(project.fitted_plane().unwrap_or_default()))
+            }
+            Self::Auto { project, faces } => fit(console, &project, |project| {
                 ensure!(!project.is_packed(), vergence::lumigraph::Error::Packed);
                 Ok(fitting::build(&project.capture, faces as usize, &console.progress())?)
             }),
-            Self::Refine { project } => replace(console, &project, |Project { capture, proxy, .. }| {
-                ensure!(!proxy.faces.is_empty(), "the proxy has no faces; `vergence proxy auto` makes some");
-                let (mut refined, all): (_, Vec<u32>) =
-                    (proxy.clone(), (0..proxy.vertices.len() as u32).collect());
-                refined.vertices = fitting::refine(capture, proxy, &all, &console.progress())?;
-                Ok(refined)
+            Self::Refine { project } => fit(console, &project, |project| {
+                let mut mesh = project.photographed();
+                ensure!(!mesh.faces.is_empty(), "the proxy has no faces; `vergence proxy auto` makes some");
+                let all: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
+                mesh.vertices = fitting::refine(&project.capture, &mesh, &all, &console.progress())?;
+                Ok(mesh)
             }),
-            Self::Subdivide { project } => replace(console, &project, |Project { proxy, .. }| {
+            Self::Undo { project } => change(console, &project, |project| {
+                project.undo()?.then_some(()).context("there is nothing to undo")
+            }),
+            Self::Redo { project } => change(console, &project, |project| {
+                project.redo()?.then_some(()).context("there is nothing to redo")
+            }),
+            Self::Subdivide { project } => change(console, &project, |project| {
+                let proxy = &project.proxy;
                 ensure!(!proxy.faces.is_empty(), "the proxy has no faces; `vergence proxy plane` makes two");
                 ensure!(
                     4 * proxy.faces.len() <= MOST_FACES,
                     "that would pass the limit of {MOST_FACES} faces"
                 );
-                Ok(proxy.subdivided())
+                Ok(project.set_proxy(proxy.subdivided())?)
             }),
             Self::Export { project, mesh } => {
                 let proxy = Project::open(&project)?.proxy;
@@ -91,9 +112,17 @@ impl Proxy {
     }
 }
 
-fn replace(console: &Console, path: &Path, make: impl FnOnce(&Project) -> Result<Mesh>) -> Result<()> {
+/// Replaces all but the painted parts.
+fn fit(console: &Console, path: &Path, make: impl FnOnce(&Project) -> Result<Mesh>) -> Result<()> {
+    change(console, path, |project| {
+        ensure!(project.capture.has_photos(), "the project has no photos to fit a proxy to");
+        Ok(project.set_photographed(make(project)?)?)
+    })
+}
+
+fn change(console: &Console, path: &Path, edit: impl FnOnce(&mut ProjectWriter) -> Result<()>) -> Result<()> {
     let mut project = ProjectWriter::open(path)?;
-    project.set_proxy(make(&project)?)?;
+    edit(&mut project)?;
     let (json, text) = counts(&project.proxy);
     console.report(json, format_args!("The proxy has {text}"))?;
     console.suggest("open", path, "");

@@ -11,9 +11,9 @@ use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
 use vergence::formats::{Reconstruction, write_picture, write_video};
 use vergence::project::Project;
-use vergence::proxy::Proxy;
 use vergence::render::{Frame, Show, Stereo};
 
+use super::impossible::Staging;
 use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::{Console, values};
 
@@ -62,6 +62,8 @@ pub struct Render {
     /// The size of one eye's picture [default: the photo's]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<UVec2>,
+    #[command(flatten)]
+    staging: Staging,
 }
 
 #[derive(Args)]
@@ -87,10 +89,11 @@ enum Picture {
 
 impl Render {
     pub fn run(self, console: &Console) -> Result<()> {
-        let project = self.project.open()?;
+        let mut project = self.project.open()?;
+        self.staging.apply(&mut project)?;
         let (shots, trim) = (self.shots(&project)?, self.keep.trim(&project)?);
         let show = self.show(&project, shots[0].0.photos[0].is_some(), console)?;
-        let (proxy, progress) = (Proxy::new(project.proxy.clone()), console.progress());
+        let (proxy, progress) = (project.to_proxy(), console.progress());
         let (mut offscreen, mut frame) =
             (Offscreen::new(&project, &progress)?, Frame::new(shots[0].0, &proxy, show));
         (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
@@ -113,6 +116,13 @@ impl Render {
                 pictures.zip(&shots).try_for_each::<_, Result<()>>(write)?;
                 shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
             };
+        if let Some(folder) = &self.staging.masks {
+            let masks = offscreen.masks(&frame, self.size.unwrap_or(frame.viewpoint.eyes[0].lens.size))?;
+            ["object.png", "shadow.png"]
+                .iter()
+                .zip(&masks)
+                .try_for_each(|(name, mask)| write_picture(&folder.join(name), mask))?;
+        }
         let count = if files.len() > 1 { format!("{} pictures to ", files.len()) } else { String::new() };
         console.report(
             json!({"files": files, "device": offscreen.device_name()}),
@@ -121,6 +131,11 @@ impl Render {
     }
 
     fn show(&self, project: &Project, has_photo: bool, console: &Console) -> Result<Show> {
+        if !project.capture.has_photos() {
+            let needs_photos = !matches!(self.show, None | Some(Picture::Shaded | Picture::TestCard));
+            ensure!(!needs_photos, "the project has figures and no photos, so it can only be shown shaded");
+            return Ok(if self.show == Some(Picture::TestCard) { Show::TestCard } else { Show::Shaded });
+        }
         let has_proxy = !project.proxy.faces.is_empty();
         let prefers_photos = has_photo && self.keep.keep.is_none() && (self.view.is_none() || !has_proxy);
         Ok(match self.show.unwrap_or(if prefers_photos { Picture::Photos } else { Picture::Lumigraph }) {
@@ -160,7 +175,7 @@ impl Render {
             project.default_baseline()
         };
         let viewpoint = if let Some(poses) = &self.cameras {
-            let (mut stems, distance) = (HashSet::new(), capture.subject().1);
+            let (mut stems, distance) = (HashSet::new(), project.distance());
             let shot = |view: &vergence::formats::View| {
                 let stem =
                     Path::new(&view.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -171,35 +186,40 @@ impl Render {
                 );
                 Ok((Viewpoint::around(&view.camera, baseline, distance), self.output.join(stem + ".png")))
             };
-            return Reconstruction::read_assuming(poses, Some(capture.views[0].camera.lens.size))?
-                .views
-                .iter()
-                .map(shot)
-                .collect();
+            return Reconstruction::read_assuming(
+                poses,
+                capture.views.first().map(|view| view.camera.lens.size),
+            )?
+            .views
+            .iter()
+            .map(shot)
+            .collect();
         } else if let Some(frames) = self.orbit {
-            let distance = capture.subject().1;
+            let distance = project.distance();
             let shot = |(index, camera)| {
                 (Viewpoint::around(&camera, baseline, distance), self.output.join(format!("{index:05}.png")))
             };
-            return Ok(capture.orbit(frames as usize, self.size).into_iter().enumerate().map(shot).collect());
+            return Ok(project.orbit(frames as usize, self.size).into_iter().enumerate().map(shot).collect());
         } else if let Some(name) = &self.view {
             Viewpoint::of_view(capture, view_named(project, name)?, baseline)
         } else if let Some(degrees) = self.look {
             let [azimuth, elevation] = degrees.map(f64::to_radians);
             Viewpoint::around(
-                &capture.camera_facing_subject(azimuth, elevation, self.size),
+                &project.camera_facing_subject(azimuth, elevation, self.size),
                 baseline,
-                capture.subject().1,
+                project.distance(),
             )
+        } else if let Some(pair) = self.pair {
+            let count = project.pairs.len();
+            ensure!(
+                pair < count,
+                "there is no pair {pair}: the project has {count}, counted from 0; see `vergence pairs`"
+            );
+            project.viewpoints()[pair]
+        } else if capture.has_photos() {
+            project.own_viewpoint(None)
         } else {
-            let (viewpoints, count) = (project.viewpoints(), project.pairs.len());
-            if let Some(pair) = self.pair {
-                ensure!(
-                    pair < count,
-                    "there is no pair {pair}: the project has {count}, counted from 0; see `vergence pairs`"
-                );
-            }
-            viewpoints[self.pair.unwrap_or(viewpoints.len() / 2)]
+            Viewpoint::around(&project.own_viewpoint(self.size).middle(), baseline, project.distance())
         };
         Ok(vec![(viewpoint, self.output.clone())])
     }

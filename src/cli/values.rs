@@ -1,7 +1,7 @@
 //! The values that flags take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 pub use vergence::formats::parse_length as length;
 use vergence::render::Stereo;
 
@@ -75,4 +75,12 @@ pub fn share(text: &str) -> Result<f64, String> {
 pub fn bytes(text: &str) -> Result<u64, String> {
     let size = text.parse::<bytesize::ByteSize>().ok().map(|size| size.0).filter(|&bytes| bytes >= 64 << 20);
     size.ok_or("expected at least 64MiB, such as 512MiB or 4GiB".into())
+}
+
+pub fn point(text: &str) -> Result<DVec3, String> {
+    numbers(text).map(DVec3::from)
+}
+
+pub fn segment(text: &str) -> Result<[DVec3; 2], String> {
+    numbers::<6>(text).map(|ends| [&ends[..3], &ends[3..]].map(DVec3::from_slice))
 }

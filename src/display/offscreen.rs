@@ -7,7 +7,7 @@ use crate::gpu::{Commands, Gpu, Image};
 use crate::lumigraph::Fidelity;
 use crate::progress::Progress;
 use crate::project::Project;
-use crate::render::{COLOUR, Compositor, Error, Frame, Pace, Renderer, Stereo};
+use crate::render::{COLOUR, Compositor, Error, Frame, Mask, Pace, Renderer, Show, Stereo};
 
 /// A photo, and what the others make of it.
 #[derive(Clone, Debug)]
@@ -80,6 +80,22 @@ impl<'a> Offscreen<'a> {
         let texels = self.commands.read_image(&target)?;
         let rgb = texels.as_chunks().0.iter().flat_map(|&[b, g, r, _]| [r, g, b]).collect();
         Ok(RgbImage::from_raw(target.size().x, target.size().y, rgb).expect("every texel was read"))
+    }
+
+    /// White where the figures are seen, and white where their shadows fall on anything else.
+    pub fn masks(&mut self, frame: &Frame, eye_size: UVec2) -> Result<[RgbImage; 2], Error> {
+        /// Half of full brightness, in sRGB.
+        const HALF: u8 = 188;
+        let mut mask = |mask: Mask| -> Result<_, Error> {
+            let plain = Frame::new(frame.viewpoint, frame.proxy, Show::Shaded);
+            let mut picture = self.picture(
+                &Frame { mask: Some(mask), stereo: frame.stereo, swap_eyes: frame.swap_eyes, ..plain },
+                eye_size,
+            )?;
+            picture.iter_mut().for_each(|level| *level = if *level >= HALF { 255 } else { 0 });
+            Ok(picture)
+        };
+        Ok([mask(Mask::Object)?, mask(Mask::Shadow)?])
     }
 
     /// Draws a view from the other photos, as `frame` says but for its viewpoint, and scores that against its photo.

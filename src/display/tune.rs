@@ -18,14 +18,19 @@ pub fn tune(
     per_vertex: bool,
     progress: Progress,
 ) -> Result<Tuning, super::Error> {
-    let found = lumigraph::search(project.scene(), touchstones, &project.plots()[1], progress)?;
+    let found = lumigraph::search(
+        project.scene(&project.photographed()),
+        touchstones,
+        &project.plots()[1],
+        progress,
+    )?;
     let mut rivals: Vec<Tuning> =
         [Tuning::default()].into_iter().chain(found).take(2 + usize::from(per_vertex)).collect();
     rivals.dedup();
     if rivals.len() == 1 {
         return Ok(rivals.remove(0));
     }
-    let (proxy, count) = (Proxy::new(project.proxy.clone()), project.capture.views.len());
+    let (proxy, count) = (Proxy::new(project.photographed()), project.capture.views.len());
     let views = touchstones.views.clone().unwrap_or_else(|| (0..count).collect());
     let views = views.into_iter().filter(|&view| view < count).collect::<Vec<_>>();
     let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
@@ -55,7 +60,7 @@ fn the_pictures_that_are_scored_are_the_renderers() {
     let frame =
         Frame { blend: Some(Blend::Pixel), ..Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph) };
     let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();
-    let scored = lumigraph::scored_pixels(project.scene(), 4);
+    let scored = lumigraph::scored_pixels(project.scene(&project.photographed()), 4);
     let miss = |picture: &image::RgbImage| {
         let squares = scored
             .iter()

@@ -43,6 +43,10 @@ pub enum Command {
     SelectLinked,
     /// Turns snapping on or off.
     Snapping,
+    /// Makes the hands take parts, cuts, anchors and lights, or vertices again.
+    Illusions,
+    /// Keeps the view where the illusion holds, or frees it.
+    KeepInRange,
     /// Opens the radial menu at the cursor, or closes it.
     Menu,
     /// Abandons the gesture in progress or, with none, empties the selection.

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::helper::Handle;
 use super::menu::Menu;
 use super::transform::{Constraint, Transform};
-use super::{Buttons, Command, Editor, Tool};
+use super::{Buttons, Command, Editor, Knob, Tool};
 
 /// A pinch has travelled once it has moved by this share of its distance from the eyes. Less is tremor.
 const TRAVEL: f64 = 0.004;
@@ -39,6 +39,9 @@ enum Grip {
     Vertex(u32),
     Handle(Handle),
     Selection(Transform),
+    /// With the way from the cursor to the knob.
+    Knob(Knob, DVec3),
+    Part(String),
     /// In empty space inside the picture.
     Space,
     Outside,
@@ -62,8 +65,11 @@ impl Editor {
             return self.confirm();
         }
         let handle = || self.handle_in_reach(&self.helper()?, cursor).filter(|_| !self.hands.buttons.middle);
+        let part = || self.edits_illusions().then(|| self.part_under(cursor)).flatten();
         let grip = match self.vertex_in_reach(cursor) {
             Some(vertex) => Grip::Vertex(vertex),
+            None if let Some((knob, place)) = self.knob_in_reach(cursor) => Grip::Knob(knob, place - cursor),
+            None if let Some(part) = part() => Grip::Part(part),
             None if let Some(handle) = handle() => Grip::Handle(handle),
             None if self.viewpoint().sees(cursor) => Grip::Space,
             None => Grip::Outside,
@@ -82,8 +88,10 @@ impl Editor {
         if let Gesture::Pinch(pinch) = &mut gesture {
             pinch.travelled |=
                 cursor.distance(pinch.start) > TRAVEL * pinch.start.distance(self.sight_origin());
-            if pinch.travelled {
-                self.take_hold(pinch);
+            match pinch.grip {
+                _ if !pinch.travelled => {}
+                Grip::Knob(knob, offset) => self.turn_knob(knob, cursor + offset),
+                _ => self.take_hold(pinch),
             }
         }
         gesture.transform().into_iter().for_each(|transform| self.follow(transform, cursor));
@@ -138,6 +146,11 @@ impl Editor {
                     self.run(Command::Delete);
                 }
             }
+            Grip::Knob(..) if inside => self.finish("Moved", ""),
+            Grip::Knob(knob, _) => self.throw_away(knob),
+            Grip::Part(part) if travelled => self.cut_along(part, [start, cursor]),
+            Grip::Part(part) => self.pick(Some(part)),
+            Grip::Space if inside && self.edits_illusions() => self.pick(None),
             Grip::Outside if inside => self.run(Command::Redo),
             Grip::Outside => {}
             _ if !travelled && !buttons.middle && (buttons.left || self.is_snapping) => {
@@ -190,8 +203,8 @@ impl Editor {
     /// Drops the gesture in progress, and says whether there was one.
     pub(super) fn abandon_gesture(&mut self) -> bool {
         let Some(mut gesture) = self.gesture.take() else { return false };
+        self.proxy.cancel();
         if let Some(transform) = gesture.transform() {
-            self.proxy.cancel();
             self.selection = std::mem::take(&mut transform.selected_before);
         }
         true
@@ -238,6 +251,7 @@ impl Editor {
             Gesture::Tool(transform) | Gesture::Pinch(Pinch { grip: Grip::Selection(transform), .. }) => {
                 transform.guide(self.viewpoint().screen_depth)
             }
+            Gesture::Pinch(Pinch { start, grip: Grip::Part(_), .. }) => Some([*start, self.hands.cursor?]),
             _ => None,
         }
     }
@@ -247,6 +261,7 @@ impl Editor {
         let Gesture::Pinch(pinch) = self.gesture.as_ref()? else { return None };
         match (&pinch.grip, self.viewpoint().sees(self.hands.cursor?)) {
             (Grip::Selection(transform), false) if !self.keeps(transform) => Some("Release to delete"),
+            (Grip::Knob(Knob::End { .. } | Knob::Reach(_), _), false) => Some("Release to remove the cut"),
             (Grip::Space, false) => Some("Release to undo"),
             (Grip::Outside, true) => Some("Release to redo"),
             _ => None,

@@ -64,6 +64,8 @@ static SELECT: Ring = &[
     ("All", Does(Command::SelectAll)),
     ("Linked", Does(Command::SelectLinked)),
     ("None", Does(Command::Cancel)),
+    ("Illusions", Does(Command::Illusions)),
+    ("Keep in range", Does(Command::KeepInRange)),
 ];
 static VIEW: Ring = &[
     ("Next picture", view(Control::NextPicture)),

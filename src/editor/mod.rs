@@ -4,6 +4,7 @@ mod command;
 mod gesture;
 mod hands;
 mod helper;
+mod illusions;
 mod menu;
 mod operations;
 mod refining;
@@ -18,10 +19,11 @@ use gesture::Gesture;
 use glam::UVec2;
 pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
+pub(crate) use illusions::Knob;
 
 use crate::capture::{Capture, Survey, Viewpoint};
 use crate::geometry::{Camera, Lens, Mesh};
-use crate::proxy::{Event, Proxy, Revision};
+use crate::proxy::{Event, Figures, Proxy, Revision};
 
 /// The turn of the head that steps to the next viewpoint.
 const TURN_PER_STEP: f64 = 3f64.to_radians();
@@ -35,6 +37,7 @@ pub(crate) struct Unsaved {
     pub events: Vec<Event>,
     /// As they left it.
     pub mesh: Mesh,
+    pub figures: Figures,
     /// The metres in the editor's unit, if that was set anew.
     pub scale: Option<f64>,
 }
@@ -42,7 +45,7 @@ pub(crate) struct Unsaved {
 impl Unsaved {
     pub fn then(mut self, later: Self) -> Self {
         self.events.extend(later.events);
-        Self { events: self.events, mesh: later.mesh, scale: later.scale.or(self.scale) }
+        Self { events: self.events, scale: later.scale.or(self.scale), ..later }
     }
 }
 
@@ -63,6 +66,8 @@ pub struct Editor {
     browsing_from: Option<(f64, usize)>,
     /// The hands as last seen, with the pinch as it was when last tracked.
     hands: Hands,
+    illusions: Option<illusions::Illusions>,
+    keeps_in_range: bool,
     is_snapping: bool,
     snaps: usize,
     /// The proxy just after a vertex was placed.
@@ -87,6 +92,8 @@ impl Editor {
             refining: None,
             browsing_from: None,
             hands: Hands::default(),
+            illusions: None,
+            keeps_in_range: false,
             is_snapping: false,
             snaps: 0,
             last_placed: None,
@@ -198,12 +205,25 @@ impl Editor {
         }
         let (yaw, start) = *self.browsing_from.get_or_insert((head_yaw, self.current));
         let turn = (head_yaw - yaw).sin().atan2((head_yaw - yaw).cos());
-        self.go_to(start.saturating_add_signed((turn / TURN_PER_STEP) as isize));
+        self.browse(start, (turn / TURN_PER_STEP) as isize);
+    }
+
+    /// With no photos, the viewpoints are a ring.
+    fn browse(&mut self, start: usize, steps: isize) {
+        let around = (start as isize).wrapping_add(steps).rem_euclid(self.viewpoints.len() as isize) as usize;
+        self.go_to(if self.survey.capture.has_photos() {
+            start.saturating_add_signed(steps)
+        } else {
+            around
+        });
     }
 
     fn go_to(&mut self, viewpoint: usize) {
         let viewpoint = viewpoint.min(self.viewpoints.len() - 1);
-        if viewpoint != self.current {
+        let [from, to] = [self.current, viewpoint].map(|index| self.viewpoints[index].middle().centre());
+        if !self.may_look(from, to) {
+            self.say("The view range ends here");
+        } else if viewpoint != self.current {
             self.carry_gesture_along();
             self.current = viewpoint;
             self.attend();
@@ -224,8 +244,12 @@ impl Editor {
 
     fn changed(&mut self, event: Option<Event>, message: &str) -> &mut Unsaved {
         self.say(message);
-        let latest =
-            Unsaved { events: event.into_iter().collect(), mesh: self.proxy.mesh().clone(), scale: None };
+        let latest = Unsaved {
+            events: event.into_iter().collect(),
+            mesh: self.proxy.mesh().clone(),
+            figures: self.proxy.figures().clone(),
+            scale: None,
+        };
         let all = match self.unsaved.take() {
             Some(earlier) => earlier.then(latest),
             None => latest,

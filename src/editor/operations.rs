@@ -21,12 +21,21 @@ impl Editor {
         let (selection, cursor) =
             (self.selection.clone(), self.hands.cursor.unwrap_or_else(|| self.viewpoint().focus()));
         match command {
-            Browse(steps) => self.go_to(self.current.saturating_add_signed(steps)),
+            Browse(steps) => self.browse(self.current, steps),
             GoTo(viewpoint) => self.go_to(viewpoint),
             View(control) => self.controls.push(control),
             Axis(axis) => self.hold_to_axis(axis.into()),
             Confirm => self.confirm(),
             Snapping => self.toggle_snapping(),
+            Illusions => self.toggle_illusions(),
+            KeepInRange => {
+                self.keeps_in_range ^= true;
+                self.say(if self.keeps_in_range {
+                    "The view stays where the illusion holds"
+                } else {
+                    "The view is free"
+                });
+            }
             Cancel | Undo | Menu if interrupted => {}
             Menu => self.gesture = Some(Gesture::Menu(super::menu::Menu::at(cursor, self.viewpoint()))),
             Cancel => self.selection.clear(),

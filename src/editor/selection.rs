@@ -39,6 +39,7 @@ impl Editor {
     /// The vertex that a pinch at `cursor` would take.
     pub(crate) fn vertex_in_reach(&self, cursor: DVec3) -> Option<u32> {
         let reach = match self.hands.walker {
+            _ if self.edits_illusions() => return None,
             // The hand itself is the cursor, at arm's length.
             Some(_) => 3.0 * REACH,
             // A pointer that is meant for a vertex has been put exactly on it.

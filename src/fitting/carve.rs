@@ -87,7 +87,7 @@ fn walk(
 
 /// A true surface has large empty spheres on both sides, which meet its facets at a small angle.
 fn shape_costs(space: &Tetrahedra) -> Vec<[u32; 4]> {
-let cosines = |cell: &Cell| {
+    let cosines = |cell: &Cell| {
         let [a, b, c, d] = space.positions(cell.corners);
         let edges = [b - a, c - a, d - a];
         let adjugate =

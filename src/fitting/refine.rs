@@ -136,7 +136,7 @@ fn solve(mesh: &Mesh, pulls: &[Pull], widths: &[f64], is_free: &[bool]) -> Vec<D
             residual[vertex] += normal * pull.force[corner];
         }
     }
-let inertia = |vertex: usize| INERTIA / widths[vertex].powi(2);
+    let inertia = |vertex: usize| INERTIA / widths[vertex].powi(2);
     let spring =
         |[a, b]: [usize; 2]| ([a, b], DAMPING[1] * held[a].min(held[b]) + inertia(a).min(inertia(b)));
     let springs: Vec<_> = mesh.edges().into_iter().map(|edge| spring(edge.map(|end| end as usize))).collect();

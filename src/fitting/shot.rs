@@ -68,13 +68,7 @@ impl Shot {
 
     /// The shots that it is best compared with.
     pub fn witnesses(&self, shots: &[Shot], most: usize) -> Vec<usize> {
-        witnesses(
-            shots.iter().map(Shot::camera),
-            self.camera(),
-            self.depths.subject,
-            WITNESS_ANGLE,
-            most,
-        )
+        witnesses(shots.iter().map(Shot::camera), self.camera(), self.depths.subject, WITNESS_ANGLE, most)
     }
 }
 

@@ -47,3 +47,17 @@ pub(crate) fn solve_linear<const N: usize>(
     let solution: [f64; N] = (normal + ridge).cholesky()?.solve(&moments).into();
     solution.iter().all(|value| value.is_finite()).then_some(solution)
 }
+
+/// The affine map that best takes the first point of each pair to the second. Where they lie in a plane or on a line,
+/// it changes nothing across that.
+pub(crate) fn fit_affine(pairs: &[[DVec3; 2]]) -> Option<glam::DAffine3> {
+    let middle = |side: usize| super::centroid(pairs.iter().map(|pair| pair[side]));
+    let (from, to, outer) =
+        (middle(0)?, middle(1)?, |a: DVec3, b: DVec3| DMat3::from_cols(a * b.x, a * b.y, a * b.z));
+    let prior = DMat3::IDENTITY * 1e-9 * pairs.iter().map(|[a, _]| a.distance_squared(from)).sum::<f64>();
+    let (spread, together) = pairs.iter().fold((prior, prior), |(spread, together), &[a, b]| {
+        (spread + outer(a - from, a - from), together + outer(b - to, a - from))
+    });
+    let linear = Some(together * spread.inverse()).filter(DMat3::is_finite)?;
+    Some(glam::DAffine3::from_mat3_translation(linear, to - linear * from))
+}

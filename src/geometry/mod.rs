@@ -17,7 +17,7 @@ mod sampling;
 mod statistics;
 
 pub use camera::Camera;
-pub(crate) use fit::{fit_rigid, nearest_rotation, solve_linear, spreads};
+pub(crate) use fit::{fit_affine, fit_rigid, nearest_rotation, solve_linear, spreads};
 pub(crate) use grid::{Grid, cells_of};
 pub use lens::{Distortion, Lens};
 pub use mesh::Mesh;
@@ -26,4 +26,4 @@ pub(crate) use raster::{Fragment, corner_shares};
 pub use ray::Ray;
 pub use rigid::Rigid;
 pub(crate) use sampling::{between_corners, sample_bilinear, whole_and_part};
-pub(crate) use statistics::{centroid, median, quantile};
+pub(crate) use statistics::{bounding_sphere, centroid, median, quantile};

@@ -17,3 +17,10 @@ pub(crate) fn centroid(points: impl IntoIterator<Item = DVec3>) -> Option<DVec3>
     let (sum, count) = points.into_iter().fold((DVec3::ZERO, 0.0), |(sum, count), p| (sum + p, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }
+
+/// The middle of the box around some points, and the distance of the farthest from there.
+pub(crate) fn bounding_sphere(points: impl Iterator<Item = DVec3> + Clone) -> (DVec3, f64) {
+    let corners = [points.clone().reduce(DVec3::min), points.clone().reduce(DVec3::max)];
+    let middle = centroid(corners.into_iter().flatten()).unwrap_or_default();
+    (middle, points.map(|point| point.distance(middle)).fold(0.0, f64::max))
+}

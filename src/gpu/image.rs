@@ -142,6 +142,10 @@ impl Image {
         self.0.size
     }
 
+    pub fn layers(&self) -> u32 {
+        self.0.layers.unwrap_or(1)
+    }
+
     pub fn format(&self) -> Format {
         self.0.format
     }

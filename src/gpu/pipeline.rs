@@ -9,12 +9,12 @@ pub struct Shader {
     pub(super) spirv: &'static [u8],
     /// The type of each binding of set 0, numbered from 0.
     pub(super) bindings: &'static [vk::DescriptorType],
+    pub(super) has_fragment_stage: bool,
 }
 
 /// The fixed state of a pipeline that draws triangles. Vertices come from storage buffers, so it has no inputs.
 #[derive(Clone, Copy, Default)]
 pub struct Raster<'a> {
-    /// With none, the pipeline has no fragment stage.
     pub colours: &'a [Format],
     pub depth: Depth,
     pub mix: Mix,
@@ -35,8 +35,6 @@ pub enum Depth {
     /// The pass has no depth image.
     #[default]
     None,
-    /// The pass has one, but this pipeline leaves it alone.
-    Ignored,
     Tested,
     /// Tested, and pushed back by a texel's worth of slope, so that a surface never hides itself.
     Biased,
@@ -82,7 +80,7 @@ impl Pipeline {
             .depth_bias_slope_factor(-1.5);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let tests_depth = matches!(raster.depth, Depth::Tested | Depth::Biased);
+        let tests_depth = raster.depth != Depth::None;
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(tests_depth)
             .depth_write_enable(tests_depth)
@@ -114,7 +112,7 @@ impl Pipeline {
                 Image::DEPTH
             });
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(if raster.colours.is_empty() { &stages[..1] } else { &stages })
+            .stages(&stages[..1 + usize::from(shader.has_fragment_stage)])
             .vertex_input_state(&inputs)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)

@@ -12,16 +12,34 @@ use crate::geometry::{Camera, Lens, Rigid};
 const SPEED: f64 = 0.3;
 const NOTCH: f64 = 0.03;
 
+#[derive(Clone)]
 pub(crate) struct Flight {
     start: Viewpoint,
     scene_from_camera: Rigid,
     up: DVec3,
     held: HashSet<KeyCode>,
+    /// Whether turning swings the eyes around the subject.
+    orbits: bool,
 }
 
 impl Flight {
-    pub fn from(start: &Viewpoint, up: DVec3) -> Self {
-        Self { start: *start, scene_from_camera: start.middle().scene_from_camera, up, held: HashSet::new() }
+    pub fn from(start: &Viewpoint, up: DVec3, orbits: bool) -> Self {
+        Self {
+            start: *start,
+            scene_from_camera: start.middle().scene_from_camera,
+            up,
+            held: HashSet::new(),
+            orbits,
+        }
+    }
+
+    pub fn place(&self) -> DVec3 {
+        self.scene_from_camera.translation
+    }
+
+    /// Goes back to where it was earlier.
+    pub fn return_to(&mut self, earlier: &Self) {
+        self.scene_from_camera = earlier.scene_from_camera;
     }
 
     /// Notes a key, by its place on the keyboard, and says whether it is one that flies.
@@ -81,11 +99,17 @@ impl Flight {
 
     /// Turns the view so that the scene follows a drag of so many pixels, in a picture of the given size.
     pub fn drag(&mut self, pixels: DVec2, size: UVec2) {
-        let angles = pixels / self.lens(size).focal;
+        let subject = self.scene_from_camera * (DVec3::Z * self.start.screen_depth);
+        let angles =
+            if self.orbits { -2.0 * pixels / f64::from(size.y) } else { pixels / self.lens(size).focal };
         let turned = DQuat::from_axis_angle(self.up, angles.x) * self.scene_from_camera.rotation;
         let tilted = turned * DQuat::from_rotation_x(angles.y);
         let is_upright = (tilted * DVec3::NEG_Y).dot(self.up) > 0.05;
         self.scene_from_camera.rotation = if is_upright { tilted } else { turned }.normalize();
+        if self.orbits {
+            self.scene_from_camera.translation =
+                subject - self.scene_from_camera.rotation * DVec3::Z * self.start.screen_depth;
+        }
     }
 
     fn lens(&self, size: UVec2) -> Lens {

@@ -31,6 +31,8 @@ pub(crate) fn command_for(key: &Key, modifiers: ModifiersState, has_tool: bool) 
             "f" => CreateFaces,
             "g" => Begin(Tool::Move),
             "h" | "?" => View(Control::Help),
+            "i" if shift => KeepInRange,
+            "i" => Illusions,
             "k" => Split,
             "l" => SelectLinked,
             "m" => Merge,

@@ -16,8 +16,8 @@ use crate::progress::{Progress, steps};
 
 /// A tile's side on a page.
 const PITCH: u32 = TILE + 1;
-/// The most tiles along a page's side, which is then just under 4,096 pixels.
-const WIDEST: u32 = 240;
+/// The most tiles along a page's side. The shaders have a byte for a column, and one for a row.
+const WIDEST: u32 = 256;
 const INDEX: &str = "index.json";
 const THUMBNAILS: &str = "thumbnails.png";
 

@@ -24,7 +24,11 @@ fn write(writer: &mut ProjectWriter, unsaved: &mut Unsaved, factor: &mut f64) ->
     let (mut events, mut mesh): (Vec<Event>, _) = (unsaved.events.clone(), unsaved.mesh.clone());
     events.iter_mut().for_each(|event| event.scale(*factor));
     mesh.vertices.iter_mut().for_each(|vertex| *vertex *= *factor);
-    writer.save(&events, mesh)
+    let mut figures = unsaved.figures.clone();
+    if *factor != 1.0 {
+        figures.scale(*factor);
+    }
+    writer.save(&events, mesh, figures)
 }
 
 impl Autosave {

@@ -27,6 +27,8 @@ pub enum Error {
     NoPhotos { example: String, searched: String },
     #[error("{0}")]
     Posing(String),
+    #[error("{0}")]
+    Figures(String),
     #[error("the scale factor must lie between 1e-9 and 1e9, not {0}")]
     BadScale(f64),
 }

@@ -34,8 +34,8 @@ fn write_tuning(project: &Path, tuning: &Tuning) -> Result<(), formats::Error> {
 }
 
 impl Project {
-    pub(crate) fn scene(&self) -> Scene<'_> {
-        Scene { capture: &self.capture, proxy: &self.proxy, settings: &self.lumigraph }
+    pub(crate) fn scene<'a>(&'a self, photographed: &'a Mesh) -> Scene<'a> {
+        Scene { capture: &self.capture, proxy: photographed, settings: &self.lumigraph }
     }
 
     /// Whether it has an atlas in place of its photos.
@@ -52,12 +52,12 @@ impl Project {
 
     /// Ranks the lumigraph, and stores the ranking. A call that was interrupted is taken up where it stopped.
     pub fn rank(&self, criteria: &Criteria, progress: Progress) -> Result<Ranking, lumigraph::Error> {
-        lumigraph::rank(self.scene(), criteria, &self.folder.join(FOLDER), progress)
+        lumigraph::rank(self.scene(&self.photographed()), criteria, &self.folder.join(FOLDER), progress)
     }
 
     /// The stored ranking, unless it is stale.
     pub fn ranking(&self) -> Result<Ranking, lumigraph::Error> {
-        Ranking::read(&self.folder.join(FOLDER), self.scene())
+        Ranking::read(&self.folder.join(FOLDER), self.scene(&self.photographed()))
     }
 
     /// Where ranking and tuning leave their plots.
@@ -74,9 +74,10 @@ impl Project {
 
     /// Makes a new project that has only the pixels of a trim, in an atlas.
     pub fn pack(&self, trim: Trim, destination: &Path, progress: Progress) -> Result<Self, Error> {
-        self.scene().checked(1)?;
+        self.scene(&self.photographed()).checked(1)?;
         let draft = Draft::begin(destination)?;
         Atlas::write(&draft.path().join(ATLAS), &self.capture, trim.into(), progress)?;
+        self.copy_textures(draft.path())?;
         write_tuning(draft.path(), &self.lumigraph.tuning)?;
         let _ = std::fs::remove_dir(draft.path().join(PHOTOS));
         draft.store(self)?;
@@ -91,6 +92,6 @@ impl Project {
         side: u32,
         progress: Progress,
     ) -> Result<(Mesh, UVec2), lumigraph::Error> {
-        lumigraph::bake(self.scene(), path, side, progress)
+        lumigraph::bake(self.scene(&self.photographed()), path, side, progress)
     }
 }

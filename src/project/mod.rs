@@ -3,6 +3,7 @@
 mod autosave;
 mod draft;
 mod error;
+mod figures;
 mod folder;
 mod footage;
 mod import;
@@ -10,6 +11,7 @@ mod journal;
 mod lumigraph;
 mod manifest;
 mod posing;
+mod viewpoints;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -23,17 +25,18 @@ pub use import::{ImportReport, Skipped, import};
 use manifest::Manifest;
 pub use writer::ProjectWriter;
 
-use crate::capture::{Capture, EYE_DISTANCE, Pair, Viewpoint, comfortable_baseline};
+use crate::capture::{Capture, Pair};
 use crate::editor::Editor;
-use crate::formats::{View, colmap, file, obj};
+use crate::formats::{Reconstruction, View, colmap, file, obj};
 use crate::geometry::{Distortion, Mesh};
 use crate::lumigraph::Settings;
-use crate::proxy::{Proxy, facing_plane, fit_plane};
+use crate::proxy::{Figures, History, Proxy, facing_plane, fit_plane};
 
 const MANIFEST: &str = "project.toml";
 const PHOTOS: &str = "images";
 const MODEL: &str = "sparse";
 const PROXY: &str = "proxy.obj";
+const FIGURES: &str = "impossible.toml";
 
 /// A project as it was read. [`ProjectWriter`] changes one.
 #[derive(Clone, Debug)]
@@ -45,6 +48,8 @@ pub struct Project {
     pub pairs: Vec<Pair>,
     /// The proxy, which is empty at first.
     pub proxy: Mesh,
+    /// Which of its parts are painted and cut, and their lights.
+    pub figures: Figures,
     /// How the photos are blended.
     pub lumigraph: Settings,
     /// Whether lengths are known to be metres.
@@ -61,12 +66,25 @@ impl Project {
     /// One that is not on disk yet.
     pub(crate) fn of(capture: Capture, proxy: Mesh) -> Self {
         let folder = capture.photo_folder.with_file_name("");
-        Self { capture, pairs: vec![], proxy, lumigraph: Settings::default(), is_metric: false, folder }
+        Self {
+            capture,
+            pairs: vec![],
+            proxy,
+            figures: Figures::default(),
+            lumigraph: Settings::default(),
+            is_metric: false,
+            folder,
+        }
     }
 
     fn read(folder: &Folder) -> Result<Self, Error> {
         let manifest = Manifest::read(&folder.locate(MANIFEST))?;
-        let model = colmap::read_from(|name| folder.locate(&format!("{MODEL}/{name}")))?;
+        let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
+        let figures = figures::read(&folder.locate(FIGURES), &proxy, manifest.up)?;
+        let model = match figures.viewpoint.is_some() && !folder.locate(MODEL).exists() {
+            true => Reconstruction { views: vec![], points: vec![] },
+            false => colmap::read_from(|name| folder.locate(&format!("{MODEL}/{name}")))?,
+        };
         let is_foreign = |view: &&View| {
             !file::is_plain_name(&view.name) || view.camera.lens.distortion == Distortion::Equirectangular
         };
@@ -86,51 +104,44 @@ impl Project {
         let pairs = manifest
             .pairs(&capture)
             .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
-        let proxy = file::parse_text(&folder.locate(PROXY), obj::parse)?;
         let lumigraph = lumigraph::read_settings(folder.path(), &capture)?;
         Ok(Self {
             capture,
             pairs,
             proxy,
+            figures,
             lumigraph,
             is_metric: manifest.metric,
             folder: folder.path().into(),
         })
     }
 
-    /// The eye distance to aim for: a person's where the scale is known, else one that suits the scene's depth.
-    pub fn default_baseline(&self) -> f64 {
-        if self.is_metric { EYE_DISTANCE } else { comfortable_baseline(&self.capture) }
-    }
-
     /// The rectangle through most of the sparse points or, where they span none, one that faces the middle photo.
-    pub fn fitted_plane(&self) -> Mesh {
+    /// Nothing with no photos.
+    pub fn fitted_plane(&self) -> Option<Mesh> {
         let (capture, middle) = (&self.capture, self.capture.views.len() / 2);
-        let camera = capture.views[middle].camera;
+        let camera = capture.views.get(middle)?.camera;
         let points: Vec<_> = capture.points.iter().map(|point| point.position).collect();
         fit_plane(&points, camera.centre(), capture.up)
-            .unwrap_or_else(|| facing_plane(&camera, capture.depths(middle).subject))
+            .or_else(|| Some(facing_plane(&camera, capture.depths(middle).subject)))
+    }
+
+    /// The proxy with its figures, as a frame takes it.
+    pub fn to_proxy(&self) -> Proxy {
+        Proxy::with_history(self.proxy.clone(), self.figures.clone(), History::default())
+    }
+
+    /// The proxy without its painted parts, which is what the photos show.
+    pub fn photographed(&self) -> Mesh {
+        self.figures.share_of(&self.proxy, false)
     }
 
     /// An editor of the proxy, with no history. Nothing that it does is saved.
     pub fn editor(&self) -> Editor {
-        self.editor_of(Proxy::new(self.proxy.clone()))
+        self.editor_of(self.to_proxy())
     }
 
     pub(crate) fn editor_of(&self, proxy: Proxy) -> Editor {
         Editor::new(proxy, self.capture.clone(), self.viewpoints(), self.is_metric)
-    }
-
-    /// What the modeler browses: the stereo pairs or, in a capture with none, the single photos.
-    pub fn viewpoints(&self) -> Vec<Viewpoint> {
-        let (capture, baseline) = (&self.capture, self.default_baseline());
-        let single = |view| Viewpoint::of_photo(capture, view, baseline);
-        if self.pairs.is_empty() {
-            return (0..capture.views.len()).map(single).collect();
-        }
-        self.pairs
-            .iter()
-            .map(|pair| Viewpoint::of_pair(capture, pair).unwrap_or_else(|| single(pair.left)))
-            .collect()
     }
 }

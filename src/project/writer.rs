@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::folder::Entry;
 use super::journal::{HEAD, Head};
-use super::{Error, Folder, MANIFEST, MODEL, Manifest, PROXY, Project};
+use super::{Error, FIGURES, Folder, MANIFEST, MODEL, Manifest, PROXY, Project, figures};
 use crate::capture::{Capture, Pair};
 use crate::formats::{self, colmap, obj};
 use crate::geometry::Mesh;
-use crate::proxy::{Event, Proxy};
+use crate::proxy::{Event, Figures, Proxy};
 
 /// The one program that may change a project. Each method saves before it returns, or changes nothing.
 #[derive(Debug)]
@@ -27,28 +27,64 @@ impl ProjectWriter {
         Ok(Self { project: Project::read(&folder)?, head: Head::read(&folder)?, folder, _lock: lock })
     }
 
-    /// Replaces the proxy. The station can undo that, unless it is the first.
+    /// Replaces the proxy, and drops what the figures say of parts that it lacks. The station can undo that, unless it
+    /// is the first.
     pub fn set_proxy(&mut self, mesh: Mesh) -> Result<(), Error> {
-        let mut proxy = Proxy::new(self.proxy.clone());
-        if self.proxy != mesh && !(self.proxy.vertices.is_empty() && self.head.is_blank()) {
-            proxy.replace(&mesh);
+        if self.proxy == mesh || (self.proxy.vertices.is_empty() && self.head.is_blank()) {
+            return self.save(&[], mesh, self.figures.clone());
         }
-        self.save(proxy.commit().as_slice(), mesh)
+        self.edit(|proxy| proxy.replace(&mesh))
     }
 
-    /// Replaces the proxy with the mesh that some events led to.
-    pub(super) fn save(&mut self, events: &[Event], mesh: Mesh) -> Result<(), Error> {
+    /// The same, but keeps the painted parts.
+    pub fn set_photographed(&mut self, mesh: Mesh) -> Result<(), Error> {
+        let mut whole = Proxy::new(mesh);
+        whole.append(&self.figures.share_of(&self.proxy, true));
+        self.set_proxy(whole.mesh().clone())
+    }
+
+    /// Takes back the last edit, and says whether there was one.
+    pub fn undo(&mut self) -> Result<bool, Error> {
+        self.travel(Proxy::undo)
+    }
+
+    /// Repeats the last edit that was undone, and says whether there was one.
+    pub fn redo(&mut self) -> Result<bool, Error> {
+        self.travel(Proxy::redo)
+    }
+
+    fn travel(&mut self, step: fn(&mut Proxy) -> Option<Event>) -> Result<bool, Error> {
+        let mut proxy = self.proxy_with_history()?;
+        let event = step(&mut proxy);
+        self.save(event.as_slice(), proxy.mesh().clone(), proxy.figures().clone()).map(|()| event.is_some())
+    }
+
+    /// Makes one undo step of a change.
+    pub(super) fn edit<T>(&mut self, change: impl FnOnce(&mut Proxy) -> T) -> Result<T, Error> {
+        let mut proxy = self.to_proxy();
+        let (outcome, event) = (change(&mut proxy), proxy.commit());
+        proxy.figures().check(proxy.mesh(), self.capture.up).map_err(Error::Figures)?;
+        self.save(event.as_slice(), proxy.mesh().clone(), proxy.figures().clone()).map(|()| outcome)
+    }
+
+    /// Replaces the proxy and its figures with what some events led to.
+    pub(super) fn save(&mut self, events: &[Event], mesh: Mesh, figures: Figures) -> Result<(), Error> {
         let obj = obj_of(&mesh);
         let head = self.head.append(&self.folder, events, &obj)?;
-        self.folder.write(&[(PROXY, &|out| out.write_all(&obj)), (HEAD, &|out| head.write(out))])?;
-        (self.project.proxy, self.head) = (mesh, head);
+        let entries: [Entry; _] = [
+            (PROXY, &|out| out.write_all(&obj)),
+            (HEAD, &|out| head.write(out)),
+            (FIGURES, &|out| figures::write(out, &figures)),
+        ];
+        self.folder.write(&entries[..2 + usize::from(figures != self.figures)])?;
+        (self.project.proxy, self.project.figures, self.head) = (mesh, figures, head);
         Ok(())
     }
 
     /// The proxy, with all that can be undone and redone.
     pub(crate) fn proxy_with_history(&mut self) -> Result<Proxy, Error> {
         let history = self.head.history(&self.folder)?;
-        Ok(Proxy::with_history(self.proxy.clone(), history))
+        Ok(Proxy::with_history(self.proxy.clone(), self.figures.clone(), history))
     }
 
     /// Replaces the stereo pairs.
@@ -66,6 +102,7 @@ impl ProjectWriter {
         }
         let mut scaled = Project { is_metric: true, ..self.project.clone() };
         scaled.capture.scale(factor);
+        scaled.figures.scale(factor);
         scaled.proxy.vertices.iter_mut().for_each(|vertex| *vertex *= factor);
         let obj = obj_of(&scaled.proxy);
         let event = Some(Event::Scaled(factor)).filter(|_| !self.head.is_blank());
@@ -92,12 +129,17 @@ fn obj_of(mesh: &Mesh) -> Vec<u8> {
 
 pub(super) fn write_whole(folder: &Folder, project: &Project, more: &[Entry]) -> Result<(), formats::Error> {
     let Capture { views, points, .. } = &project.capture;
-    let own: [Entry; _] = [
-        (MANIFEST, &|out| Manifest::write(out, project)),
+    let always: [Entry; _] =
+        [(MANIFEST, &|out| Manifest::write(out, project)), (PROXY, &|out| obj::write(out, &project.proxy))];
+    let figures: [Entry; _] = [(FIGURES, &|out| figures::write(out, &project.figures))];
+    let model: [Entry; _] = [
         (&format!("{MODEL}/cameras.txt"), &|out| colmap::write_cameras(out, views)),
         (&format!("{MODEL}/images.txt"), &|out| colmap::write_images(out, views, points)),
         (&format!("{MODEL}/points3D.txt"), &|out| colmap::write_points(out, views, points)),
-        (PROXY, &|out| obj::write(out, &project.proxy)),
     ];
-    folder.write(&[&own, more].concat())
+    let (figures, model): (&[_], &[_]) = (
+        if project.figures.is_empty() { &[] } else { &figures },
+        if views.is_empty() { &[] } else { &model },
+    );
+    folder.write(&[&always, figures, model, more].concat())
 }

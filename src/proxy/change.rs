@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::Figures;
 use crate::geometry::Mesh;
 
 /// Insertions and removals list their indices in ascending order, as they stand in the longer of the two lists.
@@ -20,6 +21,7 @@ pub(crate) enum Change {
     /// The faces must be in no part.
     JoinPart(String, Vec<u32>),
     LeavePart(String, Vec<u32>),
+    SetFigures(Box<Figures>),
 }
 
 impl Change {
@@ -31,12 +33,17 @@ impl Change {
             | Self::RemoveFaces(indices)
             | Self::JoinPart(_, indices)
             | Self::LeavePart(_, indices) => indices.is_empty(),
+            Self::SetFigures(_) => false,
         }
     }
 
     pub(super) fn scale(&mut self, factor: f64) {
-        if let Self::MoveVertices(vertices) | Self::InsertVertices(vertices) = self {
-            vertices.iter_mut().for_each(|(_, position)| *position *= factor);
+        match self {
+            Self::MoveVertices(vertices) | Self::InsertVertices(vertices) => {
+                vertices.iter_mut().for_each(|(_, position)| *position *= factor)
+            }
+            Self::SetFigures(figures) => figures.scale(factor),
+            _ => {}
         }
     }
 
@@ -65,6 +72,7 @@ impl Change {
             Self::RemoveFaces(old) | Self::JoinPart(_, old) => {
                 ascend(old.iter().copied(), faces) && are_free(old)
             }
+            Self::SetFigures(_) => true,
             Self::LeavePart(name, old) => {
                 old.is_sorted()
                     && mesh
@@ -75,8 +83,9 @@ impl Change {
         }
     }
 
-    pub(super) fn apply(self, mesh: &mut Mesh) -> Self {
+    pub(super) fn apply(self, mesh: &mut Mesh, figures: &mut Figures) -> Self {
         match self {
+            Self::SetFigures(new) => Self::SetFigures(std::mem::replace(figures, *new).into()),
             Self::MoveVertices(places) => Self::MoveVertices(exchange(&mut mesh.vertices, places)),
             Self::SetFaces(faces) => Self::SetFaces(exchange(&mut mesh.faces, faces)),
             Self::InsertVertices(new) => {

@@ -1,6 +1,7 @@
 //! The editable mesh and its history.
 
 mod change;
+mod figures;
 mod history;
 mod plane;
 mod primitive;
@@ -9,24 +10,26 @@ mod tools;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use change::Change;
+pub use figures::{Anchor, Axis, Bend, Colour, Cut, Figures, Ground, Home, Light, Object, Paint, Stretch};
 use glam::DVec3;
 use history::Step;
 pub(crate) use history::{Event, History};
 pub(crate) use plane::{facing_plane, fit_plane};
 pub use primitive::Primitive;
 
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, fit_affine};
 
 /// The part of a fitted proxy that closes its background.
 pub(crate) const BACKGROUND: &str = "background";
 
-/// A mesh that remembers how it was edited.
+/// A mesh and its figures, which remember how they were edited.
 ///
 /// Edits take effect at once and gather into one undo step, which is closed by `commit` or taken back by
 /// `cancel`. A step holds only what it changed.
 #[derive(Clone, Debug)]
 pub struct Proxy {
     mesh: Mesh,
+    figures: Figures,
     /// What would take back the step in progress.
     open: Step,
     history: History,
@@ -38,7 +41,7 @@ pub struct Proxy {
 pub(crate) struct Revision {
     /// Changes with every edit.
     pub shape: u64,
-    /// Changes unless vertices only moved.
+    /// Changes with the vertices' number, the faces and the parts.
     pub topology: u64,
 }
 
@@ -48,14 +51,15 @@ fn fresh_number() -> u64 {
 }
 
 impl Proxy {
-    /// A proxy with no history.
+    /// A proxy with no figures and no history.
     pub fn new(mesh: Mesh) -> Self {
-        Self::with_history(mesh, History::default())
+        Self::with_history(mesh, Figures::default(), History::default())
     }
 
-    pub(crate) fn with_history(mesh: Mesh, history: History) -> Self {
+    pub(crate) fn with_history(mesh: Mesh, figures: Figures, history: History) -> Self {
         Self {
             mesh,
+            figures,
             open: vec![],
             history,
             revision: Revision { shape: fresh_number(), topology: fresh_number() },
@@ -65,6 +69,38 @@ impl Proxy {
     /// The mesh as it is now.
     pub fn mesh(&self) -> &Mesh {
         &self.mesh
+    }
+
+    /// Its painted objects, cuts and lights.
+    pub fn figures(&self) -> &Figures {
+        &self.figures
+    }
+
+    pub(crate) fn set_figures(&mut self, figures: Figures) {
+        if figures != self.figures {
+            // As with a drag of vertices, only the first of a run needs remembering.
+            let repeats = matches!(self.open.last(), Some(Change::SetFigures(_)));
+            self.record(Change::SetFigures(figures.into()));
+            self.open.pop_if(|_| repeats);
+        }
+    }
+
+    /// Makes the figures follow the step in progress: they forget deleted parts, and go along with moved ones.
+    fn settle_figures(&mut self) {
+        let mut figures = self.figures.clone();
+        figures.prune(&self.mesh);
+        if let ([Change::MoveVertices(before)], false) = (&self.open[..], figures.is_empty()) {
+            let moved = self.membership(&before.iter().map(|&(vertex, _)| vertex).collect::<Vec<_>>());
+            let has_moved = |part: &str| {
+                let mut corners =
+                    self.mesh.parts[part].iter().flat_map(|&face| self.mesh.faces[face as usize]);
+                corners.all(|corner| moved[corner as usize])
+            };
+            let pairs: Vec<_> =
+                before.iter().map(|&(vertex, place)| [place, self.mesh.vertices[vertex as usize]]).collect();
+            fit_affine(&pairs).into_iter().for_each(|motion| figures.carry(motion, has_moved));
+        }
+        self.set_figures(figures);
     }
 
     pub(crate) fn revision(&self) -> Revision {
@@ -86,6 +122,7 @@ impl Proxy {
 
     /// Closes the step in progress, if it changed anything.
     pub(crate) fn commit(&mut self) -> Option<Event> {
+        self.settle_figures();
         let step = Some(std::mem::take(&mut self.open)).filter(|step| !step.is_empty())?;
         Some(self.note(Event::Did(step)))
     }
@@ -137,9 +174,9 @@ impl Proxy {
 
     fn apply(&mut self, change: Change) -> Change {
         self.revision.shape = fresh_number();
-        if !matches!(change, Change::MoveVertices(_)) {
+        if !matches!(change, Change::MoveVertices(_) | Change::SetFigures(_)) {
             self.revision.topology = fresh_number();
         }
-        change.apply(&mut self.mesh)
+        change.apply(&mut self.mesh, &mut self.figures)
     }
 }

@@ -48,6 +48,22 @@ impl Targets {
         Image::reuse(self.images.entry((slot, name)).or_default(), &self.gpu, name, format, size)
     }
 
+    /// An array of at least so many depth images.
+    pub fn depth_layers(
+        &mut self,
+        slot: Slot,
+        name: &'static str,
+        size: UVec2,
+        count: usize,
+    ) -> Result<Image, Error> {
+        let (slot, count) = (self.images.entry((slot, name)).or_default(), count.max(1) as u32);
+        let image = match slot.take().filter(|image| image.size() == size && image.layers() >= count) {
+            Some(image) => image,
+            None => Image::new(&self.gpu, name, Image::DEPTH, size, Some(count))?,
+        };
+        Ok(slot.insert(image).clone())
+    }
+
     pub fn canvas(&mut self, slot: Slot, eye: &Camera, size: UVec2) -> Result<Canvas, Error> {
         let camera = Camera { lens: eye.lens.fitted(size), ..*eye };
         let filled = eye.lens.size.as_dvec2() * camera.lens.focal / eye.lens.focal;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::Stereo;
+use super::{Mask, Stereo};
 use crate::capture::Viewpoint;
 use crate::lumigraph::{Trim, Tuning};
 use crate::proxy::Proxy;
@@ -21,7 +21,7 @@ pub enum Show {
     BlendingField,
     /// Each eye's own photo, dimmed and reddened where the trim has dropped it.
     Discarded,
-    /// The proxy in clay.
+    /// The proxy in clay, but for what is painted.
     Shaded,
     /// The proxy with one view's photo as a plain texture: the yardstick for speed.
     Textured(usize),
@@ -73,6 +73,8 @@ pub struct Frame<'a> {
     pub(crate) detail: f64,
     /// The point that a loupe is held over.
     pub(crate) loupe: Option<DVec3>,
+    /// What is drawn in white on black, in place of the figures.
+    pub(crate) mask: Option<Mask>,
     pub(crate) marks: Vec<Mark>,
     pub(crate) panels: Vec<Panel>,
 }
@@ -95,6 +97,7 @@ impl<'a> Frame<'a> {
             tuning: None,
             detail: 1.0,
             loupe: None,
+            mask: None,
             marks,
             panels,
         }
@@ -106,9 +109,20 @@ impl<'a> Frame<'a> {
         self.stereo.places().iter().map(move |place| place ^ swap)
     }
 
+    pub(super) fn shows_figures(&self) -> bool {
+        !self.proxy.figures().is_empty() && matches!(self.show, Show::Photos | Show::Lumigraph | Show::Shaded)
+    }
+
+    /// Whether a part that photos colour is cut, so that the lumigraph behind it shows.
+    pub(super) fn cuts_photos(&self) -> bool {
+        let figures = self.proxy.figures();
+        self.shows_figures() && figures.cuts.iter().any(|cut| figures.object_of(&cut.part).is_none())
+    }
+
     /// Whether all the photos and their depth maps are needed.
     pub(crate) fn blends_photos(&self) -> bool {
         matches!(self.show, Show::HeatMap | Show::Discarded)
+            || self.cuts_photos()
             || self.eyes_shown().any(|eye| matches!(self.content(eye), Content::Lumigraph))
     }
 

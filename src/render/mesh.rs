@@ -54,6 +54,28 @@ impl ProxyCache {
     }
 }
 
+/// A proxy without its painted parts. It stays the same proxy while only those are edited.
+#[derive(Default)]
+pub(super) struct Photographed(Option<(Revision, Proxy)>);
+
+impl Photographed {
+    pub fn of<'a>(&'a mut self, whole: &'a Proxy) -> &'a Proxy {
+        if whole.figures().objects.is_empty() {
+            return whole;
+        }
+        let proxy = match self.0.take() {
+            Some((revision, proxy)) if revision == whole.revision() => proxy,
+            old => {
+                let mesh = whole.figures().share_of(whole.mesh(), false);
+                old.map(|(_, proxy)| proxy)
+                    .filter(|proxy| *proxy.mesh() == mesh)
+                    .unwrap_or_else(|| Proxy::new(mesh))
+            }
+        };
+        &self.0.insert((whole.revision(), proxy)).1
+    }
+}
+
 /// The pass that draws a mesh's depth alone.
 pub(super) struct DepthPass {
     pipeline: Pipeline,

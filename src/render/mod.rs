@@ -4,6 +4,7 @@
 //! neither working multiview nor descriptor indexing.
 
 mod canvas;
+mod figures;
 mod frame;
 mod heat;
 mod lumigraph;
@@ -19,13 +20,15 @@ mod uniforms;
 use std::borrow::Cow;
 
 use canvas::{Canvas, Targets};
+pub(crate) use figures::Mask;
+use figures::Painter;
 use frame::Content;
 pub(crate) use frame::{Anchor, Mark, Panel, Pen};
 pub use frame::{Blend, Frame, Show};
 use glam::{DVec3, UVec2};
 use heat::Heat;
 use lumigraph::Lumigraph;
-use mesh::{DepthPass, ProxyCache};
+use mesh::{DepthPass, Photographed, ProxyCache};
 use photos::Photos;
 use plain::Plain;
 pub(crate) use present::Presenter;
@@ -76,6 +79,8 @@ pub(crate) struct Renderer<'a> {
     /// With the views that were asked for.
     photos: Option<(Vec<usize>, Photos)>,
     proxy: ProxyCache,
+    photographed: (Photographed, ProxyCache),
+    painter: Painter<'a>,
     depth: DepthPass,
     presenter: Presenter,
     plain: Plain,
@@ -96,6 +101,8 @@ impl<'a> Renderer<'a> {
             space,
             photos: None,
             proxy: ProxyCache::default(),
+            photographed: Default::default(),
+            painter: Painter::new(capture, space),
             depth: DepthPass::new(gpu, space)?,
             presenter: Presenter::default(),
             plain: Plain::new(gpu)?,
@@ -203,9 +210,17 @@ impl<'a> Renderer<'a> {
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
         let batches = self.strokes.prepare(commands, self.capture, frame, &mesh)?;
         let shows_lumigraph = frame.blends_photos();
-        let prepare = |photos| self.lumigraph.prepare(commands, photos, frame, &mesh, pace);
+        let (whole, bare) = (mesh, self.photographed.0.of(frame.proxy));
+        let mesh = match bare.revision() == frame.proxy.revision() {
+            true => whole.clone(),
+            false => self.photographed.1.current(commands, self.space, bare)?,
+        };
+        let prepare = |photos| self.lumigraph.prepare(commands, photos, (frame, bare), &mesh, pace);
         let stage = photos.filter(|_| shows_lumigraph).map(prepare).transpose()?.flatten();
-        self.is_settled = was_loaded && !(shows_lumigraph && self.lumigraph.is_catching_up());
+        let cut_away = stage.as_ref().filter(|_| frame.cuts_photos());
+        let cut_away =
+            cut_away.map(|stage| self.lumigraph.cut_away(commands, stage, frame.proxy)).transpose()?;
+        let has_figures = self.painter.prepare(commands, frame)?;
 
         let heat_stage = stage.as_ref().filter(|_| frame.show == Show::HeatMap);
         let witnesses = heat_stage
@@ -241,7 +256,16 @@ impl<'a> Renderer<'a> {
             if let Some((stage, witnesses)) = witnesses.as_ref().filter(|_| canvas.slot.1 != LOUPE) {
                 self.heat.draw(commands, targets, canvas, &mesh, (stage, witnesses))?;
             }
-            self.strokes.draw(commands, canvas, &mesh, &batches)
+            if has_figures {
+                let mut behind = None;
+                if let Some(stage) = &cut_away {
+                    let other =
+                        targets.canvas((0, "behind the cuts"), &canvas.camera, canvas.colour.size())?;
+                    behind = stage.draw(commands, targets, &other).map(|()| Some(other.colour))?;
+                }
+                self.painter.draw(commands, targets, canvas, frame, behind.as_ref(), pace)?;
+            }
+            self.strokes.draw(commands, canvas, &whole, &batches)
         };
         let mut pictures = Vec::new();
         for eye in frame.eyes_shown() {
@@ -260,6 +284,8 @@ impl<'a> Renderer<'a> {
             self.text.draw(commands, &canvas, &frame.panels)?;
             pictures.push(canvas.colour);
         }
+        self.is_settled =
+            was_loaded && self.painter.is_settled && !(shows_lumigraph && self.lumigraph.is_catching_up());
         Ok([pictures[0].clone(), pictures[pictures.len() - 1].clone()])
     }
 }

@@ -170,6 +170,11 @@ impl Desk {
         let aim = Aim { eye: Camera { lens: eye.lens.fitted(view.eye_size()), ..eye }, pixel };
         let cursor = match editor.hands().pinch || editor.is_busy() {
             true => self.pointer.drag(aim, depth),
+            false if editor.edits_illusions() => self.pointer.hover(
+                aim,
+                &editor.knobs().iter().map(|(_, [place, _])| *place).collect::<Vec<_>>(),
+                depth,
+            ),
             false => self.pointer.hover(aim, &editor.proxy().mesh().vertices, depth),
         };
         let buttons = Buttons {

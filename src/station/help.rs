@@ -14,6 +14,7 @@ Ctrl+Z\tundo; with Shift, redo
 Z\tphotos, lumigraph, heat map, clay
 W O C\twireframe, points, loupe
 , . D\tkeep less, more; show what is discarded
+I\tillusions; with Shift, keep the view in range
 Tab\tfly through the lumigraph
 F5 F6 F7\tstereo mode, swap eyes, test card
 H\thide this help";

@@ -2,7 +2,7 @@
 
 use glam::{BVec3, DVec3};
 
-use crate::editor::{Editor, Handle, Helper};
+use crate::editor::{Editor, Handle, Helper, Knob};
 use crate::geometry::Camera;
 use crate::render::{Anchor, Frame, Mark, Panel, Pen, Show};
 
@@ -16,6 +16,7 @@ const BLUE: [u8; 4] = [90, 150, 255, 255];
 /// The frame that the station shows of an editor: photos, wireframe, selection, helper, menu and cursor.
 pub fn editing_frame(editor: &Editor) -> Frame<'_> {
     let mut marks = helper(editor);
+    marks.extend(knobs(editor));
     marks.push(Mark::dots(Pen::new(AMBER, 8.0), editor.proxy().positions(editor.selection())));
     let edges = editor.selection_box().map(|corners| box_edges(&editor.viewpoint().middle(), corners));
     let strokes = edges.into_iter().flatten().chain(editor.guide()).chain(editor.span()).collect();
@@ -41,6 +42,21 @@ fn cursor(editor: &Editor, place: DVec3) -> [Mark; 4] {
         Mark::dots(ring(colour, if editor.hands().pinch { 7.0 } else { 13.0 }), [place]),
         Mark::dots(Pen::new(colour, 3.0), [place]),
     ]
+}
+
+fn knobs(editor: &Editor) -> impl Iterator<Item = Mark> {
+    let hovered = editor.hands().cursor.and_then(|cursor| editor.knob_in_reach(cursor)).map(|(knob, _)| knob);
+    editor.knobs().into_iter().flat_map(move |(knob, line)| {
+        let colour = match knob {
+            _ if hovered == Some(knob) => WHITE,
+            Knob::End { .. } => RED,
+            Knob::Reach(_) => GREEN,
+            Knob::Anchor { .. } => BLUE,
+            Knob::Light(_) => AMBER,
+        };
+        let pen = |width| Pen { hidden_opacity: 0.85, ..Pen::new(colour, width) };
+        [Mark { pen: pen(1.5), strokes: vec![line] }, Mark::dots(pen(12.0), [line[0]])]
+    })
 }
 
 fn helper(editor: &Editor) -> Vec<Mark> {

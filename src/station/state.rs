@@ -40,7 +40,9 @@ impl Station {
             Command::Cancel | Command::Browse(_) | Command::Menu if self.view.flight.is_some() => {
                 self.view.flight = None
             }
-            Command::View(_) | Command::Undo | Command::Redo => self.session.command(command),
+            Command::View(_) | Command::KeepInRange | Command::Undo | Command::Redo => {
+                self.session.command(command)
+            }
             _ if self.view.flight.is_some() => {}
             _ => self.session.command(command),
         }

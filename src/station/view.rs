@@ -17,7 +17,7 @@ const PICTURES: [(Show, &str); 4] = [
     (Show::HeatMap, "heat map: red is where the photos disagree"),
     (Show::Shaded, "shaded"),
 ];
-/// The wireframe of a finer proxy would bury the photos, so it starts hidden.
+/// The wireframe of a finer proxy would bury the photos, so it starts hidden, as it does over figures.
 const MOST_FACES_SHOWN: usize = 3000;
 /// One step of convergence, as a share of the picture's width.
 const CONVERGENCE_STEP: f64 = 0.002;
@@ -43,6 +43,7 @@ pub(super) struct View {
     test_card: bool,
     pub up: DVec3,
     has_pairs: bool,
+    has_photos: bool,
     pub trimming: Trimming,
     discarded: bool,
 }
@@ -64,7 +65,7 @@ impl View {
             wants_recentring: false,
             picture: 0,
             convergence: 0,
-            wireframe: project.proxy.faces.len() <= MOST_FACES_SHOWN,
+            wireframe: project.proxy.faces.len() <= MOST_FACES_SHOWN && project.figures.objects.is_empty(),
             // With no proxy yet, the points are all that tells of depth.
             points: project.proxy.vertices.is_empty(),
             loupe: false,
@@ -72,6 +73,7 @@ impl View {
             test_card: false,
             up: project.capture.up,
             has_pairs: !project.pairs.is_empty(),
+            has_photos: project.capture.has_photos(),
         }
     }
 
@@ -96,7 +98,9 @@ impl View {
             Control::Recentre if self.is_in_headset => self.wants_recentring = true,
             Control::Fly if self.flight.is_some() => self.flight = None,
             Control::Recentre if self.flight.is_none() => {}
-            Control::Fly | Control::Recentre => self.flight = Some(Flight::from(editor.viewpoint(), self.up)),
+            Control::Fly | Control::Recentre => {
+                self.flight = Some(Flight::from(editor.viewpoint(), self.up, !self.has_photos))
+            }
             Control::Quit => self.is_closed = true,
         }
     }
@@ -107,7 +111,11 @@ impl View {
     }
 
     fn shown(&self) -> (Show, &'static str) {
-        if self.discarded { (Show::Discarded, "photos: red is discarded") } else { PICTURES[self.picture()] }
+        match self.discarded {
+            _ if !self.has_photos => (Show::Shaded, "figures"),
+            true => (Show::Discarded, "photos: red is discarded"),
+            false => PICTURES[self.picture()],
+        }
     }
 
     pub fn eye_size(&self) -> UVec2 {
@@ -145,6 +153,7 @@ impl View {
         let place = match (&self.flight, self.has_pairs) {
             (Some(_), _) => "flying".to_owned(),
             _ if self.is_walking => "walking".to_owned(),
+            _ if !self.has_photos => format!("view {index} of 0-{}", count - 1),
             (None, true) => format!("pair {index} of 0-{}", count - 1),
             (None, false) => format!("photo {index} of 0-{}", count - 1),
         };
@@ -154,6 +163,7 @@ impl View {
             (!self.is_in_headset)
                 .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
+            editor.edits_illusions().then(|| "illusions".into()),
             editor.is_snapping().then(|| "snapping".into()),
             Some(format!("{} vertices, {} faces", mesh.vertices.len(), mesh.faces.len())),
             editor.selected_part().map(|name| format!("part {name}")),

@@ -25,8 +25,14 @@ pub(super) fn run(
         let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
         pacing.begin_frame();
         station.view.window = window.desktop.size();
+        let earlier = station.view.flight.clone();
         if desk.handle(&events, station) | station.follow_props(desk.buttons, Duration::ZERO)? {
             (is_stale, last_moved) = (true, Instant::now());
+        }
+        if let Some((flight, earlier)) = station.view.flight.as_mut().zip(earlier)
+            && !station.session.editor.may_look(earlier.place(), flight.place())
+        {
+            flight.return_to(&earlier);
         }
         let is_moving = options.frames.is_some() || last_moved.elapsed() < REST;
         is_stale |= !is_moving && window.is_reduced();

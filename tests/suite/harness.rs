@@ -101,7 +101,8 @@ impl Sandbox {
     pub fn ask_peer(&self, line: &str) -> Value {
         let words = shlex::split(line).unwrap();
         let is_python = words[0].ends_with(".py");
-        let mut peer = Command::new(if is_python { repository("target/peers/bin/python") } else { "node".into() });
+        let mut peer =
+            Command::new(if is_python { repository("target/peers/bin/python") } else { "node".into() });
         peer.arg(repository("tests/peers").join(&words[0])).args(&words[1..]).current_dir(self.0.path());
         json_lines(&peer.output().expect("scripts/test installs the peers")).remove(0)
     }
@@ -172,10 +173,7 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = attempt() {
             return answer;
         }
-        assert!(
-            start.elapsed() < Duration::from_secs(90),
-            "gave up waiting for {what}"
-        );
+        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
         thread::sleep(Duration::from_millis(50));
     }
 }

@@ -25,7 +25,13 @@ impl HeldOut {
         capture.views.retain(|view| views.iter().all(|left_out| left_out.name != view.name));
         let fourth: Vec<View> = capture.views.iter().step_by(4).cloned().collect();
         for (name, views) in [("left-out", &views), ("p", &capture.views), ("fourth", &fourth)] {
-            write_poses(&sandbox.path(&format!("{name}-poses")), views, &capture.points, &capture.photo_folder).unwrap();
+            write_poses(
+                &sandbox.path(&format!("{name}-poses")),
+                views,
+                &capture.points,
+                &capture.photo_folder,
+            )
+            .unwrap();
         }
         for name in ["p", "fourth"] {
             sandbox.run(&format!("import {name}-poses {name} --images all/images"));
@@ -43,12 +49,22 @@ impl HeldOut {
     /// What `render` makes of the views that were left out.
     pub fn pictures(&self, flags: &str) -> Vec<image::RgbImage> {
         let written = self.sandbox.run(&format!("render {flags} --cameras left-out-poses -o out"));
-        written["files"].as_array().unwrap().iter().map(|file| self.sandbox.picture(file.as_str().unwrap())).collect()
+        written["files"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|file| self.sandbox.picture(file.as_str().unwrap()))
+            .collect()
     }
 
     pub fn score(&self, flags: &str) -> Fidelity {
         let photos = self.views.iter().map(|view| self.sandbox.picture(&format!("all/images/{}", view.name)));
-        let scores: Vec<_> = self.pictures(flags).iter().zip(photos).map(|(picture, photo)| Fidelity::of(picture, &photo)).collect();
+        let scores: Vec<_> = self
+            .pictures(flags)
+            .iter()
+            .zip(photos)
+            .map(|(picture, photo)| Fidelity::of(picture, &photo))
+            .collect();
         Fidelity::mean(&scores)
     }
 }

@@ -66,9 +66,11 @@ fn exposure_is_evened_out() {
     sandbox.run("render p --cameras novel -o out");
     // Far from the row of photos, each column would otherwise be as dark as its share of that one.
     let (picture, truth) = (sandbox.picture("out/0.png"), wall.photo(eye + glam::DVec3::Z * 0.8));
-    let sum = |picture: &image::RgbImage, x: u32| (0..240).map(|y| f64::from(picture[(x, y)][1])).sum::<f64>();
+    let sum =
+        |picture: &image::RgbImage, x: u32| (0..240).map(|y| f64::from(picture[(x, y)][1])).sum::<f64>();
     let gains: Vec<f64> = (20..300).map(|x| sum(&picture, x) / sum(&truth, x)).collect();
-    let (least, most) = (gains.iter().copied().fold(2.0, f64::min), gains.iter().copied().fold(0.0, f64::max));
+    let (least, most) =
+        (gains.iter().copied().fold(2.0, f64::min), gains.iter().copied().fold(0.0, f64::max));
     assert!(most - least < 0.04, "{least} to {most}");
 }
 
@@ -77,7 +79,8 @@ fn an_orbit_becomes_a_video_even_at_an_odd_size() {
     let sandbox = Wall::default().project();
     sandbox.run("render p --orbit 6 --size 65x49 --show field -o=-orbit.mp4");
     let mut probe = Command::new("ffprobe");
-    probe.args("-v error -count_frames -show_entries stream=codec_name,nb_read_frames -of csv=p=0".split(' '));
+    probe
+        .args("-v error -count_frames -show_entries stream=codec_name,nb_read_frames -of csv=p=0".split(' '));
     assert_eq!(probe.arg(sandbox.path("-orbit.mp4")).output().unwrap().stdout, b"h264,6\n");
     let without_ffmpeg = sandbox.command("render p --orbit 6 -o other.mp4").env("PATH", "").output().unwrap();
     assert_refused(&without_ffmpeg, "apt install ffmpeg");

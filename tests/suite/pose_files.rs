@@ -15,7 +15,8 @@ fn exported_poses_render_the_same() {
         sandbox.run(&format!("export p -o {poses}"));
         sandbox.run(&format!("import {poses} {index} --images p/images"));
         sandbox.run(&format!("proxy import {index} proxy.obj"));
-        let [before, after] = ["p", &index.to_string()].map(|project| sandbox.render(&format!("{project} --look 3,2 --blend pixel")));
+        let [before, after] = ["p", &index.to_string()]
+            .map(|project| sandbox.render(&format!("{project} --look 3,2 --blend pixel")));
         assert!(psnr(&before, &after) > 50.0, "{poses}");
     }
 }
@@ -25,8 +26,14 @@ fn a_model_that_has_been_through_windows_and_macos_imports_whole() {
     let sandbox = Wall::default().film();
     let mut listing = sandbox.read("scene/sparse/0/images.txt");
     fs::create_dir(sandbox.path("scene/images/été 1")).unwrap();
-    for (view, listed, stored) in [(0, r"été 1\a b.png", "été 1/a b.png"), (1, r"C:\Users\me\images\1.PNG", "1.png")] {
-        fs::rename(sandbox.path(&format!("scene/images/{view}.png")), sandbox.path(&format!("scene/images/{stored}"))).unwrap();
+    for (view, listed, stored) in
+        [(0, r"été 1\a b.png", "été 1/a b.png"), (1, r"C:\Users\me\images\1.PNG", "1.png")]
+    {
+        fs::rename(
+            sandbox.path(&format!("scene/images/{view}.png")),
+            sandbox.path(&format!("scene/images/{stored}")),
+        )
+        .unwrap();
         listing = listing.replace(&format!("{view}.png"), listed);
     }
     sandbox.write("scene/sparse/0/images.txt", format!("\u{feff}{}", listing.replace('\n', "\r\n")));
@@ -46,7 +53,10 @@ fn an_exif_orientation_does_not_turn_a_photo_that_was_posed_as_stored() {
         b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0",
     );
     sandbox.write("scene/images/3.jpg", [&jpeg[..2], turned, &jpeg[2..]].concat());
-    sandbox.write("scene/sparse/0/images.txt", sandbox.read("scene/sparse/0/images.txt").replace("3.png", "3.jpg"));
+    sandbox.write(
+        "scene/sparse/0/images.txt",
+        sandbox.read("scene/sparse/0/images.txt").replace("3.png", "3.jpg"),
+    );
     assert_eq!(sandbox.run("import scene p")["views"], 7);
     assert!(psnr(&sandbox.render("p --view 3.jpg"), &sandbox.picture("plain.jpg")) > 50.0);
 }
@@ -63,7 +73,8 @@ fn real_scenes_are_the_same_in_bundler_and_nvm_as_in_colmap() {
         assert_eq!(colmap.views.len(), other.views.len());
         for (ours, theirs) in colmap.views.iter().zip(&other.views) {
             let points = ours.observations.iter().map(|seen| colmap.points[seen.point as usize].position);
-            let miss = |point| ours.camera.project(point).unwrap().distance(theirs.camera.project(point).unwrap());
+            let miss =
+                |point| ours.camera.project(point).unwrap().distance(theirs.camera.project(point).unwrap());
             let worst = points.map(miss).fold(0.0, f64::max);
             assert!(ours.name == theirs.name && worst < 0.1, "{scene}, {}: {worst} px", ours.name);
         }
@@ -79,8 +90,12 @@ fn real_llff_poses_differ_from_colmaps_by_one_turn() {
         Project::open(&sandbox.path(name)).unwrap().capture
     });
     let turn = |view: &vergence::formats::View| {
-        llff.views[llff.find_view(&view.name).unwrap()].camera.scene_from_camera.rotation * view.camera.scene_from_camera.rotation.inverse()
+        llff.views[llff.find_view(&view.name).unwrap()].camera.scene_from_camera.rotation
+            * view.camera.scene_from_camera.rotation.inverse()
     };
-    let agreeing = colmap.views.iter().filter(|view| turn(view).angle_between(turn(&colmap.views[50])) < 2f64.to_radians());
+    let agreeing = colmap
+        .views
+        .iter()
+        .filter(|view| turn(view).angle_between(turn(&colmap.views[50])) < 2f64.to_radians());
     assert!(agreeing.count() >= 110);
 }

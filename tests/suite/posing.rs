@@ -21,7 +21,9 @@ fn shoot(sandbox: &Sandbox) {
     std::fs::create_dir(sandbox.path("shots")).unwrap();
     for frame in 0..FRAMES {
         let scene_from_camera = Rigid::looking_at(place(frame), dvec3(0.0, 11.0, 3.0), DVec3::Z);
-        set.photograph(&Camera { lens, scene_from_camera }).save(sandbox.path(&format!("shots/é {frame}.png"))).unwrap();
+        set.photograph(&Camera { lens, scene_from_camera })
+            .save(sandbox.path(&format!("shots/é {frame}.png")))
+            .unwrap();
     }
 }
 
@@ -29,9 +31,14 @@ fn shoot(sandbox: &Sandbox) {
 fn assert_is_the_walk(sandbox: &Sandbox) {
     let views = Project::open(&sandbox.path("p")).unwrap().capture.views;
     assert_eq!((views.len(), views[0].camera.lens.size), (FRAMES, UVec2::new(640, 400)));
-    let share = |at: &dyn Fn(usize) -> DVec3, frame: usize| at(frame).distance(at(0)) / at(FRAMES - 1).distance(at(0));
+    let share = |at: &dyn Fn(usize) -> DVec3, frame: usize| {
+        at(frame).distance(at(0)) / at(FRAMES - 1).distance(at(0))
+    };
     for frame in 0..FRAMES {
-        assert!((share(&|frame| views[frame].camera.centre(), frame) - share(&place, frame)).abs() < 0.02, "frame {frame}");
+        assert!(
+            (share(&|frame| views[frame].camera.centre(), frame) - share(&place, frame)).abs() < 0.02,
+            "frame {frame}"
+        );
     }
 }
 
@@ -53,7 +60,10 @@ fn a_phones_turned_video_of_varying_rate_is_posed_after_an_interruption() {
     assert!(!sandbox.path("p").exists());
     let mut second = sandbox.spawn("import 'my walk.mp4' p");
     eventually("the matching", || sandbox.path(".p.posing/pairs.txt").exists().then_some(()));
-    assert_eq!(sandbox.path(".p.posing/images/frame_00003.jpg").metadata().unwrap().modified().unwrap(), extracted);
+    assert_eq!(
+        sandbox.path(".p.posing/images/frame_00003.jpg").metadata().unwrap().modified().unwrap(),
+        extracted
+    );
     assert!(second.child().wait().unwrap().success() && !sandbox.path(".p.posing").exists());
     assert_is_the_walk(&sandbox);
 }
@@ -76,7 +86,9 @@ fn a_capture_that_cannot_be_posed_is_told_why() {
     sandbox.refuses("import notes.mp4 p", "not a video");
 
     sandbox.ffmpeg("-i scene/images/%d.png clip.mp4");
-    let with_only = |folder: &str| sandbox.command("import clip.mp4 p").env("PATH", sandbox.path(folder)).output().unwrap();
+    let with_only = |folder: &str| {
+        sandbox.command("import clip.mp4 p").env("PATH", sandbox.path(folder)).output().unwrap()
+    };
     assert_refused(&with_only("scene"), "apt install colmap");
     #[cfg(unix)]
     {

@@ -1,7 +1,7 @@
 //! How well the real captures predict photos that they never saw. `benches/scenes.rs` measures every scene in full.
 
-use vergence::display::Offscreen;
 use vergence::capture::Viewpoint;
+use vergence::display::Offscreen;
 use vergence::geometry::Camera;
 use vergence::project::Project;
 use vergence::proxy::Proxy;
@@ -27,11 +27,15 @@ fn an_automatic_proxy_beats_the_reference_on_every_scene() {
 fn a_quarter_of_the_church_beats_every_fourth_photo_and_packs() {
     let held_out = HeldOut::new("church-facade");
     held_out.rank();
-    let [trimmed, fourth] = ["p --keep 25%", "fourth"].map(|flags| held_out.score(&format!("{flags} --blend pixel")));
+    let [trimmed, fourth] =
+        ["p --keep 25%", "fourth"].map(|flags| held_out.score(&format!("{flags} --blend pixel")));
     assert!(trimmed.psnr >= fourth.psnr + 0.3 && trimmed.ssim > fourth.ssim, "{trimmed:?} and {fourth:?}");
     let packed = held_out.sandbox.run("lumigraph pack p --keep 25% -o packed");
-    assert!(packed["texture_bytes"].as_f64().unwrap() <= 0.4 * packed["original_texture_bytes"].as_f64().unwrap());
-    let [whole, packed] = ["p --keep 25%", "packed"].map(|flags| held_out.pictures(&format!("{flags} --blend pixel")));
+    assert!(
+        packed["texture_bytes"].as_f64().unwrap() <= 0.4 * packed["original_texture_bytes"].as_f64().unwrap()
+    );
+    let [whole, packed] =
+        ["p --keep 25%", "packed"].map(|flags| held_out.pictures(&format!("{flags} --blend pixel")));
     assert!(whole.iter().zip(&packed).all(|(whole, packed)| psnr(whole, packed) >= 40.0));
 }
 
@@ -44,7 +48,8 @@ fn nothing_pops_on_a_slow_orbit() {
     sandbox.run(&format!("proxy import p {}", shared("scenes/church-facade/extras/proxy-delaunay.ply")));
     let project = Project::open(&sandbox.path("p")).unwrap();
     let (proxy, size) = (Proxy::new(project.proxy.clone()), glam::UVec2::new(240, 160));
-    let (mut offscreen, orbit) = (Offscreen::new(&project, &|_, _, _| {}).unwrap(), project.capture.orbit(3000, Some(size)));
+    let (mut offscreen, orbit) =
+        (Offscreen::new(&project, &|_, _, _| {}).unwrap(), project.orbit(3000, Some(size)));
     for blend in [Blend::Vertex, Blend::Pixel] {
         let draw = |camera: &Camera| {
             let mut frame = Frame::new(Viewpoint::around(camera, 0.0, 1.0), &proxy, Show::Lumigraph);
@@ -52,8 +57,10 @@ fn nothing_pops_on_a_slow_orbit() {
             offscreen.picture(&frame, size).unwrap()
         };
         let film: Vec<_> = orbit[..120].iter().map(draw).collect();
-        let changes: Vec<f64> = film.windows(2).map(|two| 10f64.powf(-psnr(&two[0], &two[1]) / 20.0)).collect();
-        let worst = changes.windows(3).map(|three| three[1] / three[0].midpoint(three[2])).fold(0.0, f64::max);
+        let changes: Vec<f64> =
+            film.windows(2).map(|two| 10f64.powf(-psnr(&two[0], &two[1]) / 20.0)).collect();
+        let worst =
+            changes.windows(3).map(|three| three[1] / three[0].midpoint(three[2])).fold(0.0, f64::max);
         println!("{blend:?}: the worst frame changes {worst:.2} times as much as its neighbours");
         assert!(worst < 1.5);
     }

@@ -36,7 +36,8 @@ fn a_packed_project_stands_alone_and_draws_what_was_kept() {
     let sizes = sandbox.run("lumigraph pack p --keep 50% -o small");
     let share = parse::<f64>(&sizes["texture_bytes"]) / parse::<f64>(&sizes["original_texture_bytes"]);
     assert!((0.45..0.7).contains(&share), "{share}");
-    let (whole, trimmed) = (sandbox.render(&format!("p {view}")), sandbox.render(&format!("p {view} --keep 50%")));
+    let (whole, trimmed) =
+        (sandbox.render(&format!("p {view}")), sandbox.render(&format!("p {view} --keep 50%")));
     assert_eq!(fs::read(sandbox.path("p/images/3.png")).unwrap(), photo);
     fs::remove_dir_all(sandbox.path("p")).unwrap();
     assert!(psnr(&sandbox.render(&format!("small {view}")), &trimmed) > 45.0);
@@ -53,8 +54,13 @@ fn what_is_masked_loses_its_photos_first() {
     sandbox.run("lumigraph rank p --masks masks");
     let [mut upper, mut lower] = [0, 0];
     for view in 0..7 {
-        let [kept, whole] = ["discarded --keep 30%", "photos"].map(|show| sandbox.render(&format!("p --view {view} --show {show}")));
-        let unchanged = |rows: std::ops::Range<u32>| rows.flat_map(|y| (0..320).map(move |x| (x, y))).filter(|&at| kept[at][1].abs_diff(whole[at][1]) < 3).count();
+        let [kept, whole] = ["discarded --keep 30%", "photos"]
+            .map(|show| sandbox.render(&format!("p --view {view} --show {show}")));
+        let unchanged = |rows: std::ops::Range<u32>| {
+            rows.flat_map(|y| (0..320).map(move |x| (x, y)))
+                .filter(|&at| kept[at][1].abs_diff(whole[at][1]) < 3)
+                .count()
+        };
         (upper, lower) = (upper + unchanged(0..100), lower + unchanged(140..240));
     }
     assert!(lower > 0 && 2 * upper > 3 * lower, "{upper} and {lower}");
@@ -80,7 +86,8 @@ fn each_obstacle_names_the_command_that_removes_it() {
 
 #[test]
 fn tuning_is_stored_and_does_no_harm() {
-    let sandbox = Wall { has_post: true, ..Wall::default() }.project_with("v -9 -9 3.5\nv 0 9 3.5\nv 9 -9 3.5\nf 1 2 3\n");
+    let sandbox = Wall { has_post: true, ..Wall::default() }
+        .project_with("v -9 -9 3.5\nv 0 9 3.5\nv 9 -9 3.5\nf 1 2 3\n");
     let score = || parse::<f64>(&sandbox.run("lumigraph evaluate p --blend pixel")["psnr"]);
     let (before, found) = (score(), sandbox.run("lumigraph tune p --per-vertex"));
     assert_eq!(vergence::project::Project::open(&sandbox.path("p")).unwrap().lumigraph.tuning.k, found["k"]);
@@ -94,7 +101,10 @@ fn a_bake_passes_the_khronos_validator() {
     let faces = sandbox.run("lumigraph bake p -o wall.glb --texture 512")["faces"].clone();
     let report = sandbox.ask_peer("gltf.cjs wall.glb");
     assert!(report["issues"]["numErrors"] == 0 && report["issues"]["numWarnings"] == 0, "{report}");
-    assert!(report["info"]["hasTextures"] == true && report["info"]["totalTriangleCount"] == faces, "{report}");
+    assert!(
+        report["info"]["hasTextures"] == true && report["info"]["totalTriangleCount"] == faces,
+        "{report}"
+    );
     assert_eq!(read_mesh(&sandbox.path("wall.glb")).unwrap().faces.len(), faces);
 }
 
@@ -102,7 +112,13 @@ fn a_bake_passes_the_khronos_validator() {
 fn the_station_shows_what_its_control_discards() {
     let (sandbox, screen) = (ranked(), Screen::new());
     let station = screen.open(&sandbox, "open p --keep 25%");
-    let reddened = |shot: &RgbImage| shot.pixels().filter(|pixel| pixel[0] > 40 && pixel[0] / 3 > pixel[1].max(pixel[2]) / 2 && pixel[1] == pixel[2]).count();
+    let reddened = |shot: &RgbImage| {
+        shot.pixels()
+            .filter(|pixel| {
+                pixel[0] > 40 && pixel[0] / 3 > pixel[1].max(pixel[2]) / 2 && pixel[1] == pixel[2]
+            })
+            .count()
+    };
     screen.act("key h d");
     keep("discarded", &eventually("red", || Some(screen.shot()).filter(|shot| reddened(shot) > 100_000)));
     screen.act("key period period period period period period");

@@ -19,7 +19,7 @@ use crate::capture::Capture;
 use crate::geometry::Mesh;
 use crate::gpu::{Buffer, Commands, Error, Format, Gpu, Image};
 use crate::lumigraph::{Settings, Trim, Tuning, backdrop, blending_mesh, landmarks};
-use crate::proxy::Revision;
+use crate::proxy::{Proxy, Revision};
 
 /// How many stale depth maps a live frame redraws, nearest first.
 const DEPTH_MAPS_PER_FRAME: usize = 6;
@@ -51,6 +51,8 @@ pub(super) struct Lumigraph<'a> {
     space: Space,
     /// With the table of the trim's tiles.
     surface: Option<(Recipe, Surface, Image)>,
+    /// The same without the parts that are cut.
+    uncut: Option<(Revision, Surface)>,
     /// With the revision of the proxy that each layer shows.
     depth_maps: Option<(Image, Vec<Option<Revision>>)>,
     candidates: Option<Candidates>,
@@ -67,6 +69,7 @@ impl<'a> Lumigraph<'a> {
             depth: DepthPass::new(gpu, space)?,
             space,
             surface,
+            uncut: None,
             depth_maps,
             candidates,
             table,
@@ -89,15 +92,15 @@ impl<'a> Lumigraph<'a> {
         &mut self,
         commands: &mut Commands,
         photos: &'p Photos,
-        frame: &Frame,
+        (frame, proxy): (&Frame, &Proxy),
         coarse: &GpuMesh,
         pace: Pace,
     ) -> Result<Option<Stage<'p>>, Error> {
         let trim = self.settings.atlas.as_ref().map(|atlas| &atlas.trim).or(frame.trim.as_ref());
         let tuning = frame.tuning.unwrap_or(&self.settings.tuning);
-        let (surface, tiles) = self.surface(commands, photos, frame, (tuning, trim))?;
+        let (surface, tiles) = self.surface(commands, photos, proxy, (tuning, trim))?;
 
-        let landmarks = landmarks(self.capture, frame.proxy.mesh());
+        let landmarks = landmarks(self.capture, proxy.mesh());
         let middle = frame.viewpoint.middle();
         let sheet = backdrop(&middle, &landmarks, self.space.unit);
         let backdrop =
@@ -121,7 +124,7 @@ impl<'a> Lumigraph<'a> {
                 ))
             }
         };
-        let revision = Some(frame.proxy.revision());
+        let revision = Some(proxy.revision());
         let stale: Vec<usize> =
             rows.iter().map(|row| row.layer).filter(|&layer| shown[layer] != revision).collect();
         let allowance = if pace == Pace::Still { usize::MAX } else { DEPTH_MAPS_PER_FRAME };
@@ -172,21 +175,51 @@ impl<'a> Lumigraph<'a> {
         }))
     }
 
+    /// The stage as it would be without the parts that are cut or painted.
+    pub fn cut_away<'p>(
+        &mut self,
+        commands: &mut Commands,
+        stage: &Stage<'p>,
+        proxy: &Proxy,
+    ) -> Result<Stage<'p>, Error> {
+        let surface = match self.uncut.take().filter(|(revision, _)| *revision == proxy.revision()) {
+            Some((_, surface)) => surface,
+            None => {
+                let (labels, figures) = (proxy.mesh().labels(), proxy.figures());
+                let is_gone = |part: &str| {
+                    figures.object_of(part).is_some() || figures.cuts.iter().any(|cut| cut.part == part)
+                };
+                let mesh = blending_mesh(
+                    &proxy.mesh().with_faces(|face| !labels[face].is_some_and(is_gone)),
+                    self.capture,
+                );
+                Surface::upload(commands, self.space, &mesh, &self.settings.tuning.at_vertices(&mesh))?
+            }
+        };
+        self.uncut = Some((proxy.revision(), surface.clone()));
+        Ok(Stage {
+            surfaces: [stage.surfaces[0].clone(), surface],
+            is_cut_away: true,
+            blend: Blend::Pixel,
+            ..stage.clone()
+        })
+    }
+
     fn surface(
         &mut self,
         commands: &mut Commands,
         photos: &Photos,
-        frame: &Frame,
+        proxy: &Proxy,
         (tuning, trim): (&Tuning, Option<&Arc<Trim>>),
     ) -> Result<(Surface, Image), Error> {
         if let Some(((revision, its_tuning, its_trim), surface, tiles)) = &self.surface
             && (*revision, its_tuning, its_trim.as_ref().map(Arc::as_ptr))
-                == (frame.proxy.revision(), tuning, trim.map(Arc::as_ptr))
+                == (proxy.revision(), tuning, trim.map(Arc::as_ptr))
         {
             return Ok((surface.clone(), tiles.clone()));
         }
         let (mesh, views) =
-            (blending_mesh(frame.proxy.mesh(), self.capture), photos.layers.iter().map(|layer| layer.view));
+            (blending_mesh(proxy.mesh(), self.capture), photos.layers.iter().map(|layer| layer.view));
 
         let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh))?;
 
@@ -203,7 +236,7 @@ impl<'a> Lumigraph<'a> {
             commands.write_image(&tiles, (layer, 0), entries.size, bytemuck::cast_slice(&entries.cells))?;
         }
         self.surface =
-            Some(((frame.proxy.revision(), tuning.clone(), trim.cloned()), surface.clone(), tiles.clone()));
+            Some(((proxy.revision(), tuning.clone(), trim.cloned()), surface.clone(), tiles.clone()));
         Ok((surface, tiles))
     }
 }

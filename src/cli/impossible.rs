@@ -1,0 +1,417 @@
+//! `impossible …`, and the flags that change how figures are drawn.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args, Subcommand};
+use glam::DVec3;
+use serde_json::json;
+use vergence::formats::write_picture;
+use vergence::impossible::{Figure, Map};
+use vergence::project::{self, Project, ProjectWriter};
+use vergence::proxy::{Anchor, Axis, Bend, Colour, Cut, Figures, Light, Paint, Stretch};
+
+use super::Console;
+use super::proxy::counts;
+use super::values::{self, one_of};
+
+const SEGMENT: &str = "X,Y,Z,X,Y,Z";
+
+/// Make, change and map impossible figures
+#[derive(Subcommand)]
+pub enum Impossible {
+    /// Make a project with a figure, or add a figure to one
+    #[command(
+        after_help = "Examples:\n  vergence impossible new triangle penrose\n  vergence impossible new cube street --at 0,5,0 --size 2m"
+    )]
+    New {
+        /// Which
+        #[arg(value_parser = one_of(Figure::NAMED))]
+        figure: Figure,
+        /// The project's folder
+        project: PathBuf,
+        /// Where its foot is [default: on the floor before the middle photo]
+        #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+        at: Option<DVec3>,
+        /// The diameter of the sphere around it
+        #[arg(long, value_name = "L", value_parser = values::length)]
+        size: Option<f64>,
+    },
+    /// Change which of two overlapping parts seems to be in front
+    #[command(after_help = "Example:\n  vergence impossible swap necker cube-top cube-post-3")]
+    Swap {
+        /// The project's folder
+        project: PathBuf,
+        /// The two parts
+        #[arg(num_args = 2, required = true, value_names = ["PART", "PART"])]
+        parts: Vec<String>,
+    },
+    /// Cut a part where it is near an axis on the screen, or overlaps another part
+    #[command(group(ArgGroup::new("where").required(true).multiple(true).args(["axis", "behind"])))]
+    #[command(
+        after_help = "Example:\n  vergence impossible cut necker cube-top --axis 0,0,0,0,0,1 --reach 15cm --hardness 0.5"
+    )]
+    Cut {
+        #[command(flatten)]
+        on: Part,
+        /// The part that is to seem in front
+        #[arg(long, value_name = "PART")]
+        behind: Option<String>,
+        /// The axis's ends; each further one is a gate, and only what is near them all is cut
+        #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, requires = "reach", value_parser = values::segment)]
+        axis: Vec<[DVec3; 2]>,
+        /// How far it acts; once, or once for each axis
+        #[arg(long, value_name = "L", requires = "axis", value_parser = values::length)]
+        reach: Vec<f64>,
+        /// From 0 for a linear fade to 1 for a clean cut; gates are always clean
+        #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = values::finite)]
+        hardness: f64,
+    },
+    /// Slide what of a part is near an axis along the line of sight
+    #[command(
+        after_help = "Example:\n  vergence impossible bend necker cube-post-1 --axis 0.3,0.3,0.3,0.3,0.3,0.4 --reach 20cm --away 1m"
+    )]
+    #[command(group(ArgGroup::new("how").required(true).args(["away", "toward"])))]
+    Bend {
+        #[command(flatten)]
+        on: Part,
+        /// The axis's ends
+        #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, value_parser = values::segment)]
+        axis: [DVec3; 2],
+        /// How far from it the bend ends
+        #[arg(long, value_name = "L", value_parser = values::length)]
+        reach: f64,
+        /// How far it slides from the eye
+        #[arg(long, value_name = "L", value_parser = values::length)]
+        away: Option<f64>,
+        /// Or toward it
+        #[arg(long, value_name = "L", value_parser = values::length)]
+        toward: Option<f64>,
+    },
+    /// Keep a point of one part aligned on the screen with a point of another
+    #[command(
+        after_help = "Example:\n  vergence impossible anchor mine near far --points 1,1,1,0,0,0 --stretch 0,0,0,1,0,0 --stretch 0,0,0,0,0,1"
+    )]
+    Anchor {
+        #[command(flatten)]
+        on: Part,
+        /// The other part, of the same object
+        other: String,
+        /// The point of each
+        #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, value_parser = values::segment)]
+        points: [DVec3; 2],
+        /// A line straight across a slab of the object that may grow or shrink; an anchor needs two
+        #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, value_parser = values::segment)]
+        stretch: Vec<[DVec3; 2]>,
+    },
+    /// Remove a part's cuts, bends and anchors
+    #[command(after_help = "Example:\n  vergence impossible clear necker cube-post-1")]
+    Clear(Part),
+    /// Give a part a colour and a texture, in place of the photos
+    #[command(
+        after_help = "Example:\n  vergence impossible paint necker cube-top --colour e8603c --texture wood"
+    )]
+    Paint {
+        #[command(flatten)]
+        on: Part,
+        /// In sRGB
+        #[arg(long, value_name = "RRGGBB")]
+        colour: Option<Colour>,
+        /// bricks, tiles, water, wood, none, or a picture's file
+        #[arg(long)]
+        texture: Option<String>,
+        /// The length after which that repeats
+        #[arg(long, value_name = "L", value_parser = values::length)]
+        texture_size: Option<f64>,
+        /// The object that it joins, whose parts cast one shadow [default: its own, or `figure`]
+        #[arg(long, value_name = "NAME")]
+        object: Option<String>,
+    },
+    /// Set how far an object's shadow copies its outline
+    #[command(after_help = "Example:\n  vergence impossible shadow necker cube 0.5")]
+    Shadow {
+        /// The project's folder
+        project: PathBuf,
+        /// The object
+        object: String,
+        /// From 0 for the true shadow to 1
+        #[arg(value_parser = values::finite)]
+        strength: f64,
+    },
+    /// Move a light, or add one
+    #[command(after_help = "Example:\n  vergence impossible light necker 120,30 --number 3 --colour ffd0a0")]
+    Light {
+        /// The project's folder
+        project: PathBuf,
+        /// Its azimuth and elevation, in degrees
+        #[arg(value_name = "AZ,EL", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
+        direction: [f64; 2],
+        /// Which, from 1; one more than there are adds one
+        #[arg(long, value_name = "N", default_value = "1")]
+        number: std::num::NonZeroUsize,
+        /// In sRGB
+        #[arg(long, value_name = "RRGGBB")]
+        colour: Option<Colour>,
+        /// At 1, white that faces it is fully bright
+        #[arg(long, value_name = "S", value_parser = values::finite)]
+        strength: Option<f64>,
+    },
+    /// Map the directions from which the illusion holds
+    #[command(after_help = "Example:\n  vergence impossible view-range penrose -o views.png")]
+    ViewRange(Mapping),
+    /// Map the directions of light under which the shadow copies the figure
+    #[command(after_help = "Example:\n  vergence impossible light-range penrose -o lights.png")]
+    LightRange(Mapping),
+}
+
+#[derive(Args)]
+pub struct Part {
+    /// The project's folder
+    project: PathBuf,
+    /// The part; `vergence info` lists them
+    part: String,
+}
+
+#[derive(Args)]
+pub struct Mapping {
+    /// The project's folder
+    project: PathBuf,
+    /// The picture to write
+    #[arg(short, long, value_name = "MAP.png")]
+    output: PathBuf,
+}
+
+impl Impossible {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let axis = |ends, reach, hardness| {
+            let mut axis = Axis::default();
+            (axis.ends, axis.reach, axis.hardness) = (ends, reach, hardness);
+            axis
+        };
+        match self {
+            Self::New { figure, project, at, size } => {
+                let made = match ProjectWriter::open(&project) {
+                    Err(project::Error::NotAProject(_)) => Project::of_figure(&project, figure, at, size)?,
+                    opened => opened
+                        .and_then(|mut writer| writer.add_figure(figure, at, size).map(|_| writer.clone()))?,
+                };
+                report(console, &project, &made, &counts(&made.proxy).1)
+            }
+            Self::Swap { project, parts } => {
+                let mut writer = ProjectWriter::open(&project)?;
+                let in_front = writer.swap([&parts[0], &parts[1]])?;
+                report(console, &project, &writer, &format!("{in_front} in front"))
+            }
+            Self::Cut { on, behind, axis: segments, reach, hardness } => {
+                change(console, &on.project, |_, figures| {
+                    ensure!(
+                        [1, segments.len()].contains(&reach.len()),
+                        "give --reach once, or once for each --axis"
+                    );
+                    let (mut cut, hardnesses) =
+                        (Cut::default(), [hardness].into_iter().chain(std::iter::repeat(1.0)));
+                    let axes = segments.iter().zip(reach.iter().cycle()).zip(hardnesses);
+                    (cut.part, cut.behind, cut.axes) = (
+                        on.part,
+                        behind,
+                        axes.map(|((&ends, &reach), hardness)| axis(ends, reach, hardness)).collect(),
+                    );
+                    figures.cuts.push(cut);
+                    Ok(())
+                })
+            }
+            Self::Bend { on, axis: ends, reach, away, toward } => {
+                change(console, &on.project, |_, figures| {
+                    let mut bend = Bend::default();
+                    (bend.part, bend.axis, bend.depth) =
+                        (on.part, axis(ends, reach, 0.3), away.unwrap_or(0.0) - toward.unwrap_or(0.0));
+                    figures.bends.push(bend);
+                    Ok(())
+                })
+            }
+            Self::Anchor { on, other, points, stretch } => change(console, &on.project, |_, figures| {
+                let object = figures.objects.values_mut().find(|object| object.parts.contains_key(&on.part));
+                let (object, mut anchor) = (
+                    object.with_context(|| {
+                        format!("no painted part is named {}; `vergence info` lists the parts", on.part)
+                    })?,
+                    Anchor::default(),
+                );
+                (anchor.parts, anchor.points) = ([on.part, other], points);
+                object.anchors.push(anchor);
+                stretch
+                    .into_iter()
+                    .for_each(|ends| object.stretches.push_mut(Stretch::default()).ends = ends);
+                Ok(())
+            }),
+            Self::Clear(on) => change(console, &on.project, |project, figures| {
+                ensure!(
+                    project.proxy.parts.contains_key(&on.part),
+                    "no part is named {}; `vergence info` lists them",
+                    on.part
+                );
+                figures.cuts.retain(|cut| cut.part != on.part);
+                figures.bends.retain(|bend| bend.part != on.part);
+                figures
+                    .objects
+                    .values_mut()
+                    .for_each(|object| object.anchors.retain(|anchor| !anchor.parts.contains(&on.part)));
+                Ok(())
+            }),
+            Self::Paint { on, colour, texture, texture_size, object } => {
+                change(console, &on.project, |writer, figures| {
+                    let own = figures.object_of(&on.part).map(String::from);
+                    let mut paint = own
+                        .as_ref()
+                        .map_or_else(Paint::default, |own| figures.objects[own].parts[&on.part].clone());
+                    (paint.colour, paint.texture_size) =
+                        (colour.unwrap_or(paint.colour), texture_size.unwrap_or(paint.texture_size));
+                    paint.texture = match texture.as_deref() {
+                        None => paint.texture,
+                        Some("none") => None,
+                        Some(name) if Paint::PATTERNS.contains(&name) => texture,
+                        Some(file) => Some(writer.add_texture(Path::new(file))?),
+                    };
+                    figures.paint(&on.part, object.or(own).as_deref().unwrap_or("figure"), paint);
+                    if figures.lights.is_empty() {
+                        figures.lights.push_mut(Light::default()).direction =
+                            direction(writer, [-50.0, 45.0]);
+                    }
+                    Ok(())
+                })
+            }
+            Self::Shadow { project, object, strength } => change(console, &project, |_, figures| {
+                let known = figures.objects.keys().cloned().collect::<Vec<_>>().join(", ");
+                figures
+                    .objects
+                    .get_mut(&object)
+                    .with_context(|| format!("no object is named {object}; there are: {known}"))?
+                    .copycat = Some(strength);
+                Ok(())
+            }),
+            Self::Light { project, direction: degrees, number, colour, strength } => {
+                change(console, &project, |project, figures| {
+                    let (lights, index) = (&mut figures.lights, number.get() - 1);
+                    lights.extend((index == lights.len()).then(Light::default));
+                    let light = lights.get_mut(index).with_context(|| {
+                        format!("there is no light {index}, so none can be number {number}")
+                    })?;
+                    (light.colour, light.strength) =
+                        (colour.unwrap_or(light.colour), strength.unwrap_or(light.strength));
+                    light.direction = direction(project, degrees);
+                    Ok(())
+                })
+            }
+            Self::ViewRange(mapping) => mapping.write(console, Project::view_range),
+            Self::LightRange(mapping) => mapping.write(console, Project::light_range),
+        }
+    }
+}
+
+fn direction(project: &Project, [azimuth, elevation]: [f64; 2]) -> DVec3 {
+    project.capture.direction(azimuth.to_radians(), elevation.to_radians())
+}
+
+fn change(
+    console: &Console,
+    path: &Path,
+    edit: impl FnOnce(&mut ProjectWriter, &mut Figures) -> Result<()>,
+) -> Result<()> {
+    let mut writer = ProjectWriter::open(path)?;
+    let mut figures = writer.figures.clone();
+    edit(&mut writer, &mut figures)?;
+    writer.set_figures(figures)?;
+    let Figures { cuts, bends, lights, .. } = &writer.figures;
+    report(
+        console,
+        path,
+        &writer,
+        &format!("{} cuts, {} bends and {} lights", cuts.len(), bends.len(), lights.len()),
+    )
+}
+
+fn report(console: &Console, path: &Path, project: &Project, what: &str) -> Result<()> {
+    let (figures, mut json) = (&project.figures, counts(&project.proxy).0);
+    (json["objects"], json["cuts"]) = (figures.objects.keys().cloned().collect(), figures.cuts.len().into());
+    console.report(json, format_args!("{} now has {what}", path.display()))?;
+    console.suggest("render", path, "-o figure.png");
+    Ok(())
+}
+
+impl Mapping {
+    fn write(
+        self,
+        console: &Console,
+        make: fn(&Project, vergence::Progress) -> Result<Map, project::Error>,
+    ) -> Result<()> {
+        let map = make(&Project::open(&self.project)?, &console.progress())?;
+        write_picture(&self.output, &map.picture())?;
+        console.report(
+            json!({"directions": map.directions(), "share": map.share()}),
+            format_args!(
+                "Wrote {}: it holds for {:.1} % of {} directions",
+                self.output.display(),
+                100.0 * map.share(),
+                map.directions()
+            ),
+        )?;
+        console.suggest("open", &self.project, "");
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Shadow {
+    Copycat,
+    True,
+    None,
+}
+
+/// What changes the figures for one picture.
+#[derive(Args)]
+#[command(next_help_heading = "Figures")]
+pub struct Staging {
+    /// The figures' shadows [default: as stored]
+    #[arg(long)]
+    shadow: Option<Shadow>,
+    /// From 0 for the true shadow to 1
+    #[arg(long, value_name = "S", value_parser = values::finite)]
+    copycat_strength: Option<f64>,
+    /// The key light's azimuth and elevation, in degrees
+    #[arg(long, value_name = "AZ,EL", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
+    light: Option<[f64; 2]>,
+    /// Whether creases and silhouettes are drawn [default: as stored]
+    #[arg(long, value_parser = one_of(&[("on", true), ("off", false)]))]
+    outlines: Option<bool>,
+    /// For a project with no photos [default: as stored]
+    #[arg(long, value_parser = one_of(&[("perspective", false), ("orthographic", true)]))]
+    projection: Option<bool>,
+    /// Also write object.png and shadow.png: the figures' pixels, and their shadows on all else
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["cameras", "orbit"])]
+    pub masks: Option<PathBuf>,
+}
+
+impl Staging {
+    pub fn apply(&self, project: &mut Project) -> Result<()> {
+        let (key, figures) = (self.light.map(|degrees| direction(project, degrees)), &mut project.figures);
+        ensure!(
+            self.masks.is_none() || !figures.objects.is_empty(),
+            "there is no figure to mask; `vergence impossible new` adds one"
+        );
+        for strength in figures.objects.values_mut().filter_map(|object| object.copycat.as_mut()) {
+            let stored =
+                if self.shadow == Some(Shadow::Copycat) && *strength == 0.0 { 1.0 } else { *strength };
+            *strength =
+                if self.shadow == Some(Shadow::True) { 0.0 } else { self.copycat_strength.unwrap_or(stored) };
+        }
+        figures.lights.iter_mut().for_each(|light| light.shadows &= self.shadow != Some(Shadow::None));
+        figures.lights.iter_mut().zip(key).for_each(|(light, key)| light.direction = key);
+        figures.outlines = self.outlines.unwrap_or(figures.outlines);
+        figures
+            .viewpoint
+            .iter_mut()
+            .zip(self.projection)
+            .for_each(|(home, is_parallel)| home.orthographic = is_parallel);
+        Ok(project.check_figures()?)
+    }
+}

@@ -1,0 +1,152 @@
+//! Copycat shadows: an object is slid along the view's rays onto a plane, and what is left of it casts the shadow.
+
+use glam::{DMat2, DVec2, DVec3, dvec2};
+
+use super::hu::{Moments, Signature, extent};
+use super::{Piece, Pose};
+use crate::geometry::bounding_sphere;
+
+/// A plane whose Hu distance is greater by this has 1/e of the say.
+const TEMPERATURE: f64 = 0.2;
+/// How much more say the planes have that are lit from the viewer's side. The others mirror the outline.
+const FRONT_BIAS: f64 = 3.0;
+
+fn ramp(value: f64, from: f64, to: f64) -> f64 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// An object's outline from one eye, and so all that choosing its plane needs, whatever the light.
+pub(crate) struct Silhouette {
+    eye: DVec3,
+    up: DVec3,
+    /// The screen's right and top, and the way to the eye.
+    axes: [DVec3; 3],
+    /// The height of its lowest point, and what the ramp takes above that.
+    base: f64,
+    ramp: f64,
+    /// Where the rays through its vertices meet the level of its base.
+    footprints: Vec<DVec3>,
+    moments: Moments,
+    /// Its farthest points on the screen in a ring of directions.
+    hull: Vec<DVec2>,
+    pub(super) signature: Signature,
+}
+
+/// How an object is flattened for one light.
+pub(crate) struct Flattening<'a> {
+    silhouette: &'a Silhouette,
+    pub(super) normal: DVec3,
+    offset: f64,
+    pub strength: f64,
+}
+
+impl Pose<'_> {
+    pub fn silhouette(&self, object: usize) -> Silhouette {
+        let (eye, up, mut corners, mut faces) = (self.eye, self.model.up, Vec::new(), Vec::new());
+        for mesh in self.model.pieces_of(object).map(|piece| self.mesh(piece)) {
+            faces.extend(mesh.faces.iter().map(|face| face.map(|corner| corner + corners.len() as u32)));
+            corners.extend(mesh.vertices);
+        }
+        let toward = (eye - bounding_sphere(corners.iter().copied()).0).normalize_or(up);
+        let right = up.cross(toward).normalize_or(up.any_orthonormal_vector());
+        let heights = corners.iter().map(|corner| corner.dot(up));
+        let (base, top) = (heights.clone().fold(f64::MAX, f64::min), heights.fold(f64::MIN, f64::max));
+        let footprint = |&corner: &DVec3| {
+            let steps = (eye.dot(up) - base) / (eye - corner).dot(up);
+            eye + (corner - eye) * if steps >= 1.0 { steps.min(1e3) } else { 1.0 }
+        };
+        let axes = [right, toward.cross(right), toward];
+        let seen: Vec<DVec2> = corners.iter().map(|&corner| on_screen(eye, axes, corner)).collect();
+        let moments = Moments::of_triangles(&seen, &faces);
+        let farthest = |step: u32| {
+            let direction = DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 32.0);
+            seen.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+        };
+        let mut hull: Vec<DVec2> = (0..32).filter_map(farthest).collect();
+        hull.dedup();
+        Silhouette {
+            eye,
+            up,
+            axes,
+            base,
+            ramp: self.model.objects[object].ramp * (top - base),
+            footprints: corners.iter().map(footprint).collect(),
+            moments: moments.mapped(DMat2::from_diagonal(extent(seen.iter().copied()).0)),
+            hull,
+            signature: moments.signature(),
+        }
+    }
+}
+
+fn on_screen(eye: DVec3, [right, top, toward]: [DVec3; 3], point: DVec3) -> DVec2 {
+    dvec2((point - eye).dot(right), (point - eye).dot(top)) / (eye - point).dot(toward).max(1e-9)
+}
+
+impl Silhouette {
+    /// Where the eye sees the shadow that a point casts on the level of the base.
+    pub(super) fn shadow_of(&self, point: DVec3, light: DVec3) -> DVec2 {
+        on_screen(
+            self.eye,
+            self.axes,
+            point - light * ((point.dot(self.up) - self.base).max(0.0) / light.dot(self.up)),
+        )
+    }
+
+    /// The Hu distance of a plane's shadow. That is nearly a linear image of the outline, so nothing is drawn.
+    fn distance(&self, normal: DVec3, light: DVec3) -> f64 {
+        let [right, top, toward] = self.axes;
+        let image = |across: DVec3| {
+            let flat = across - toward * (across.dot(normal) / toward.dot(normal));
+            let cast = flat - light * (flat.dot(self.up) / light.dot(self.up));
+            dvec2(cast.dot(right), cast.dot(top))
+        };
+        let map = DMat2::from_cols(image(right), image(top));
+        let to_square = DMat2::from_diagonal(extent(self.hull.iter().map(|&point| map * point)).0.recip());
+        self.moments.mapped(to_square * map).signature().distance(&self.signature)
+    }
+
+    /// Averages a fan of planes that neither the light nor the view grazes, the more the better their shadows match.
+    ///
+    /// No path leads from the planes that are lit in front to those lit from behind without grazing. So where the two
+    /// kinds are equally apt, the strength passes through 0.
+    pub fn flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
+        let ([right, _, toward], up) = (self.axes, self.up);
+        let (ahead, mut aptness, mut normals) = (right.cross(up), [0.0; 2], [DVec3::ZERO; 2]);
+        for tilt in (-3..=7).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
+            for turn in (-8..=8).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
+                let normal = (ahead * turn.x + right * turn.y) * tilt.x + up * tilt.y;
+                let is_backlit = usize::from(normal.dot(light) < 0.0);
+                // One that leans far back would hide its shadow behind the object.
+                let apt = ramp(normal.dot(toward), 0.2, 0.6)
+                    * ramp(normal.dot(light).abs(), 0.2, 0.6)
+                    * (-(tilt.y / 0.4).powi(2)).exp();
+                if apt > 0.0 {
+                    aptness[is_backlit] += apt * [FRONT_BIAS, 1.0][is_backlit];
+                    normals[is_backlit] +=
+                        normal * apt * (-self.distance(normal, light).min(50.0) / TEMPERATURE).exp();
+                }
+            }
+        }
+        let lead = (aptness[0] - aptness[1]) / (aptness[0] + aptness[1] + 1e-4);
+        let normal = normals[usize::from(lead < 0.0)].normalize_or(ahead);
+        self.onto(normal, strength * ramp(lead.abs(), 0.0, 0.5))
+    }
+
+    /// The plane stands as far back as it can with none of the outline below the base, so it touches the nearest foot.
+    pub(super) fn onto(&self, normal: DVec3, strength: f64) -> Flattening<'_> {
+        let offset = self.footprints.iter().map(|footprint| footprint.dot(normal)).fold(f64::MIN, f64::max);
+        Flattening { silhouette: self, normal, offset, strength }
+    }
+}
+
+impl Flattening<'_> {
+    /// From where a point of a piece casts its shadow.
+    pub fn slide(&self, pose: &Pose, piece: &Piece, point: DVec3) -> DVec3 {
+        let (&Silhouette { eye, up, base, ramp, .. }, bent) = (self.silhouette, pose.bend(piece, point));
+        let steps = (eye.dot(self.normal) - self.offset) / (eye - bent).dot(self.normal).max(1e-30);
+        let flat = eye.lerp(bent, steps.clamp(0.2, 5.0));
+        let share = self.strength * ((flat.dot(up) - base) / ramp.max(1e-30)).clamp(0.0, 1.0);
+        bent.lerp(flat, share)
+    }
+}

@@ -1,0 +1,26 @@
+//! Impossible objects (Taylor, 2020): how a figure is posed for an eye, the shape of its shadow, and where both hold.
+//!
+//! What a figure is, [`Figures`](crate::proxy::Figures) says. `render` draws it.
+
+mod alignment;
+mod copycat;
+mod gallery;
+mod hu;
+mod kit;
+mod map;
+mod model;
+mod overlap;
+mod patterns;
+mod placement;
+mod pose;
+mod range;
+#[cfg(test)]
+mod tests;
+
+pub use gallery::Figure;
+pub use map::Map;
+pub(crate) use model::{Model, Piece};
+pub(crate) use patterns::pattern;
+pub(crate) use placement::{Site, place};
+pub(crate) use pose::Pose;
+pub(crate) use range::{light_range, view_range};

@@ -1,0 +1,132 @@
+//! Putting one of the gallery's figures into a project: alone in a studio, beside others, or among photos.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use super::kit::{Kit, paint};
+use super::{Figure, Model, Pose};
+use crate::geometry::bounding_sphere;
+use crate::proxy::{Colour, Ground, Home, Light, Proxy};
+
+const FIELD_OF_VIEW: f64 = 18.0;
+/// A figure that would be seen from lower than this share of its own elevation is tipped toward the viewer.
+const LOWEST_VIEW: f64 = 0.8;
+
+/// Where a figure is to stand.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    /// The middle of its foot.
+    pub foot: DVec3,
+    /// The diameter of the sphere around it.
+    pub size: f64,
+    pub up: DVec3,
+    /// Where it is seen from, if that is settled.
+    pub eye: Option<DVec3>,
+    pub has_photos: bool,
+}
+
+fn lights(view: DVec3) -> Vec<Light> {
+    let direction = |turn: f64, elevation: f64| {
+        let level = DQuat::from_rotation_z(turn.to_radians()) * view.with_z(0.0).normalize();
+        level * elevation.to_radians().cos() + DVec3::Z * elevation.to_radians().sin()
+    };
+    let fill = Light { colour: Colour([200, 220, 255]), strength: 0.1, shadows: false, ..Light::default() };
+    vec![
+        Light { direction: direction(-62.0, 44.0), ..Light::default() },
+        Light { direction: direction(80.0, 20.0), ..fill },
+    ]
+}
+
+/// The turn that leaves a kit upright and facing the eye, and then the whole motion, which may also tip it.
+fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
+    let ((middle, radius), view) = (bounding_sphere(kit.mesh.vertices.iter().copied()), kit.view.normalize());
+    let toward =
+        site.eye.map_or(view, |eye| (eye - site.foot - site.up * site.size / 3.0).normalize_or(site.up));
+    let frame = |view: DVec3, up: DVec3| {
+        let right = up.cross(view).normalize_or(up.any_orthonormal_vector());
+        DMat3::from_cols(right.cross(up), right, up)
+    };
+    let (own, scale) = (frame(view, DVec3::Z), site.size / (2.0 * radius));
+    let upright = frame(toward, site.up) * own.transpose() * scale;
+    let tip = (LOWEST_VIEW * view.z.asin() - toward.dot(site.up).asin()).max(0.0);
+    let tipped = upright * DMat3::from_axis_angle(own.y_axis, tip);
+    let lowest =
+        kit.mesh.vertices.iter().map(|&vertex| (tipped * (vertex - middle)).dot(site.up)).fold(0.0, f64::min);
+    [upright, tipped]
+        .map(|linear| DAffine3::from_mat3_translation(linear, site.foot - site.up * lowest - linear * middle))
+}
+
+/// Adds a figure as part of the step in progress, and returns its object's name.
+pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
+    let stem = Figure::NAMED[figure as usize].0;
+    let is_free = |name: &String| {
+        !proxy.figures().objects.contains_key(name)
+            && !proxy.mesh().parts.keys().any(|part| part.starts_with(&format!("{name}-")))
+    };
+    let name = [stem.to_owned()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{stem}{number}")))
+        .find(is_free)
+        .unwrap_or_default();
+    let (mut kit, mut figures) = (figure.build(&name), proxy.figures().clone());
+    if site.has_photos {
+        kit.figures.objects.retain(|_, object| object.copycat.is_some());
+        kit.mesh = kit.figures.share_of(&kit.mesh, true);
+    }
+    let [upright, motion] = motions(&kit, &site);
+    kit.mesh.vertices.iter_mut().for_each(|vertex| *vertex = motion.transform_point3(*vertex));
+    kit.figures.transform(motion);
+    if figures.lights.is_empty() {
+        figures.lights = lights(kit.view);
+        figures
+            .lights
+            .iter_mut()
+            .for_each(|light| light.direction = (upright.matrix3 * light.direction).normalize());
+    }
+    if figures.ground.is_none() && (!site.has_photos || proxy.mesh().faces.is_empty()) {
+        figures.ground = Some(Ground { point: site.foot, paint: paint(0xece7df, None) });
+    }
+    figures.outlines |= figures.objects.is_empty();
+    figures.objects.append(&mut kit.figures.objects);
+    figures.cuts.append(&mut kit.figures.cuts);
+    proxy.append(&kit.mesh);
+    proxy.set_figures(figures.clone());
+    if !site.has_photos {
+        let view = figures.viewpoint.map_or(kit.view, |home| home.eye - home.target).normalize();
+        let orthographic = figures.viewpoint.map_or(kit.is_orthographic, |home| home.orthographic);
+        figures.viewpoint =
+            Some(Home { orthographic, ..framing(&Model::new(proxy, site.up, false), view, site.foot) });
+        proxy.set_figures(figures);
+    }
+    name
+}
+
+/// The viewpoint in a direction that shows every object, and every shadow of the key light.
+fn framing(model: &Model, view: DVec3, ground: DVec3) -> Home {
+    let ((middle, radius), up, light) = (model.bounds(), model.up, model.figures.lights[0].direction);
+    let (half_angle, right) = ((FIELD_OF_VIEW / 2.0).to_radians(), up.cross(view).normalize_or(DVec3::Y));
+    let (pose, mut points) = (Pose::new(model, middle + view * 1.3 * radius / half_angle.tan()), Vec::new());
+    for (index, object) in model.objects.iter().enumerate() {
+        let silhouette = pose.silhouette(index);
+        let flattening = silhouette.flattening(light, object.copycat.unwrap_or(0.0));
+        for (piece, &vertex) in model
+            .pieces_of(index)
+            .flat_map(|piece| piece.mesh.vertices.iter().map(move |vertex| (piece, vertex)))
+        {
+            let caster = flattening.slide(&pose, piece, vertex);
+            points.extend([
+                pose.place(piece, vertex),
+                caster - light * ((caster - ground).dot(up) / light.dot(up)),
+            ]);
+        }
+    }
+    let axes = [right, view.cross(right)];
+    let (sides, low) =
+        super::hu::extent(points.iter().map(|&point| axes.map(|axis| axis.dot(point - middle)).into()));
+    let target = middle + axes[0] * (low.x + sides.x / 2.0) + axes[1] * (low.y + sides.y / 2.0);
+    Home {
+        eye: target + view * 0.58 * sides.max_element() / half_angle.tan(),
+        target,
+        field_of_view_deg: FIELD_OF_VIEW,
+        orthographic: false,
+    }
+}

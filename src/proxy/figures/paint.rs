@@ -1,0 +1,57 @@
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// Red, green and blue in sRGB, written as `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Colour(pub [u8; 3]);
+
+impl FromStr for Colour {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = Some(text.trim().trim_start_matches('#')).filter(|digits| digits.len() == 6);
+        let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let [_, channels @ ..] = number.ok_or("expected a colour such as #e8603c")?.to_be_bytes();
+        Ok(Self(channels))
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Colour> for String {
+    fn from(Colour([red, green, blue]): Colour) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+/// How a part looks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Paint {
+    /// It multiplies the texture.
+    pub colour: Colour,
+    /// One of [`Self::PATTERNS`], or a picture in the project's folder `textures`. It is laid flat on each face.
+    pub texture: Option<String>,
+    /// The length after which it repeats.
+    pub texture_size: f64,
+}
+
+impl Paint {
+    /// The textures that are built in.
+    pub const PATTERNS: [&str; 4] = ["bricks", "tiles", "water", "wood"];
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self { colour: Colour([214, 206, 194]), texture: None, texture_size: 1.0 }
+    }
+}

@@ -1,0 +1,179 @@
+//! A posed model as lists of triangles on the GPU.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use super::cuts::Cuts;
+use super::textures::Textures;
+use crate::geometry::Camera;
+use crate::gpu::{Buffer, Commands, Error};
+use crate::impossible::{Piece, Pose};
+use crate::proxy::{Ground, Paint};
+use crate::render::uniforms::{Space, linear};
+
+/// Half an outline's width, as a share of the picture's shorter side, and how bright it is beside its paint.
+const OUTLINE: f64 = 0.0011;
+const INK: f32 = 0.1;
+const GROUND: f32 = 1.0;
+const CATCHER: f32 = 2.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Look {
+    normal: Vec3,
+    texture: f32,
+    colour: Vec3,
+    kind: f32,
+    place: Vec2,
+    object: f32,
+    padding: f32,
+}
+
+/// Triangles with one set of cuts.
+#[derive(Clone)]
+pub(super) struct Shape {
+    pub cuts: Cuts,
+    pub positions: Buffer,
+    pub triangles: usize,
+}
+
+/// A piece, or the ground, as an eye sees it.
+pub(super) struct Batch {
+    pub shape: Shape,
+    pub looks: Buffer,
+    /// The triangles before the outline's.
+    pub solid: usize,
+    pub is_photographed: bool,
+}
+
+/// What turns a pose into batches.
+pub(super) struct Batcher<'a> {
+    pub space: Space,
+    pub eye: &'a Camera,
+    pub pose: &'a Pose<'a>,
+    pub textures: &'a Textures,
+}
+
+impl Batcher<'_> {
+    /// The parts that others are behind, in the order of their layers.
+    pub fn covers(&self) -> Vec<&str> {
+        let mut covers: Vec<&str> =
+            self.pose.model.figures.cuts.iter().filter_map(|cut| cut.behind.as_deref()).collect();
+        covers.sort_unstable();
+        covers.dedup();
+        covers
+    }
+
+    pub fn shape(
+        &self,
+        commands: &mut Commands,
+        piece: Option<&Piece>,
+        positions: &[Vec4],
+    ) -> Result<Shape, Error> {
+        let cuts = piece.map(|piece| self.pose.cuts(piece)).unwrap_or_default();
+        let is_cut = |other: &&Piece| self.pose.model.figures.cuts.iter().any(|cut| cut.part == other.name);
+        let number = self
+            .pose
+            .model
+            .pieces
+            .iter()
+            .filter(is_cut)
+            .position(|other| piece.is_some_and(|piece| piece.name == other.name));
+        Ok(Shape {
+            cuts: Cuts::new(self.space, self.eye, (number.unwrap_or(0), &cuts), &self.covers()),
+            positions: commands.upload("a figure", positions)?,
+            triangles: positions.len() / 3,
+        })
+    }
+
+    fn look(&self, paint: Option<&Paint>) -> Look {
+        let plain =
+            Look { normal: self.pose.model.up.as_vec3(), kind: CATCHER, object: -1.0, ..Zeroable::zeroed() };
+        paint.map_or(plain, |paint| {
+            let [red, green, blue] = paint.colour.0;
+            Look {
+                kind: 0.0,
+                colour: linear([red, green, blue, 255]).truncate(),
+                texture: self.textures.layer(paint) as f32,
+                ..plain
+            }
+        })
+    }
+
+    /// Where a point of a face is in its texture, whose rows lie level.
+    fn place(&self, point: DVec3, normal: DVec3, paint: &Paint) -> Vec2 {
+        let up = self.pose.model.up;
+        let across = if normal.dot(up).abs() > 0.9 {
+            up.cross(DVec3::X).normalize_or(DVec3::Y)
+        } else {
+            up.cross(normal).normalize()
+        };
+        ([across, across.cross(normal)]
+            .map(|axis| (axis.dot(point - self.space.origin) / paint.texture_size) as f32))
+        .into()
+    }
+
+    pub fn piece(&self, commands: &mut Commands, piece: &Piece) -> Result<Batch, Error> {
+        let (Self { pose, space, .. }, mesh) = (self, &piece.mesh);
+        let figure = piece.object.filter(|&object| pose.model.objects[object].copycat.is_some());
+        let look =
+            Look { object: figure.map_or(-1.0, |object| object as f32), ..self.look(piece.paint.as_ref()) };
+        let bent: Vec<DVec3> = mesh.vertices.iter().map(|&vertex| pose.bend(piece, vertex)).collect();
+        let mut corners: Vec<DVec3> =
+            mesh.faces.as_flattened().iter().map(|&corner| bent[corner as usize]).collect();
+        let mut looks = vec![look; corners.len()];
+        if let Some(paint) = &piece.paint {
+            for ((&face, normals), looks) in mesh.faces.iter().zip(&piece.normals).zip(looks.chunks_mut(3)) {
+                let (rest, flat) = (mesh.corners(face), mesh.normal(face).normalize_or(DVec3::Z));
+                // An open surface is shaded on whichever side is seen.
+                let [a, b, c] = face.map(|corner| bent[corner as usize]);
+                let side = (b - a).cross(c - a).dot(pose.eye - a).signum();
+                for corner in 0..3 {
+                    (looks[corner].normal, looks[corner].place) =
+                        ((normals[corner] * side).as_vec3(), self.place(rest[corner], flat, paint));
+                }
+            }
+            corners.extend(
+                pose.outline(piece)
+                    .filter(|_| pose.model.figures.outlines)
+                    .flat_map(|edge| self.ribbon(edge)),
+            );
+            looks.resize(
+                corners.len(),
+                Look { normal: Vec3::ZERO, texture: 0.0, colour: look.colour * INK, ..look },
+            );
+        }
+        let positions: Vec<Vec4> =
+            corners.into_iter().map(|corner| space.point(corner).with_w(1.0)).collect();
+        let (shape, looks) =
+            (self.shape(commands, Some(piece), &positions)?, commands.upload("a figure's looks", &looks)?);
+        Ok(Batch { shape, looks, solid: mesh.faces.len(), is_photographed: piece.paint.is_none() })
+    }
+
+    /// Two triangles of even width on the screen, a little before an edge.
+    fn ribbon(&self, [a, b]: [DVec3; 2]) -> [DVec3; 6] {
+        let (lens, eye) = (&self.eye.lens, self.pose.eye);
+        let angle = (OUTLINE * f64::from(lens.size.min_element())).max(0.4) / lens.focal.y;
+        let corner = |end: DVec3, other: DVec3, side: f64| {
+            let (sight, distance) = (end - eye).normalize_and_length();
+            let outward = (end - other).reject_from_normalized(sight).normalize_or_zero();
+            end + (0.6 * outward + sight.cross(outward) * side - 5.0 * sight) * angle * distance
+        };
+        let [p, q, r, s] = [corner(a, b, 1.0), corner(a, b, -1.0), corner(b, a, 1.0), corner(b, a, -1.0)];
+        [p, q, r, r, s, p]
+    }
+
+    /// A square that is wide enough to have faded away at its edges.
+    pub fn ground(&self, commands: &mut Commands, ground: &Ground, is_seen: bool) -> Result<Batch, Error> {
+        let (up, (middle, radius)) = (self.pose.model.up, self.pose.model.bounds());
+        // It lies a hair low, so that it never shows through what stands on it.
+        let (foot, (u, v)) =
+            (middle - up * ((middle - ground.point).dot(up) + 1e-3 * radius), up.any_orthonormal_pair());
+        let corners = [u, v, -u, -u, -v, u].map(|spoke| foot + spoke * 16.0 * radius);
+        let look =
+            if is_seen { Look { kind: GROUND, ..self.look(Some(&ground.paint)) } } else { self.look(None) };
+        let looks = corners.map(|corner| Look { place: self.place(corner, up, &ground.paint), ..look });
+        let shape = self.shape(commands, None, &self.space.points(&corners))?;
+        Ok(Batch { shape, looks: commands.upload("the ground", &looks)?, solid: 0, is_photographed: false })
+    }
+}

@@ -1,0 +1,86 @@
+//! The lights, as `shaders/figure.wgsl` takes them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec3, Vec4};
+
+use super::shadows::Caster;
+use crate::impossible::Model;
+use crate::render::uniforms::{Space, linear};
+
+/// The light from above, and from the ground.
+const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.50);
+const BOUNCE: Vec3 = Vec3::new(0.20, 0.18, 0.16);
+/// How bright the backdrop is, beside the ground under the figures.
+const BACKDROP: f32 = 0.78;
+
+/// Which pixels are to be white.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mask {
+    Object = 1,
+    Shadow,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Lighting {
+    from_scene: [Vec4; 3],
+    colours: Mat4,
+    up: Vec3,
+    level: f32,
+    middle: Vec3,
+    radius: f32,
+    sky: Vec3,
+    caster_count: u32,
+    bounce: Vec3,
+    mask: u32,
+    casters: [Caster; 64],
+}
+
+impl Lighting {
+    pub fn new(space: Space, model: &Model, mask: Option<Mask>) -> Self {
+        let (mut directions, mut colours) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
+        for (index, light) in model.figures.lights.iter().enumerate().take(4) {
+            let [red, green, blue] = light.colour.0;
+            directions[index] = light.direction.normalize().as_vec3().extend(0.0);
+            colours[index] = linear([red, green, blue, 0]) * light.strength as f32;
+        }
+        let (rows, (middle, radius), up) =
+            (Mat4::from_cols_array_2d(&directions.map(Into::into)), model.bounds(), model.up.as_vec3());
+        Self {
+            from_scene: [0, 1, 2].map(|axis| rows.row(axis)),
+            colours: Mat4::from_cols_array_2d(&colours.map(Into::into)),
+            up,
+            level: model
+                .figures
+                .ground
+                .as_ref()
+                .map_or(-1e9, |ground| space.point(ground.point).truncate().dot(up)),
+            middle: space.point(middle).truncate(),
+            radius: (radius / space.unit).max(1e-6) as f32,
+            sky: SKY,
+            bounce: BOUNCE,
+            mask: mask.map_or(0, |mask| mask as u32),
+            ..Zeroable::zeroed()
+        }
+    }
+
+    pub fn add(&mut self, caster: Caster) {
+        if let Some(slot) = self.casters.get_mut(self.caster_count as usize) {
+            (*slot, self.caster_count) = (caster, self.caster_count + 1);
+        }
+    }
+
+    /// What a project with no photos shows behind its figures: the ground's colour, a little darker.
+    pub fn backdrop(&self, model: &Model) -> [f32; 4] {
+        let [red, green, blue] = model
+            .figures
+            .ground
+            .as_ref()
+            .map_or_else(Default::default, |ground| ground.paint.clone())
+            .colour
+            .0;
+        let facing: Vec4 = (0..3).map(|axis| self.from_scene[axis] * self.up[axis]).sum();
+        let light = self.sky + (self.colours * facing.max(Vec4::ZERO)).truncate();
+        (linear([red, green, blue, 0]).truncate() * light * BACKDROP).extend(1.0).into()
+    }
+}

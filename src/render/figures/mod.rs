@@ -1,0 +1,312 @@
+//! Painted figures and cuts, over a picture that has been drawn.
+//!
+//! A picture is the mean of many plain samples, each with its own place in the pixel, point on each light, direction
+//! of the sky and threshold of opacity. That one device gives anti-aliasing, soft shadows, ambient occlusion and
+//! ordered fades, and lets a live picture start rough and grow clean.
+
+mod batch;
+mod cuts;
+mod lighting;
+mod shadows;
+mod textures;
+
+use std::collections::HashMap;
+
+use batch::{Batch, Batcher};
+use glam::{DVec2, UVec2};
+use lighting::Lighting;
+pub(crate) use lighting::Mask;
+use shadows::Layer;
+use textures::Textures;
+
+use super::canvas::Slot;
+use super::uniforms::Space;
+use super::{COLOUR, Canvas, Error, Frame, Pace, Targets};
+use crate::capture::Capture;
+use crate::geometry::Camera;
+use crate::gpu::{self, Binding, Commands, Depth, Draw, Format, Image, Mix, Pass, Raster, shaders};
+use crate::impossible::{Model, Pose};
+use crate::proxy::Revision;
+
+const SAMPLES: u32 = 64;
+const SAMPLE: Format = Format::R16G16B16A16_SFLOAT;
+const SUM: Format = Format::R32G32B32A32_SFLOAT;
+
+/// The n-th of some points that fill the unit square evenly, beginning at its corner. Each `kind` is unrelated to the other.
+fn sequence(sample: u32, kind: usize) -> [f64; 2] {
+    [[0.754_877_666, 0.569_840_291], [0.381_966_011, 0.292_893_219]][kind]
+        .map(|stride| (stride * f64::from(sample)).fract())
+}
+
+/// All that one canvas's samples are made from.
+struct Sitting {
+    subject: (Revision, Camera, Camera),
+    batches: Vec<Batch>,
+    /// For each layer of the covers, its batch.
+    covers: Vec<usize>,
+    layers: Vec<Layer>,
+    lighting: Lighting,
+    /// What takes the place of the picture below.
+    backdrop: Option<[f32; 4]>,
+    samples: u32,
+}
+
+pub(super) struct Painter<'a> {
+    capture: &'a Capture,
+    space: Space,
+    model: Option<(Revision, Model)>,
+    textures: Option<Textures>,
+    sittings: HashMap<Slot, Sitting>,
+    /// Whether the last frame took all of its samples.
+    pub is_settled: bool,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(capture: &'a Capture, space: Space) -> Self {
+        Self { capture, space, model: None, textures: None, sittings: HashMap::new(), is_settled: true }
+    }
+
+    /// Brings the model up to date, and says whether the frame has anything for this to draw.
+    pub fn prepare(&mut self, commands: &mut Commands, frame: &Frame) -> Result<bool, Error> {
+        self.is_settled = true;
+        if !frame.shows_figures() {
+            return Ok(false);
+        }
+        if self.model.as_ref().is_none_or(|(revision, _)| *revision != frame.proxy.revision()) {
+            self.textures =
+                Some(Textures::of(self.textures.take(), commands, frame.proxy.figures(), self.capture)?);
+            self.model = Some((
+                frame.proxy.revision(),
+                Model::new(frame.proxy, self.capture.up, self.capture.has_photos()),
+            ));
+        }
+        Ok(true)
+    }
+
+    fn seat(
+        &self,
+        commands: &mut Commands,
+        frame: &Frame,
+        (model, textures): (&Model, &Textures),
+        canvas: &Canvas,
+    ) -> Result<Sitting, gpu::Error> {
+        let (space, middle) = (self.space, frame.viewpoint.middle());
+        let between = Pose::new(model, middle.centre());
+        let own =
+            Batcher { space, eye: &canvas.camera, pose: &between.beside(canvas.camera.centre()), textures };
+        let mut batches =
+            model.pieces.iter().map(|piece| own.piece(commands, piece)).collect::<Result<Vec<_>, _>>()?;
+        let layers = Layer::all(
+            commands,
+            (&own, &batches),
+            &Batcher { eye: &middle, pose: &between, ..own },
+            frame.mask.is_some(),
+        )?;
+        if let Some(ground) = &model.figures.ground {
+            batches.push(own.ground(commands, ground, !self.capture.has_photos())?);
+        }
+        let lighting = Lighting::new(space, model, frame.mask);
+        Ok(Sitting {
+            subject: (frame.proxy.revision(), canvas.camera, middle),
+            covers: own
+                .covers()
+                .iter()
+                .map(|name| model.pieces.iter().position(|piece| piece.name == *name).unwrap_or(0))
+                .collect(),
+            backdrop: match frame.mask {
+                Some(_) => Some([0.0, 0.0, 0.0, 1.0]),
+                None => (!self.capture.has_photos()).then(|| lighting.backdrop(model)),
+            },
+            batches,
+            layers,
+            lighting,
+            samples: 0,
+        })
+    }
+
+    /// `behind` is the picture of the photographed proxy without its cut parts, if it has any.
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        canvas: &Canvas,
+        frame: &Frame,
+        behind: Option<&Image>,
+        pace: Pace,
+    ) -> Result<(), gpu::Error> {
+        let (Some((revision, model)), Some(textures)) = (&self.model, &self.textures) else { return Ok(()) };
+        let (subject, size) = ((*revision, canvas.camera, frame.viewpoint.middle()), canvas.colour.size());
+        let mut sitting = match self
+            .sittings
+            .remove(&canvas.slot)
+            .filter(|old| old.subject == subject && pace != Pace::Still)
+        {
+            Some(old) => old,
+            None => self.seat(commands, frame, (model, textures), canvas)?,
+        };
+        let scratch = (0, canvas.slot.1);
+        let map_side = size.min_element().next_multiple_of(256).clamp(512, 2048);
+        let easel = Easel {
+            canvas,
+            space: self.space,
+            textures: &textures.image,
+            sample: targets.image(scratch, "a sample of the figures", SAMPLE, size)?,
+            covers: targets.depth_layers(scratch, "the parts in front", size, sitting.covers.len())?,
+            maps: targets.depth_layers(
+                scratch,
+                "the shadow maps",
+                UVec2::splat(map_side),
+                sitting.layers.len(),
+            )?,
+        };
+        let sum = targets.image(canvas.slot, "the figures", SUM, size)?;
+        let allowance = match (pace, commands.gpu().adapter.is_hardware) {
+            (Pace::Still, _) => SAMPLES,
+            (_, true) => 8,
+            (_, false) => 1,
+        };
+        for sample in sitting.samples..SAMPLES.min(sitting.samples + allowance) {
+            easel.draw_sample(commands, targets, &sitting, sample)?;
+            let pass = Pass { colours: &[&sum], clear: (sample == 0).then_some([0.0; 4]), ..Pass::default() };
+            lay(commands, targets, &easel.sample, 1.0, Mix::Add, pass)?;
+            sitting.samples += 1;
+        }
+        let over = Pass { colours: &[&canvas.colour], window: Some(canvas.window), ..Pass::default() };
+        if let Some(behind) = behind {
+            easel.reveal(commands, targets, &sitting, behind)?;
+            lay(commands, targets, &easel.sample, 1.0, Mix::Over, over)?;
+        }
+        if let Some(backdrop) = sitting.backdrop {
+            commands.draw(Pass { clear: Some(backdrop), ..over }, &[])?;
+        }
+        let window = over.window.filter(|_| self.capture.has_photos());
+        lay(commands, targets, &sum, 1.0 / sitting.samples as f32, Mix::Over, Pass { window, ..over })?;
+        self.is_settled &= sitting.samples == SAMPLES;
+        self.sittings.insert(canvas.slot, sitting);
+        Ok(())
+    }
+}
+
+fn lay(
+    commands: &mut Commands,
+    targets: &mut Targets,
+    picture: &Image,
+    factor: f32,
+    mix: Mix,
+    pass: Pass,
+) -> Result<(), gpu::Error> {
+    let format = if mix == Mix::Add { SUM } else { COLOUR };
+    let pipeline =
+        targets.pipeline(&shaders::OVERLAY, Some(Raster { colours: &[format], mix, ..Raster::default() }))?;
+    commands.draw(pass, &[Draw::new(&pipeline, &[Binding::value(&factor), Binding::Image(picture)], 1)])
+}
+
+/// The images that a sample is drawn with.
+struct Easel<'a> {
+    canvas: &'a Canvas,
+    space: Space,
+    textures: &'a Image,
+    sample: Image,
+    covers: Image,
+    maps: Image,
+}
+
+impl Easel<'_> {
+    /// Returns the sample's cuts for each batch.
+    fn draw_covers(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        sitting: &Sitting,
+        sample: u32,
+    ) -> Result<Vec<cuts::Cuts>, gpu::Error> {
+        let mut camera = self.canvas.camera;
+        camera.lens.principal += (DVec2::from(sequence(sample, 0)) + 0.5).fract() - 0.5;
+        let eye = self.space.camera(&camera);
+        let pipeline =
+            targets.pipeline(&shaders::DEPTH, Some(Raster { depth: Depth::Tested, ..Raster::default() }))?;
+        for (layer, shape) in (0..).zip(sitting.covers.iter().map(|&batch| &sitting.batches[batch].shape)) {
+            let bindings = [Binding::value(&eye), Binding::Buffer(&shape.positions)];
+            commands.draw(
+                Pass { depth: Some(&self.covers), layer, ..Pass::default() },
+                &[Draw::new(&pipeline, &bindings, shape.triangles)],
+            )?;
+        }
+        let mut cuts: Vec<_> =
+            sitting.batches.iter().map(|batch| batch.shape.cuts.at_sample(sample)).collect();
+        cuts.iter_mut().for_each(|cuts| cuts.eye = eye);
+        Ok(cuts)
+    }
+
+    fn draw_sample(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        sitting: &Sitting,
+        sample: u32,
+    ) -> Result<(), gpu::Error> {
+        let (cuts, mut lighting) = (self.draw_covers(commands, targets, sitting, sample)?, sitting.lighting);
+        for (index, layer) in (0..).zip(&sitting.layers) {
+            lighting.add(layer.draw(commands, targets, sample, (&self.maps, index), &self.covers)?);
+        }
+        let pipeline = targets.pipeline(
+            &shaders::FIGURE,
+            Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
+        )?;
+        let [covers, maps, textures] = [&self.covers, &self.maps, self.textures].map(Binding::Image);
+        let bindings: Vec<_> = (sitting.batches.iter().zip(&cuts))
+            .map(|(Batch { shape, looks, .. }, cuts)| {
+                [
+                    Binding::value(cuts),
+                    covers,
+                    Binding::value(&lighting),
+                    Binding::Buffer(&shape.positions),
+                    Binding::Buffer(looks),
+                    maps,
+                    textures,
+                ]
+            })
+            .collect();
+        let draws: Vec<_> = sitting
+            .batches
+            .iter()
+            .zip(&bindings)
+            .map(|(batch, bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
+            .collect();
+        commands.draw(self.pass(&[&self.sample]), &draws)
+    }
+
+    fn reveal(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        sitting: &Sitting,
+        behind: &Image,
+    ) -> Result<(), gpu::Error> {
+        let cuts = self.draw_covers(commands, targets, sitting, 0)?;
+        let pipeline = targets.pipeline(
+            &shaders::REVEAL,
+            Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
+        )?;
+        let photographed = || sitting.batches.iter().zip(&cuts).filter(|(batch, _)| batch.is_photographed);
+        let bindings: Vec<_> = photographed()
+            .map(|(batch, cuts)| {
+                [
+                    Binding::value(cuts),
+                    Binding::Image(&self.covers),
+                    Binding::Buffer(&batch.shape.positions),
+                    Binding::Image(behind),
+                ]
+            })
+            .collect();
+        let draws: Vec<_> = photographed()
+            .zip(&bindings)
+            .map(|((batch, _), bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
+            .collect();
+        commands.draw(self.pass(&[&self.sample]), &draws)
+    }
+
+    fn pass<'a>(&'a self, colours: &'a [&'a Image]) -> Pass<'a> {
+        Pass { colours, depth: Some(&self.canvas.depth), clear: Some([0.0; 4]), ..Pass::default() }
+    }
+}
