@@ -95,7 +95,12 @@ fn memory(street: &Street, mesh: &Mesh) -> Result<()> {
 fn main() -> Result<()> {
     let (street, wanted) = (Street::new()?, std::env::args().nth(1).filter(|argument| argument != "--bench"));
     let mesh = vergence::fitting::build(&street.demo.project.capture, 500, QUIET)?;
-    let cases = [("memory", memory as fn(&Street, &Mesh) -> _), ("frames", frames), ("headset", headset), ("ranking", ranking)];
+    let cases = [
+        ("memory", memory as fn(&Street, &Mesh) -> _),
+        ("frames", frames),
+        ("headset", headset),
+        ("ranking", ranking),
+    ];
     cases
         .iter()
         .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))

@@ -46,7 +46,7 @@ const GROUND = 1.0;
 const CATCHER = 2.0;
 const OBJECT_MASK = 1u;
 // How far a surface darkens its surroundings, as a share of the figures' radius.
-const OCCLUSION = 0.2;
+const OCCLUSION = 0.25;
 
 @group(0) @binding(2) var<uniform> lighting: Lighting;
 @group(0) @binding(3) var<storage> positions: array<vec4f>;
@@ -82,6 +82,13 @@ fn gap(layer: u32, point: vec3f, normal: vec3f) -> f32 {
     return max(nearest - dot(rows[2], lifted), 0.0) * 2.0 / scale * f32(nearest > 0.0 && all(abs(place) < vec2f(1.0)));
 }
 
+// How much of each light a map lets through.
+fn light_left(layer: u32, point: vec3f, normal: vec3f, object: i32) -> vec4f {
+    let caster = lighting.casters[layer];
+    let share = select(caster.shares.y, caster.shares.x, caster.object == object) * f32(gap(layer, point, normal) > 0.0);
+    return 1.0 - share * vec4f(vec4u(caster.light) == vec4u(0u, 1u, 2u, 3u));
+}
+
 fn nearness(gap: f32) -> f32 {
     let share = saturate(1.0 - gap / (OCCLUSION * lighting.radius));
     return share * share;
@@ -96,11 +103,10 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
     let object = i32(surface.texture_kind_and_object.z);
     let normal = surface.normal * inverseSqrt(dot(surface.normal, surface.normal) + 1e-12);
 
-    var lit = vec4f(1.0);
-    for (var layer = 1u; layer < lighting.caster_count; layer++) {
-        let shares = lighting.casters[layer].shares;
-        let share = select(shares.y, shares.x, lighting.casters[layer].object == object) * f32(gap(layer, surface.point, normal) > 0.0);
-        lit *= 1.0 - share * vec4f(vec4u(lighting.casters[layer].light) == vec4u(0u, 1u, 2u, 3u));
+    // Lavapipe reads a table at a fixed index many times faster, and most scenes have no more than these.
+    var lit = light_left(1u, surface.point, normal, object) * light_left(2u, surface.point, normal, object);
+    for (var layer = 3u; layer < lighting.caster_count; layer++) {
+        lit *= light_left(layer, surface.point, normal, object);
     }
     if lighting.mask != 0u {
         let shadow = (1.0 - min(min(lit.x, lit.y), min(lit.z, lit.w))) * f32(object < 0);
@@ -114,7 +120,7 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
         + 0.2 * (1.0 - upward) * nearness(2.0 * max(dot(surface.point, lighting.up) - lighting.level, 0.0));
     let ambient = mix(lighting.bounce, lighting.sky, 0.5 + 0.5 * upward);
     let facing = saturate(lighting.from_scene * normal);
-    let light = ambient * (1.0 - 0.9 * hidden) + lighting.colours * (facing * lit) * (1.0 - 0.3 * hidden);
+    let light = ambient * (1.0 - 0.9 * hidden) + lighting.colours * (facing * lit) * (1.0 - 0.5 * hidden);
     if kind == CATCHER {
         return vec4f(0.0, 0.0, 0.0, 1.0 - light.g / (ambient + lighting.colours * facing).g);
     }

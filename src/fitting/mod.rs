@@ -130,10 +130,6 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     Ok(mesh)
 }
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-} //DEBUG
-
 /// How often the photos are halved at each step of refining a mesh that is nearly right, and one that may be far off.
 const POLISH: [usize; 14] = [3, 3, 3, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0];
 const SEARCH: [usize; 25] = [4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0];

@@ -4,12 +4,14 @@ use glam::{DMat2, DVec2, DVec3, dvec2};
 
 use super::hu::{Moments, Signature, extent};
 use super::{Piece, Pose};
-use crate::geometry::bounding_sphere;
+use crate::geometry::{bounding_sphere, centroid};
 
 /// A plane whose Hu distance is greater by this has 1/e of the say.
 const TEMPERATURE: f64 = 0.2;
 /// How much more say the planes have that are lit from the viewer's side. The others mirror the outline.
-const FRONT_BIAS: f64 = 3.0;
+const FRONT_BIAS: f64 = 12.0;
+/// The Hu distance that it is worth for the shadow to keep nearer the feet by the object's height.
+const ATTACHMENT: f64 = 6.0;
 
 fn ramp(value: f64, from: f64, to: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
@@ -27,6 +29,8 @@ pub(crate) struct Silhouette {
     ramp: f64,
     /// Where the rays through its vertices meet the level of its base.
     footprints: Vec<DVec3>,
+    /// Its outermost lowest vertices, from their middle, in heights of the object.
+    feet: Vec<DVec3>,
     moments: Moments,
     /// Its farthest points on the screen in a ring of directions.
     hull: Vec<DVec2>,
@@ -59,13 +63,23 @@ impl Pose<'_> {
         let axes = [right, toward.cross(right), toward];
         let seen: Vec<DVec2> = corners.iter().map(|&corner| on_screen(eye, axes, corner)).collect();
         let moments = Moments::of_triangles(&seen, &faces);
-        let farthest = |step: u32| {
-            let direction = DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 32.0);
+        let ring = || (0..32).map(|step| DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 32.0));
+        let farthest = |direction: DVec2| {
             seen.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
         };
-        let mut hull: Vec<DVec2> = (0..32).filter_map(farthest).collect();
+        let mut hull: Vec<DVec2> = ring().filter_map(farthest).collect();
         hull.dedup();
+        let lowest = || corners.iter().copied().filter(|corner| corner.dot(up) <= base + 0.05 * (top - base));
+        let middle = centroid(lowest()).unwrap_or_default();
+        let foot = |direction: DVec2| {
+            let outward = right * direction.x + right.cross(up) * direction.y;
+            Some(
+                (lowest().max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))? - middle)
+                    / (top - base).max(1e-30),
+            )
+        };
         Silhouette {
+            feet: ring().filter_map(foot).collect(),
             eye,
             up,
             axes,
@@ -123,8 +137,9 @@ impl Silhouette {
                     * (-(tilt.y / 0.4).powi(2)).exp();
                 if apt > 0.0 {
                     aptness[is_backlit] += apt * [FRONT_BIAS, 1.0][is_backlit];
-                    normals[is_backlit] +=
-                        normal * apt * (-self.distance(normal, light).min(50.0) / TEMPERATURE).exp();
+                    let detachment = self.feet.iter().map(|foot| foot.dot(normal)).fold(0.0, f64::max);
+                    let cost = self.distance(normal, light) + ATTACHMENT * detachment;
+                    normals[is_backlit] += normal * apt * (-cost.min(50.0) / TEMPERATURE).exp();
                 }
             }
         }

@@ -92,7 +92,7 @@ fn triangle(kit: &mut Kit) {
     kit.stretch(Y, [0.5, 1.3], &[]);
     kit.stretch(Y, [-0.5, -1.3], &[]);
     kit.turned("pedestal", [0.0, 0.0, -1.1], Z, 48, &[(1.5, 0.0), (1.5, 0.3), (1.0, 0.3), (1.0, 1.1)]);
-    kit.paint_scenery(paint(0xe9e4da, None));
+    kit.paint_scenery(paint(0xfaf6ee, None));
 }
 
 fn staircase(kit: &mut Kit) {
@@ -138,7 +138,7 @@ fn shelves(kit: &mut Kit) {
         [("lower", 2.0, [-3.2, half]), ("upper", 4.0, [-3.2, half]), ("middle", 3.0, [3.2, -half])]
     {
         kit.blocks(&[plank(part, count, ends[0], ends[1])]);
-        let reach = if part == "middle" { 2.9 } else { 3.4 };
+        let reach = if part == "middle" { 2.5 } else { 2.8 };
         kit.cut(
             part,
             None,
@@ -185,15 +185,14 @@ fn fence(kit: &mut Kit) {
     for index in 0..5 {
         let (picket, y) = (format!("picket-{}", index + 1), 1.85 * (index as f64 - 1.8));
         kit.turned(&picket, [0.0, y, 0.0], Z, 4, &pointed(0.52, 5.2));
-        kit.cut(&picket, None, &[rails[index % 2]]);
-        // The gate leaves the cut only the picket's near edge, so this rail seems to come out of its side.
-        kit.cut(
-            &picket,
-            None,
-            &[rails[1 - index % 2], axis([-0.37, y + 0.37, 0.0], [-0.37, y + 0.37, 5.2], 0.3, 1.0)],
-        );
+        // The gate leaves a cut only the picket's right side, so that the rail seems to come out of that.
+        let gate = axis([-0.37, y + 0.37, 0.0], [-0.37, y + 0.37, 5.2], 0.2, 1.0);
+        match index {
+            2 => rails.iter().for_each(|&rail| kit.cut(&picket, None, &[rail, gate])),
+            _ => kit.cut(&picket, None, &[rails[usize::from(index == 0 || index == 3)]]),
+        }
     }
-    kit.paint(paint(0xf6f3ec, None));
+    kit.paint(paint(0xf7e9c6, None));
     rails.iter().for_each(|rail| kit.rod("rails", rail.ends[0].into(), rail.ends[1].into(), radius));
     kit.paint(paint(0xd1495b, None));
     kit.view = dvec3(1.0, 0.62, 0.42);
@@ -249,7 +248,7 @@ fn waterfall(kit: &mut Kit) {
             blocks.push((&pillars, [x - 1.1, y - 1.1, top], [x + 1.1, y + 1.1, top + 0.35]));
         } else {
             let [u, v] = corners[index + 2];
-            kit.cut(&pillars, Some(legs[index + 2]), &[]);
+            legs[index + 2..][..2].iter().for_each(|leg| kit.cut(&pillars, Some(leg), &[]));
             kit.anchor([(&pillars, [x, y, top]), (legs[index + 2], [u, v, floor])], None);
             kit.stretch(Z, [0.0, top], &[&pillars]);
         }

@@ -117,7 +117,10 @@ mod tests {
     fn the_invariants_are_opencvs() {
         let bar = |cell: UVec2| (16..32).contains(&cell.y) && (8..56).contains(&cell.x);
         let cases = [
-            (ell as fn(UVec2) -> bool, [0.512056, 0.121933, 0.0771487, 0.0109137, 9.91398e-7, -9.29223e-5, -3.16681e-4]),
+            (
+                ell as fn(UVec2) -> bool,
+                [0.512056, 0.121933, 0.0771487, 0.0109137, 9.91398e-7, -9.29223e-5, -3.16681e-4],
+            ),
             (bar, [0.277561, 0.0493827, 0.0, 0.0, 0.0, 0.0, 0.0]),
         ];
         for (shape, expected) in cases {

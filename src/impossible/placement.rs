@@ -7,7 +7,7 @@ use super::{Figure, Model, Pose};
 use crate::geometry::bounding_sphere;
 use crate::proxy::{Colour, Ground, Home, Light, Proxy};
 
-const FIELD_OF_VIEW: f64 = 18.0;
+const FIELD_OF_VIEW: f64 = 16.0;
 /// A figure that would be seen from lower than this share of its own elevation is tipped toward the viewer.
 const LOWEST_VIEW: f64 = 0.8;
 
@@ -31,7 +31,7 @@ fn lights(view: DVec3) -> Vec<Light> {
     };
     let fill = Light { colour: Colour([200, 220, 255]), strength: 0.1, shadows: false, ..Light::default() };
     vec![
-        Light { direction: direction(-62.0, 44.0), ..Light::default() },
+        Light { direction: direction(-72.0, 50.0), ..Light::default() },
         Light { direction: direction(80.0, 20.0), ..fill },
     ]
 }
@@ -124,7 +124,7 @@ fn framing(model: &Model, view: DVec3, ground: DVec3) -> Home {
         super::hu::extent(points.iter().map(|&point| axes.map(|axis| axis.dot(point - middle)).into()));
     let target = middle + axes[0] * (low.x + sides.x / 2.0) + axes[1] * (low.y + sides.y / 2.0);
     Home {
-        eye: target + view * 0.58 * sides.max_element() / half_angle.tan(),
+        eye: target + view * 0.6 * sides.y.max(sides.x / 1.5) / half_angle.tan(),
         target,
         field_of_view_deg: FIELD_OF_VIEW,
         orthographic: false,

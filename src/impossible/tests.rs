@@ -119,3 +119,12 @@ fn every_pattern_tiles() {
         );
     }
 }
+
+#[test]
+fn each_figures_own_light_gives_its_full_copycat_shadow() {
+    for &(name, figure) in Figure::NAMED {
+        let (model, home) = staged(figure);
+        let silhouette = Pose::new(&model, home.eye).silhouette(0);
+        assert_eq!(silhouette.flattening(model.figures.lights[0].direction, 1.0).strength, 1.0, "{name}");
+    }
+}

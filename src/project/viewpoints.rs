@@ -10,7 +10,7 @@ use crate::geometry::{Camera, Lens, Rigid};
 use crate::proxy::Home;
 
 /// The size of a picture of figures alone, and the shape of the station's.
-const STILL: UVec2 = UVec2::splat(1024);
+const STILL: UVec2 = UVec2::new(1200, 800);
 const WINDOW: UVec2 = UVec2::new(1280, 720);
 /// The viewpoints in a ring around them.
 const RING: u32 = 120;
@@ -25,11 +25,9 @@ impl Project {
     fn camera_at(&self, home: Home, offset: DVec3, size: Option<UVec2>) -> Camera {
         let (size, up) = (size.unwrap_or(STILL), self.capture.up);
         let remoteness = if home.orthographic { REMOTENESS } else { 1.0 };
-        let focal = remoteness * f64::from(size.min_element())
-            / 2.0
-            / (home.field_of_view_deg / 2.0).to_radians().tan();
+        let focal = remoteness * f64::from(STILL.y) / 2.0 / (home.field_of_view_deg / 2.0).to_radians().tan();
         Camera {
-            lens: Lens::pinhole(size, focal),
+            lens: Lens::pinhole(STILL, focal).fitted(size),
             scene_from_camera: Rigid::looking_at(home.target + offset * remoteness, home.target, up),
         }
     }

@@ -11,6 +11,8 @@ mod harness;
 mod headset;
 mod held_out;
 mod import;
+mod impossible;
+mod impossible_authoring;
 mod lenses;
 mod lumigraph;
 mod mock;

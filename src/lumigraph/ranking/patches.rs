@@ -23,8 +23,7 @@ impl Patches {
     /// Each face joins the nearest of some seeds, which are spaced as the nearest camera sees them.
     pub fn new(mesh: &Mesh, capture: &Capture) -> Self {
         let lens = capture.views[0].camera.lens;
-        let angle = crate::fitting::knob("PS", SPACING)
-            * (lens.size.as_dvec2() / lens.focal).element_product().sqrt();
+        let angle = SPACING * (lens.size.as_dvec2() / lens.focal).element_product().sqrt();
         let middles: Vec<DVec3> =
             mesh.faces.iter().map(|&face| mesh.corners(face).iter().sum::<DVec3>() / 3.0).collect();
         let mut seeds: Vec<DVec3> = Vec::new();

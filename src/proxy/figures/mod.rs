@@ -45,7 +45,7 @@ pub struct Home {
     pub eye: DVec3,
     /// The middle of the picture.
     pub target: DVec3,
-    /// Across the picture's shorter side.
+    /// From top to bottom of a picture of 3 by 2. One of another shape shows at least as much.
     pub field_of_view_deg: f64,
     /// Whether stills are drawn with parallel rays.
     #[serde(default)]
@@ -85,8 +85,8 @@ impl Default for Light {
         Self {
             direction: DVec3::Z,
             colour: Colour([255, 243, 224]),
-            strength: 0.75,
-            softness_deg: 1.5,
+            strength: 0.72,
+            softness_deg: 1.2,
             shadows: true,
         }
     }

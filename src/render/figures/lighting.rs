@@ -8,10 +8,10 @@ use crate::impossible::Model;
 use crate::render::uniforms::{Space, linear};
 
 /// The light from above, and from the ground.
-const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.50);
-const BOUNCE: Vec3 = Vec3::new(0.20, 0.18, 0.16);
+const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.49);
+const BOUNCE: Vec3 = Vec3::new(0.15, 0.13, 0.11);
 /// How bright the backdrop is, beside the ground under the figures.
-const BACKDROP: f32 = 0.78;
+const BACKDROP: f32 = 0.74;
 
 /// Which pixels are to be white.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -145,7 +145,7 @@ impl<'a> Painter<'a> {
             None => self.seat(commands, frame, (model, textures), canvas)?,
         };
         let scratch = (0, canvas.slot.1);
-        let map_side = size.min_element().next_multiple_of(256).clamp(512, 2048);
+        let map_side = (size.min_element() * 2 / 3).next_multiple_of(128).clamp(384, 1536);
         let easel = Easel {
             canvas,
             space: self.space,
@@ -156,7 +156,7 @@ impl<'a> Painter<'a> {
                 scratch,
                 "the shadow maps",
                 UVec2::splat(map_side),
-                sitting.layers.len(),
+                sitting.layers.len().max(3),
             )?,
         };
         let sum = targets.image(canvas.slot, "the figures", SUM, size)?;
