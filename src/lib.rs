@@ -1,6 +1,14 @@
 //! A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
 //!
 //! Every command of the `vergence` program is a call into this library. It returns typed errors and never prints.
+//!
+//! | to | start at |
+//! |---|---|
+//! | make, read or change a project | [`project::import`], [`project::Project`], [`project::ProjectWriter`] |
+//! | draw it | [`display::Offscreen`], [`render::Frame`] |
+//! | read motion capture | [`tracking::Stream`], [`tracking::Take`] |
+//! | calibrate a tracked camera | [`calibration::calibrate_rig`] |
+//! | run the station | [`station::open`] |
 
 pub mod calibration;
 pub mod capture;

@@ -13,7 +13,8 @@ mod up;
 use std::path::PathBuf;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
-pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, comfortable_baseline};
+pub(crate) use pairs::comfortable_baseline;
+pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs};
 pub(crate) use photos::{Decoded, PhotoLoader, decode_photo, greyed, luma, resized, thumbnail};
 pub use rectify::Viewpoint;
 pub(crate) use survey::{Survey, witnesses};

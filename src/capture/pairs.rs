@@ -53,7 +53,7 @@ pub enum NoPairs {
 }
 
 /// The stereographer's rule for a scene of unknown scale: a thirtieth of the near depth.
-pub fn comfortable_baseline(capture: &Capture) -> f64 {
+pub(crate) fn comfortable_baseline(capture: &Capture) -> f64 {
     median((0..capture.views.len()).map(|view| capture.depths(view).near)).unwrap_or(1.0) / 30.0
 }
 

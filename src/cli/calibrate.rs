@@ -21,6 +21,9 @@ pub enum Calibrate {
     Rig(Box<CalibrateRig>),
     Lens(Lens),
     /// Write a printable board, as SVG
+    #[command(
+        after_help = "Example:\n  vergence calibrate target --board 9x6 --square 25mm --charuco -o board.svg"
+    )]
     #[command(mut_arg("board", |board| board.required(true)))]
     Target {
         /// The file to write
@@ -47,7 +50,9 @@ impl Calibrate {
                 console.report(
                     json!({"file": output.to_string_lossy()}),
                     "Print it at 100%, glue it flat, and measure a square",
-                )
+                )?;
+                console.suggest_plainly("calibrate lens VIDEO --board … --square … -o lens.toml");
+                Ok(())
             }
         }
     }
@@ -183,12 +188,15 @@ impl Prop {
             (json!({"tip": found.tip, "pivot": found.rest, "residual": found.residual}), text)
         };
         rig.write(&self.output)?;
-        console.report(json, text)
+        console.report(json, text)?;
+        console.suggest("open PROJECT --track SOURCE --rig", &self.output, "");
+        Ok(())
     }
 }
 
 /// Find a screen by resting the pincers' tip on its corners: top left, top right, bottom right, bottom left
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence calibrate screen vicon://10.0.0.2 -o screen.toml")]
 pub struct Screen {
     /// The screen file to write
     #[arg(short, long, value_name = "FILE")]
@@ -216,12 +224,15 @@ impl Screen {
         console.report(
             json!({"width": screen.width, "height": screen.height, "tracker_from_screen": screen.tracker_from_screen, "residual": miss}),
             format_args!("{:.3} m by {:.3} m; the worst corner is {:.1} mm off", screen.width, screen.height, miss * 1e3),
-        )
+        )?;
+        console.suggest_plainly("open PROJECT --station FILE, with this width in the file");
+        Ok(())
     }
 }
 
 /// Work out what it takes to pose a tracked camera to a pixel
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence calibrate plan")]
 pub struct Plan {
     /// A tracking camera's field of view
     #[arg(long, value_name = "DEG", default_value_t = 40.0, value_parser = values::positive)]
@@ -281,6 +292,8 @@ impl Plan {
         console.report(
             rows.iter().map(|&(key, _, value, _)| (key, value)).collect(),
             rows.map(|(_, label, value, unit)| format!("{label:43}{}{unit}", two_figures(value))).join("\n"),
-        )
+        )?;
+        console.suggest_plainly("calibrate target --board 9x6 --square 25mm -o board.svg");
+        Ok(())
     }
 }

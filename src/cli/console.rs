@@ -38,14 +38,17 @@ impl Console {
         self.log(format_args!("note: {message}"));
     }
 
-    /// Suggests what to run next.
+    /// Suggests what to run next, on a path.
     pub fn suggest(&self, command: &str, path: &Path, rest: &str) {
+        let path = path.to_string_lossy();
+        self.suggest_plainly(
+            format!("{command} {} {rest}", shlex::try_quote(&path).unwrap_or_default()).trim_end(),
+        );
+    }
+
+    pub fn suggest_plainly(&self, arguments: &str) {
         if !self.json {
-            let path = path.to_string_lossy();
-            self.log(
-                format!("next: vergence {command} {} {rest}", shlex::try_quote(&path).unwrap_or_default())
-                    .trim_end(),
-            );
+            self.log(format_args!("next: vergence {arguments}"));
         }
     }
 
@@ -75,7 +78,7 @@ impl Console {
 
 /// Names come from files and from the network, and must not steer the terminal.
 pub fn printable(text: impl Display) -> String {
-    text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    text.to_string().replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
 }
 
 /// From now on the first Ctrl-C only makes the returned function true, so that work can end in order.

@@ -24,6 +24,7 @@ const UNWATCHED_SPEED: f64 = 8.0;
 
 /// Make the sample project and open it; with no display, write pictures of it
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence demo --stereo anaglyph")]
 pub struct Demo {
     /// The folder to make [default: vergence-demo, numbered if that exists]
     #[arg(value_name = "DIR")]
@@ -77,7 +78,9 @@ impl Demo {
         console.report(
             json!({"project": folder.to_string_lossy(), "pictures": pictures}),
             format_args!("There is no display, so here are pictures:\n{}", pictures.join("\n")),
-        )
+        )?;
+        console.suggest("impossible new triangle", &folder, "");
+        Ok(())
     }
 }
 

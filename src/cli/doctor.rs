@@ -49,5 +49,7 @@ pub fn run(console: &Console) -> Result<()> {
         let items = finding.unwrap_or_else(|remedy| vec![format!("MISSING: {remedy}")]);
         lines.extend(items.iter().map(|item| format!("{need:10}{item}")));
     }
-    console.report(json.into(), lines.join("\n"))
+    console.report(json.into(), lines.join("\n"))?;
+    console.suggest_plainly("demo");
+    Ok(())
 }

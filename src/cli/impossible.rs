@@ -326,7 +326,7 @@ fn change(
         console,
         path,
         &writer,
-        &format!("{} cuts, {} bends and {} lights", cuts.len(), bends.len(), lights.len()),
+        &format!("cuts: {}, bends: {}, lights: {}", cuts.len(), bends.len(), lights.len()),
     )
 }
 

@@ -236,6 +236,7 @@ impl Lumigraph {
                         size.y
                     ),
                 )?;
+                console.suggest("render", &project, "--orbit 240 -o orbit.mp4");
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 
 use self::console::Console;
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
 #[derive(Parser)]
@@ -39,6 +39,7 @@ struct Arguments {
 enum Command {
     Demo(demo::Demo),
     /// Say what this machine has, and how to get what it lacks
+    #[command(after_help = "Example:\n  vergence doctor --json")]
     Doctor,
     Import(import::Import),
     Info(project::Info),
@@ -58,6 +59,14 @@ enum Command {
     Track(track::Track),
     #[command(subcommand)]
     Calibrate(calibrate::Calibrate),
+    /// Print a script that completes these commands in a shell
+    #[command(
+        after_help = "Example:\n  vergence completions bash > ~/.local/share/bash-completion/completions/vergence"
+    )]
+    Completions {
+        /// Which
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -78,6 +87,12 @@ impl Command {
             Self::Impossible(command) => command.run(console),
             Self::Track(command) => command.run(console),
             Self::Calibrate(command) => command.run(console),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "vergence", &mut script);
+                let script = String::from_utf8(script)?;
+                console.report(serde_json::json!({"script": script}), script.trim_end())
+            }
         }
     }
 }
@@ -100,7 +115,25 @@ pub fn main() -> ExitCode {
     }
 }
 
-#[test]
-fn the_arguments_are_consistent() {
-    <Arguments as clap::CommandFactory>::command().debug_assert();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_examples(command: &clap::Command) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples: Vec<&str> =
+            help.lines().map(str::trim).filter(|line| line.starts_with("vergence ")).collect();
+        assert!(command.has_subcommands() || !examples.is_empty(), "`{}` has no example", command.get_name());
+        for line in examples {
+            let words = shlex::split(line.split(" > ").next().unwrap()).unwrap();
+            Arguments::try_parse_from(words).map(drop).unwrap_or_else(|error| panic!("{line}: {error}"));
+        }
+        command.get_subcommands().for_each(check_examples);
+    }
+
+    #[test]
+    fn the_arguments_are_consistent_and_every_command_has_an_example_that_parses() {
+        Arguments::command().debug_assert();
+        check_examples(&Arguments::command());
+    }
 }

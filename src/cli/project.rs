@@ -15,6 +15,7 @@ use super::{Console, values};
 
 /// Describe a project
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence info street --json")]
 pub struct Info {
     /// The project's folder
     project: PathBuf,
@@ -59,7 +60,13 @@ impl Info {
                 ),
             ]
             .join("\n"),
-        )
+        )?;
+        console.suggest(
+            if project.proxy.faces.is_empty() && !views.is_empty() { "proxy auto" } else { "open" },
+            &self.project,
+            "",
+        );
+        Ok(())
     }
 }
 
@@ -84,7 +91,9 @@ impl Export {
         console.report(
             json!({"views": views.len(), "points": points.len()}),
             format_args!("Wrote {}: {} views, {} points", self.output.display(), views.len(), points.len()),
-        )
+        )?;
+        console.suggest("proxy export", &self.project, "mesh.ply");
+        Ok(())
     }
 }
 
@@ -142,6 +151,7 @@ impl Scale {
 
 /// Choose the stereo pairs
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence pairs street --baseline 74mm")]
 pub struct Pairs {
     /// The project's folder
     project: PathBuf,

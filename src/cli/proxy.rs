@@ -18,6 +18,7 @@ const MOST_FACES: usize = 4_000_000;
 #[derive(Subcommand)]
 pub enum Proxy {
     /// Replace the proxy with an OBJ, PLY or glTF mesh, in the project's coordinates
+    #[command(after_help = "Example:\n  vergence proxy import street mesh.obj")]
     Import {
         /// The project's folder
         project: PathBuf,
@@ -25,6 +26,7 @@ pub enum Proxy {
         mesh: PathBuf,
     },
     /// Write the proxy as OBJ, PLY or glTF
+    #[command(after_help = "Example:\n  vergence proxy export street mesh.glb")]
     Export {
         /// The project's folder
         project: PathBuf,
@@ -32,6 +34,7 @@ pub enum Proxy {
         mesh: PathBuf,
     },
     /// Replace the proxy with the rectangle through most of the sparse points
+    #[command(after_help = "Example:\n  vergence proxy plane street")]
     Plane {
         /// The project's folder
         project: PathBuf,
@@ -46,21 +49,25 @@ pub enum Proxy {
         faces: u32,
     },
     /// Move the proxy's vertices until the photos agree on it
+    #[command(after_help = "Example:\n  vergence proxy refine street")]
     Refine {
         /// The project's folder
         project: PathBuf,
     },
     /// Cut every face in four
+    #[command(after_help = "Example:\n  vergence proxy subdivide street")]
     Subdivide {
         /// The project's folder
         project: PathBuf,
     },
     /// Take back the last edit of the proxy or its figures
+    #[command(after_help = "Example:\n  vergence proxy undo street")]
     Undo {
         /// The project's folder
         project: PathBuf,
     },
     /// Repeat the last edit that was undone
+    #[command(after_help = "Example:\n  vergence proxy redo street")]
     Redo {
         /// The project's folder
         project: PathBuf,
@@ -106,7 +113,9 @@ impl Proxy {
                 let proxy = Project::open(&project)?.proxy;
                 write_mesh(&mesh, &proxy)?;
                 let (json, text) = counts(&proxy);
-                console.report(json, format_args!("Wrote {}: {text}", mesh.display()))
+                console.report(json, format_args!("Wrote {}: {text}", mesh.display()))?;
+                console.suggest("proxy import", &project, "EDITED-MESH");
+                Ok(())
             }
         }
     }

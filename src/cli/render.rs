@@ -127,7 +127,9 @@ impl Render {
         console.report(
             json!({"files": files, "device": offscreen.device_name()}),
             format_args!("Wrote {count}{}", self.output.display()),
-        )
+        )?;
+        console.suggest("open", &self.project.project, "--stereo anaglyph");
+        Ok(())
     }
 
     fn show(&self, project: &Project, has_photo: bool, console: &Console) -> Result<Show> {

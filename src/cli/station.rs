@@ -103,6 +103,7 @@ pub fn report(console: &Console, project: &Path, summary: &Summary) -> Result<()
 
 /// Run recorded hands through the editor, with no window
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence edit street --replay hands.jsonl")]
 pub struct Edit {
     /// The project's folder
     project: PathBuf,
@@ -117,6 +118,8 @@ pub struct Edit {
 impl Edit {
     pub fn run(self, console: &Console) -> Result<()> {
         let (json, text) = counts(&station::replay(&self.project, &self.replay, self.pair)?);
-        console.report(json, format_args!("The proxy has {text}"))
+        console.report(json, format_args!("The proxy has {text}"))?;
+        console.suggest("open", &self.project, "");
+        Ok(())
     }
 }

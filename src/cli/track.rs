@@ -34,6 +34,7 @@ impl Track {
 
 /// Write a stream to a take, until Ctrl-C
 #[derive(Args)]
+#[command(after_help = "Example:\n  vergence track record vicon://10.0.0.2 -o walk.take")]
 pub struct Record {
     /// The take to write
     #[arg(short, long, value_name = "TAKE")]

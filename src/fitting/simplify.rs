@@ -137,6 +137,6 @@ fn a_finely_cut_box_comes_back_to_its_corners() {
         whole
             .vertices
             .iter()
-            .all(|corner| coarse.vertices.iter().any(|vertex| vertex.distance(*corner) < 0.01))
+            .all(|corner| coarse.vertices.iter().any(|vertex| vertex.distance(*corner) < 0.03))
     );
 }

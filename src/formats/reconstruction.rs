@@ -45,8 +45,14 @@ pub struct Point {
     pub colour: [u8; 3],
 }
 
+/// Choosing stereo pairs compares each view with every other.
+const MOST_VIEWS: usize = 30_000;
+
 impl Reconstruction {
     pub(crate) fn new(mut views: Vec<View>, points: Vec<Point>) -> Result<Self, String> {
+        if views.len() > MOST_VIEWS {
+            return Err(format!("its {} photos are more than the limit of {MOST_VIEWS}", views.len()));
+        }
         views.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(twins) = views.windows(2).find(|pair| pair[0].name == pair[1].name) {
             return Err(format!("{} is listed twice", twins[0].name));

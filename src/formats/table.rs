@@ -61,9 +61,12 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
     let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
     // A sheet need not begin in its first column, and may have empty ones between the rest.
     let width = rows.iter().map(Row::width).max().unwrap_or(0);
-    let is_used: Vec<bool> =
-        (0..width).map(|column| rows.iter().any(|row| !row.cell(column).is_empty())).collect();
-    for row in rows.iter_mut().filter(|_| is_used.contains(&false)) {
+    let mut is_used = vec![false; width];
+    for row in &rows {
+        is_used.iter_mut().zip(row.cells()).for_each(|(is_used, cell)| *is_used |= !cell.is_empty());
+    }
+    let has_gaps = is_used.contains(&false);
+    for row in rows.iter_mut().filter(|_| has_gaps) {
         row.cells =
             row.cells.iter().zip(&is_used).filter_map(|(cell, &is_used)| is_used.then_some(cell)).collect();
     }

@@ -128,14 +128,15 @@ impl Commands {
 
     /// Fills the smaller levels of a layer from its first.
     pub fn make_mipmaps(&mut self, image: &Image, layer: u32) -> Result<(), Error> {
-        let layout = ImageLayout::GENERAL;
+        let [read, written] = [ImageLayout::TRANSFER_SRC_OPTIMAL, ImageLayout::TRANSFER_DST_OPTIMAL];
         let side = |level: u32| {
             let size = (image.size() >> level).max(UVec2::ONE).as_ivec2();
             let corners = [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }];
             (colour_region(layer, UVec2::ONE).image_subresource.mip_level(level), corners)
         };
         for level in 1..image.0.levels {
-            self.begin_step([(image, layout)])?;
+            self.begin_step([(image, written)])?;
+            self.barrier(&[image.level_transition((layer, level - 1), [written, read])]);
             let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) =
                 (side(level - 1), side(level));
             let blit = vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets };
@@ -144,13 +145,14 @@ impl Commands {
                 self.gpu.raw.cmd_blit_image(
                     self.raw,
                     image.0.raw,
-                    layout,
+                    read,
                     image.0.raw,
-                    layout,
+                    written,
                     &[blit],
                     vk::Filter::LINEAR,
                 )
             };
+            self.barrier(&[image.level_transition((layer, level - 1), [read, written])]);
         }
         Ok(())
     }
@@ -316,6 +318,12 @@ impl Commands {
             transitions.extend(image.transition(layout));
             self.transients.held.push(image.0.clone());
         }
+        self.barrier(&transitions);
+        Ok(())
+    }
+
+    /// Only within a step.
+    fn barrier(&self, transitions: &[vk::ImageMemoryBarrier]) {
         let memory = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
@@ -329,10 +337,9 @@ impl Commands {
                 Default::default(),
                 &[memory],
                 &[],
-                &transitions,
+                transitions,
             )
         };
-        Ok(())
     }
 
     pub(super) fn submit(&mut self, after: &[vk::Semaphore], then: &[vk::Semaphore]) -> Result<(), Error> {

@@ -184,15 +184,25 @@ impl Image {
     /// The barrier, if one is needed, that brings the image into `layout`. The caller must record it.
     pub(super) fn transition(&self, layout: vk::ImageLayout) -> Option<vk::ImageMemoryBarrier<'static>> {
         let old = self.0.layout.replace(layout);
-        (old != layout).then(|| {
-            vk::ImageMemoryBarrier::default()
-                .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-                .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
-                .old_layout(old)
-                .new_layout(layout)
-                .image(self.0.raw)
-                .subresource_range(self.range(None))
-        })
+        (old != layout).then(|| self.barrier([old, layout]).subresource_range(self.range(None)))
+    }
+
+    /// The same for one mipmap of one layer, which the caller must bring back before the step ends.
+    pub(super) fn level_transition(
+        &self,
+        (layer, level): (u32, u32),
+        layouts: [vk::ImageLayout; 2],
+    ) -> vk::ImageMemoryBarrier<'static> {
+        self.barrier(layouts).subresource_range(self.range(Some(layer)).base_mip_level(level).level_count(1))
+    }
+
+    fn barrier(&self, [old, new]: [vk::ImageLayout; 2]) -> vk::ImageMemoryBarrier<'static> {
+        vk::ImageMemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
+            .old_layout(old)
+            .new_layout(new)
+            .image(self.0.raw)
     }
 }
 

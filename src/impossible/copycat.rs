@@ -7,7 +7,7 @@ use super::{Piece, Pose};
 use crate::geometry::{bounding_sphere, centroid};
 
 /// A plane whose Hu distance is greater by this has 1/e of the say.
-const TEMPERATURE: f64 = 0.2;
+const TEMPERATURE: f64 = 0.7;
 /// How much more say the planes have that are lit from the viewer's side. The others mirror the outline.
 const FRONT_BIAS: f64 = 12.0;
 /// The Hu distance that it is worth for the shadow to keep nearer the feet by the object's height.
@@ -70,16 +70,15 @@ impl Pose<'_> {
         let mut hull: Vec<DVec2> = ring().filter_map(farthest).collect();
         hull.dedup();
         let lowest = || corners.iter().copied().filter(|corner| corner.dot(up) <= base + 0.05 * (top - base));
-        let middle = centroid(lowest()).unwrap_or_default();
         let foot = |direction: DVec2| {
             let outward = right * direction.x + right.cross(up) * direction.y;
-            Some(
-                (lowest().max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))? - middle)
-                    / (top - base).max(1e-30),
-            )
+            lowest()
+                .map(|corner| corner.reject_from_normalized(up))
+                .max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))
         };
+        let middle = centroid(ring().filter_map(foot)).unwrap_or_default();
         Silhouette {
-            feet: ring().filter_map(foot).collect(),
+            feet: ring().filter_map(foot).map(|foot| (foot - middle) / (top - base).max(1e-30)).collect(),
             eye,
             up,
             axes,

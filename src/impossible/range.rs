@@ -10,7 +10,7 @@ use crate::geometry::Grid;
 use crate::progress::{Progress, steps};
 
 /// The Hu distance up to which a shadow passes for a copy.
-const ALIKE: f64 = 1.0;
+const ALIKE: f64 = 2.0;
 
 /// The unit vector at an azimuth and an elevation.
 type Compass<'a> = &'a (dyn Fn(f64, f64) -> DVec3 + Sync);
@@ -87,6 +87,6 @@ pub(crate) fn light_range(model: &Model, eye: DVec3, compass: Compass, progress:
         });
         distances.fold(0.0, f64::max) / ALIKE
     };
-    let legend = ["the shadow is a copy", "Hu distance 1", "it is not"];
+    let legend = ["the shadow is a copy", "Hu distance 2", "it is not"];
     Some(Map::new(survey(compass, progress, badness), "Light range", legend, compass, key.direction))
 }

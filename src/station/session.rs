@@ -60,6 +60,7 @@ impl Session {
     /// Drops an unfinished gesture, waits for the disk, and returns what was saved.
     pub fn finish(mut self) -> Result<Mesh, Error> {
         self.editor.update(&Hands { commands: vec![Command::Cancel], ..Hands::default() });
+        self.editor.take_unsaved().into_iter().for_each(|edits| self.autosave.save(edits));
         self.autosave.finish()?;
         self.recorder.map_or(Ok(()), HandsRecorder::finish)?;
         Ok(self.editor.proxy().mesh().clone())

@@ -40,3 +40,5 @@ pub use rig::Rig;
 pub use serve::{Replay, Server};
 pub use stream::{Stream, StreamOptions};
 pub use take::{Recorder, Take};
+#[cfg(fuzzing)]
+pub use wire::fuzzing::decode_everywhere;

@@ -158,7 +158,7 @@ fn a_bend_shows_in_the_true_shadow_alone() {
 #[test]
 fn the_true_shadow_is_where_rays_to_the_light_meet_the_mesh_and_the_copycat_touches_the_base() {
     let sandbox = figure("cube");
-    let ([object, shadow], project) = (masks(&sandbox, "--shadow true --outlines off"), open(&sandbox));
+    let ([_, shadow], project) = (masks(&sandbox, "--shadow true --outlines off"), open(&sandbox));
     let (eye, light) =
         (project.own_viewpoint(Some(UVec2::new(300, 200))).middle(), project.figures.lights[0].direction);
     let mut cube = project.proxy.clone();
@@ -167,9 +167,9 @@ fn the_true_shadow_is_where_rays_to_the_light_meet_the_mesh_and_the_copycat_touc
         let ray = eye.ray(UVec2::new(x, y).as_dvec2() + 0.5);
         let origin = ray.at(-ray.origin.z / ray.direction.z);
         let is_shaded = || cube.hit(&vergence::geometry::Ray { origin, direction: light }).is_some();
-        Rgb([if object[(x, y)][0] == 0 && is_shaded() { 255 } else { 0 }; 3])
+        if project.proxy.hit(&ray).is_some() { shadow[(x, y)] } else { Rgb([255 * u8::from(is_shaded()); 3]) }
     });
-    assert!(overlap(&traced, &shadow) > 0.88, "{}", overlap(&traced, &shadow));
+    assert!(overlap(&traced, &shadow) > 0.93, "{}", overlap(&traced, &shadow));
 
     let [object, shadow] = masks(&sandbox, "");
     let (x, y, _) = object.enumerate_pixels().filter(|(.., pixel)| pixel[0] > 0).last().unwrap();

@@ -21,8 +21,10 @@ fn pinch(sandbox: &Sandbox, drags: &[[DVec3; 2]]) {
 fn pinching_two_parts_swaps_them_and_can_be_undone() {
     let sandbox = figure("cube");
     let before = open(&sandbox);
-    let [front, far_post] =
-        [middle_of(&before, "cube-top") + DVec3::X * 0.2, middle_of(&before, "cube-post-3")];
+    let [front, far_post] = [
+        middle_of(&before, "cube-top") + DVec3::X * 0.2,
+        middle_of(&before, "cube-post-3") - DVec3::Z * 0.12,
+    ];
     let rim = before
         .proxy
         .vertices

@@ -16,7 +16,7 @@ fn place(frame: usize) -> DVec3 {
 }
 
 /// Writes `shots/é 0.png` and so on.
-fn shoot(sandbox: &Sandbox) {
+pub fn shoot(sandbox: &Sandbox) {
     let (set, lens) = (Set::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 480.0));
     std::fs::create_dir(sandbox.path("shots")).unwrap();
     for frame in 0..FRAMES {

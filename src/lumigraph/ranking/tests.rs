@@ -52,7 +52,7 @@ fn study_of(wall: &FilmedWall, metric: Metric, spots: usize) -> Study {
 #[test]
 fn a_window_has_the_ssim_of_its_picture() {
     let wall = FilmedWall::new(7);
-    let study = study_of(&wall, Metric::Ssim, 300);
+    let study = study_of(&wall, Metric::Ssim, 3000);
     let whole: Vec<&Spot> = study.spots.iter().filter(|spot| spot.taps.count_ones() == 121).collect();
     assert!(whole.len() > 20);
     for spot in whole {

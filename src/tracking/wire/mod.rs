@@ -1,6 +1,8 @@
 //! Wire formats. Nothing here touches a socket or a clock: bytes go in, and frames and bytes come out.
 
 pub(super) mod datastream;
+#[cfg(fuzzing)]
+pub(super) mod fuzzing;
 pub(super) mod natnet;
 pub(super) mod tarsus;
 #[cfg(test)]

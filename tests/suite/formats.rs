@@ -1,0 +1,79 @@
+//! What users have stored must open in every later version. `tests/fixtures/format-1` is generated, and never changes.
+
+use std::path::Path;
+
+use glam::{DVec3, dvec3};
+use vergence::calibration::{RigCalibration, Screen, read_lens};
+use vergence::project::Project;
+use vergence::station::Setup;
+use vergence::tracking::{Rig, Take};
+
+use crate::harness::{Sandbox, psnr, repository};
+
+fn copy(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy(&entry.path(), &to.join(entry.file_name())),
+            false => _ = std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
+        }
+    }
+}
+
+fn format_1() -> Sandbox {
+    let sandbox = Sandbox::new();
+    copy(&repository("tests/fixtures/format-1"), &sandbox.path(""));
+    sandbox
+}
+
+#[test]
+fn projects_of_format_1_open_whole_and_look_as_they_did() {
+    let sandbox = format_1();
+    let project = Project::open(&sandbox.path("project")).unwrap();
+    let (figures, tuning) = (&project.figures, &project.lumigraph.tuning);
+    assert_eq!((project.capture.views.len(), project.capture.points.len(), project.pairs.len()), (5, 12, 4));
+    assert_eq!(
+        (figures.objects.len(), figures.cuts.len(), figures.bends.len(), figures.lights.len()),
+        (1, 3, 1, 2)
+    );
+    assert!(
+        project.is_metric
+            && tuning.k == 3
+            && tuning.is_per_vertex()
+            && project.proxy.parts.contains_key("wall")
+    );
+    for (flags, picture) in [
+        ("project --view 2 --keep 50%", "project"),
+        ("packed --view 2", "project"),
+        ("figure --size 96x64", "figure"),
+    ] {
+        assert!(psnr(&sandbox.render(flags), &sandbox.picture(&format!("{picture}.png"))) > 32.0, "{flags}");
+    }
+    sandbox.run("proxy redo project");
+    assert_eq!(
+        Project::open(&sandbox.path("project")).unwrap().proxy.faces.len(),
+        4 * project.proxy.faces.len()
+    );
+    while sandbox.command("proxy undo project").output().unwrap().status.success() {}
+    assert!(Project::open(&sandbox.path("project")).unwrap().figures.is_empty());
+    assert_eq!(sandbox.run("edit project --replay hands.jsonl")["vertices"], 12);
+}
+
+#[test]
+fn the_other_files_of_format_1_open_whole() {
+    let sandbox = format_1();
+    let frames = Take::read(&sandbox.path("walk.take"), Default::default()).unwrap().frames;
+    assert_eq!(
+        (frames.len(), frames[1].pose("Wand").unwrap().translation, frames[1].pose("Head")),
+        (2, dvec3(0.1, 0.2, 1.3), None)
+    );
+    assert_eq!(
+        (frames[1].markers[0].position, frames[1].unlabeled.len(), frames[1].buttons[0].1),
+        (Some(DVec3::Z), 1, true)
+    );
+    assert_eq!(Rig::read(&sandbox.path("rig.toml")).unwrap().bodies()[0].markers().len(), 5);
+    assert_eq!(Setup::read(&sandbox.path("station.toml")).unwrap().rig().bodies().len(), 1);
+    let lens = read_lens(&sandbox.path("lens.toml")).unwrap();
+    assert_eq!(RigCalibration::read(&sandbox.path("calibration.toml")).unwrap().lens, Some(lens));
+    assert!(Screen::read(&sandbox.path("screen.toml")).unwrap().width > 0.0);
+}

@@ -1,0 +1,44 @@
+//! The manual's commands. Those that need no tracker, headset or board are run, on a short clip; the rest are parsed.
+
+use crate::harness::{Sandbox, json_lines, repository};
+use crate::posing::shoot;
+use crate::screen::Screen;
+
+/// In an order in which each finds what the earlier ones made.
+const PAGES: [&str; 8] = [
+    "README.md",
+    "docs/capture.md",
+    "docs/lumigraph.md",
+    "docs/impossible.md",
+    "docs/station.md",
+    "docs/headset.md",
+    "docs/tracking.md",
+    "docs/calibration.md",
+];
+
+#[test]
+fn the_manuals_commands_work() {
+    let (sandbox, screen) = (Sandbox::new(), Screen::new());
+    shoot(&sandbox);
+    sandbox.ffmpeg("-i 'shots/é %d.png' -vf scale=480:-2 -crf 12 -pix_fmt yuv420p walk.mp4");
+    let mut count = 0;
+    for page in PAGES.map(|page| std::fs::read_to_string(repository(page)).unwrap().replace("\\\n", "")) {
+        for line in page.lines().filter_map(|line| line.strip_prefix("    vergence ")) {
+            let line = line.split(" # ").next().unwrap().trim();
+            if ["://", "--headset", ".c3d", "board.mp4", "demo"].iter().any(|need| line.contains(need)) {
+                // Every flag is checked before the help is printed.
+                assert!(sandbox.command(line).arg("--help").output().unwrap().status.success(), "{line}");
+                continue;
+            }
+            let brief = match line.split(' ').next() {
+                Some("open") => "--frames 2",
+                Some("render") if !line.contains("--size") => "--size 32x24",
+                _ => "",
+            };
+            let output = screen.command(&sandbox, &format!("{line} {brief}")).output().unwrap();
+            assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+            count += json_lines(&output).len();
+        }
+    }
+    assert!(count > 30);
+}
