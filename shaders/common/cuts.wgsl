@@ -24,6 +24,7 @@ struct Cuts {
 }
 
 @group(0) @binding(0) var<uniform> cuts: Cuts;
+// The depths of the parts that others are behind. Layer 0 has the uncut photographed proxy, which may hide those.
 @group(0) @binding(1) var covers: texture_depth_2d_array;
 
 // 1 - α of the published method. A clean cut is given the width of `softest`, as a share of its depth.
@@ -44,7 +45,9 @@ fn opacity_at(point: vec3f, pixel: vec2f, softest: f32) -> f32 {
         if condition.cover < 0 {
             removed *= removal(condition, local.xy / local.z, softest);
         } else {
-            removed *= f32(pixel.x >= 0.0 && textureLoad(covers, vec2u(max(pixel, vec2f())), condition.cover, 0) > 0.0);
+            let texel = vec2u(max(pixel, vec2f()));
+            let cover = textureLoad(covers, texel, condition.cover, 0);
+            removed *= f32(pixel.x >= 0.0 && cover > 0.0 && cover >= textureLoad(covers, texel, 0, 0));
         }
         opacity *= 1.0 - removed * condition.is_last;
         removed = mix(removed, 1.0, condition.is_last);

@@ -123,7 +123,11 @@ fn unhidden(source: Source, sighting: Sighting) -> f32 {
 // The same, fading too across the outline of what hides it.
 fn softly_unhidden(source: Source, sighting: Sighting) -> f32 {
     let texel = in_depth_map(source, sighting) - 0.5;
-    let nearness = textureGather(depth_maps, trilinear, (floor(texel) + 1.0) / vec2f(textureDimensions(depth_maps)), source.layer);
+    let around = vec4u(clamp(texel.xyxy + vec4f(0.0, 0.0, 1.0, 1.0), vec4f(0.0), vec2f(textureDimensions(depth_maps)).xyxy - 1.0));
+    let nearness = vec4f(
+        textureLoad(depth_maps, around.xw, source.layer, 0), textureLoad(depth_maps, around.zw, source.layer, 0),
+        textureLoad(depth_maps, around.zy, source.layer, 0), textureLoad(depth_maps, around.xy, source.layer, 0),
+    );
     let hidden = smoothstep(HIDDEN.xxxx, HIDDEN.yyyy, sighting.depth * nearness / NEAR - 1.0);
     let rows = mix(hidden.wx, hidden.zy, fract(texel.x));
     return 1.0 - mix(rows.x, rows.y, fract(texel.y));

@@ -12,6 +12,7 @@ mod project;
 mod proxy;
 mod render;
 mod source;
+mod staging;
 mod station;
 mod track;
 mod values;

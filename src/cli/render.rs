@@ -13,8 +13,8 @@ use vergence::formats::{Reconstruction, write_picture, write_video};
 use vergence::project::Project;
 use vergence::render::{Frame, Show, Stereo};
 
-use super::impossible::Staging;
 use super::lumigraph::{Blending, Keep, Loaded, view_named};
+use super::staging::Staging;
 use super::{Console, values};
 
 /// Draw pictures with no window

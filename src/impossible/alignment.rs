@@ -8,7 +8,7 @@ use crate::geometry::centroid;
 use crate::proxy::{Anchor, Object, Stretch};
 
 /// The least and the most that a slab may be multiplied by before the figure is no longer itself.
-const LIMITS: [f64; 2] = [0.25, 2.0];
+const LIMITS: [f64; 2] = [0.05, 4.0];
 /// How far anchors may stay apart on the screen, as a share of their distance in space.
 const TOLERANCE: f64 = 2e-4;
 

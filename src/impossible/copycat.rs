@@ -160,7 +160,8 @@ impl Flattening<'_> {
         let (&Silhouette { eye, up, base, ramp, .. }, bent) = (self.silhouette, pose.bend(piece, point));
         let steps = (eye.dot(self.normal) - self.offset) / (eye - bent).dot(self.normal).max(1e-30);
         let flat = eye.lerp(bent, steps.clamp(0.2, 5.0));
-        let share = self.strength * ((flat.dot(up) - base) / ramp.max(1e-30)).clamp(0.0, 1.0);
+        let share =
+            self.strength * ((flat.dot(up).max(bent.dot(up)) - base) / ramp.max(1e-30)).clamp(0.0, 1.0);
         bent.lerp(flat, share)
     }
 }

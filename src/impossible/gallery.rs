@@ -62,15 +62,15 @@ fn cube(kit: &mut Kit) {
     blocks
         .extend(posts.map(|(post, x, y)| (post, [x * inner, y * inner, low], [x * outer, y * outer, high])));
     kit.blocks(&blocks);
-    kit.paint(paint(0x3aa6b9, None));
+    kit.paint(paint(0x45b8cc, None));
     // From whichever side it is seen, the nearest post passes behind a far bar.
     for (post, x, y) in posts {
         kit.cut(post, Some(if x > 0.0 { "back" } else { "front" }), &[]);
         kit.cut(post, Some(if y > 0.0 { "left" } else { "right" }), &[]);
     }
-    kit.ball("ball", [-3.2, 6.4, 0.0], 0.9);
+    kit.ball("ball", [-4.4, 7.6, 0.0], 0.9);
     kit.paint_scenery(paint(0xf2a541, None));
-    kit.view = dvec3(1.0, 0.48, 0.5);
+    (kit.view, kit.key) = (dvec3(1.0, 0.48, 0.5), [-72.0, 42.0]);
 }
 
 fn triangle(kit: &mut Kit) {
@@ -93,6 +93,7 @@ fn triangle(kit: &mut Kit) {
     kit.stretch(Y, [-0.5, -1.3], &[]);
     kit.turned("pedestal", [0.0, 0.0, -1.1], Z, 48, &[(1.5, 0.0), (1.5, 0.3), (1.0, 0.3), (1.0, 1.1)]);
     kit.paint_scenery(paint(0xfaf6ee, None));
+    (kit.key, kit.is_orthographic) = ([78.0, 48.0], true);
 }
 
 fn staircase(kit: &mut Kit) {
@@ -195,7 +196,7 @@ fn fence(kit: &mut Kit) {
     kit.paint(paint(0xf7e9c6, None));
     rails.iter().for_each(|rail| kit.rod("rails", rail.ends[0].into(), rail.ends[1].into(), radius));
     kit.paint(paint(0xd1495b, None));
-    kit.view = dvec3(1.0, 0.62, 0.42);
+    (kit.view, kit.key) = (dvec3(1.0, 0.62, 0.42), [-52.0, 42.0]);
 }
 
 fn waterfall(kit: &mut Kit) {

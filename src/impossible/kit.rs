@@ -20,6 +20,8 @@ pub(super) struct Kit {
     /// The direction from which the figure is right as it is built.
     pub view: DVec3,
     pub is_orthographic: bool,
+    /// The key light's azimuth from the view, and its elevation, in degrees.
+    pub key: [f64; 2],
 }
 
 pub(super) fn paint(rgb: u32, texture: Option<(&str, f64)>) -> Paint {
@@ -39,7 +41,14 @@ impl Kit {
     pub fn new(name: &str) -> Self {
         let mut figures = Figures { outlines: true, ..Figures::default() };
         figures.objects.insert(name.into(), Object { copycat: Some(1.0), ..Object::default() });
-        Self { name: name.into(), mesh: Mesh::default(), figures, view: DVec3::ONE, is_orthographic: false }
+        Self {
+            name: name.into(),
+            mesh: Mesh::default(),
+            figures,
+            view: DVec3::ONE,
+            is_orthographic: false,
+            key: [-70.0, 48.0],
+        }
     }
 
     fn named(&self, part: &str) -> String {

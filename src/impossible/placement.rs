@@ -24,15 +24,21 @@ pub(crate) struct Site {
     pub has_photos: bool,
 }
 
-fn lights(view: DVec3) -> Vec<Light> {
+/// Photos are brighter than the studio, and so is the fill among them.
+fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> Vec<Light> {
     let direction = |turn: f64, elevation: f64| {
         let level = DQuat::from_rotation_z(turn.to_radians()) * view.with_z(0.0).normalize();
         level * elevation.to_radians().cos() + DVec3::Z * elevation.to_radians().sin()
     };
-    let fill = Light { colour: Colour([200, 220, 255]), strength: 0.1, shadows: false, ..Light::default() };
+    let fill = Light {
+        colour: Colour([200, 220, 255]),
+        strength: if has_photos { 0.3 } else { 0.1 },
+        shadows: false,
+        ..Light::default()
+    };
     vec![
-        Light { direction: direction(-72.0, 50.0), ..Light::default() },
-        Light { direction: direction(80.0, 20.0), ..fill },
+        Light { direction: direction(turn, elevation), ..Light::default() },
+        Light { direction: direction(-turn * if has_photos { 0.2 } else { 1.0 }, 15.0), ..fill },
     ]
 }
 
@@ -76,7 +82,7 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
     kit.mesh.vertices.iter_mut().for_each(|vertex| *vertex = motion.transform_point3(*vertex));
     kit.figures.transform(motion);
     if figures.lights.is_empty() {
-        figures.lights = lights(kit.view);
+        figures.lights = lights(&kit, site.has_photos);
         figures
             .lights
             .iter_mut()

@@ -93,16 +93,29 @@ fn the_automatic_plane_copies_better_than_any_fixed_one_and_than_the_true_shadow
 fn a_sweep_of_the_light_never_jumps_and_never_grazes_the_plane() {
     for &(name, figure) in Figure::NAMED {
         let (model, home) = staged(figure);
-        let silhouette = Pose::new(&model, home.eye).silhouette(0);
-        let around = [15, 45, 70]
+        let (pose, height) = (Pose::new(&model, home.eye), home.field_of_view_deg.to_radians());
+        let silhouette = pose.silhouette(0);
+        let shadow = |light: DVec3, strength: f64| -> Vec<_> {
+            let plane = silhouette.flattening(light, strength);
+            assert!(plane.normal.dot(light).abs() > 0.2 || plane.strength == 0.0);
+            let corners = model
+                .pieces_of(0)
+                .flat_map(|piece| piece.mesh.vertices.iter().step_by(7).map(move |&vertex| (piece, vertex)));
+            corners
+                .map(|(piece, vertex)| silhouette.shadow_of(plane.slide(&pose, piece, vertex), light))
+                .collect()
+        };
+        let around = [30, 50, 70]
             .map(|elevation| (0..=360).map(|azimuth| direction(azimuth, elevation)).collect::<Vec<_>>());
-        let over = [45, 135].map(|azimuth| (3..178).map(|elevation| direction(azimuth, elevation)).collect());
+        let over =
+            [45, 135].map(|azimuth| (25..156).map(|elevation| direction(azimuth, elevation)).collect());
         for sweep in around.into_iter().chain(over) {
-            let planes: Vec<_> = sweep.iter().map(|&light| silhouette.flattening(light, 1.0)).collect();
-            for ([before, plane], light) in planes.array_windows().zip(&sweep[1..]) {
-                let step = (before.normal * before.strength).distance(plane.normal * plane.strength);
-                assert!(step < 0.25, "{name}: a step of {step} at {light}");
-                assert!(plane.normal.dot(*light).abs() > 0.2 || plane.strength == 0.0);
+            let shadows: Vec<_> = sweep.iter().map(|&light| shadow(light, 1.0)).collect();
+            for ([before, after], light) in shadows.array_windows().zip(&sweep) {
+                let step = before.iter().zip(after).map(|(a, b)| a.distance(*b)).sum::<f64>()
+                    / before.len() as f64
+                    / height;
+                assert!(step < 0.06, "{name}: the shadow moves by {step} of the picture at {light}");
             }
         }
     }

@@ -25,9 +25,7 @@ fn write(writer: &mut ProjectWriter, unsaved: &mut Unsaved, factor: &mut f64) ->
     events.iter_mut().for_each(|event| event.scale(*factor));
     mesh.vertices.iter_mut().for_each(|vertex| *vertex *= *factor);
     let mut figures = unsaved.figures.clone();
-    if *factor != 1.0 {
-        figures.scale(*factor);
-    }
+    figures.scale(*factor);
     writer.save(&events, mesh, figures)
 }
 

@@ -145,7 +145,7 @@ fn a_bend_shows_in_the_true_shadow_alone() {
     assert!(masks(&sandbox, "--copycat-strength 0")[1] == truth && overlap(&copycat, &truth) < 0.8);
     let DVec3 { x, y, z } = middle_of(&open(&sandbox), "cube-post-1");
     sandbox.run(&format!(
-        "impossible bend p cube-post-1 --axis {x},{y},{z},{x},{y},{} --reach 17cm --away 60cm",
+        "impossible bend p cube-post-1 --axis {x},{y},{z},{x},{y},{} --reach 17cm --toward 60cm",
         z + 0.01
     ));
     let ([bent_object, bent_copycat], [_, bent_truth]) =

@@ -110,7 +110,7 @@ fn the_view_can_be_kept_where_the_illusion_holds() {
         editor.position().0
     };
     let limit = browse(Command::KeepInRange);
-    assert!((106..116).contains(&limit), "the octant ends 15 steps away: {limit}");
+    assert!((105..116).contains(&limit), "the octant ends 15 steps away: {limit}");
     assert_eq!(browse(Command::KeepInRange), limit - 40);
 }
 

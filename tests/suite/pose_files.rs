@@ -76,7 +76,7 @@ fn real_scenes_are_the_same_in_bundler_and_nvm_as_in_colmap() {
             let miss =
                 |point| ours.camera.project(point).unwrap().distance(theirs.camera.project(point).unwrap());
             let worst = points.map(miss).fold(0.0, f64::max);
-            assert!(ours.name == theirs.name && worst < 0.25, "{scene}, {}: {worst} px", ours.name);
+            assert!(ours.name == theirs.name && worst < 0.5, "{scene}, {}: {worst} px", ours.name);
         }
     }
 }

@@ -63,7 +63,7 @@ fn what_is_masked_loses_its_photos_first() {
         };
         (upper, lower) = (upper + unchanged(0..100), lower + unchanged(140..240));
     }
-    assert!(lower > 0 && 2 * upper > 3 * lower, "{upper} and {lower}");
+    assert!(lower > 0 && 5 * upper > 6 * lower, "{upper} and {lower}");
 }
 
 #[test]

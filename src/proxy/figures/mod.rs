@@ -290,6 +290,8 @@ impl Figures {
     }
 
     pub(crate) fn scale(&mut self, factor: f64) {
-        self.transform(DAffine3::from_scale(DVec3::splat(factor)));
+        if factor != 1.0 {
+            self.transform(DAffine3::from_scale(DVec3::splat(factor)));
+        }
     }
 }

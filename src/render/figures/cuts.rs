@@ -51,7 +51,7 @@ impl Cuts {
             Self { eye: space.camera(eye), stride: STRIDES[piece % STRIDES.len()], ..Zeroable::zeroed() };
         let conditions = cuts.iter().flat_map(|cut| {
             let cover = cut.behind.as_ref().and_then(|far| covers.iter().position(|cover| cover == far));
-            let overlap = cover.map(|layer| Condition { cover: layer as i32, ..Zeroable::zeroed() });
+            let overlap = cover.map(|layer| Condition { cover: 1 + layer as i32, ..Zeroable::zeroed() });
             let mut all: Vec<_> =
                 cut.axes.iter().map(|axis| near_axis(space, eye, axis)).chain(overlap).collect();
             all.last_mut().into_iter().for_each(|last| last.is_last = 1.0);
@@ -61,6 +61,10 @@ impl Cuts {
             (*slot, this.count) = (condition, this.count + 1);
         }
         this
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub fn at_sample(&self, sample: u32) -> Self {

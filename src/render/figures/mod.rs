@@ -6,14 +6,16 @@
 
 mod batch;
 mod cuts;
+mod easel;
 mod lighting;
 mod shadows;
 mod textures;
 
 use std::collections::HashMap;
 
-use batch::{Batch, Batcher};
-use glam::{DVec2, UVec2};
+use batch::{Batch, Batcher, Shape};
+use easel::Easel;
+use glam::UVec2;
 use lighting::Lighting;
 pub(crate) use lighting::Mask;
 use shadows::Layer;
@@ -24,8 +26,8 @@ use super::uniforms::Space;
 use super::{COLOUR, Canvas, Error, Frame, Pace, Targets};
 use crate::capture::Capture;
 use crate::geometry::Camera;
-use crate::gpu::{self, Binding, Commands, Depth, Draw, Format, Image, Mix, Pass, Raster, shaders};
-use crate::impossible::{Model, Pose};
+use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Mix, Pass, Raster, shaders};
+use crate::impossible::{Model, Piece, Pose};
 use crate::proxy::Revision;
 
 const SAMPLES: u32 = 64;
@@ -42,8 +44,8 @@ fn sequence(sample: u32, kind: usize) -> [f64; 2] {
 struct Sitting {
     subject: (Revision, Camera, Camera),
     batches: Vec<Batch>,
-    /// For each layer of the covers, its batch.
-    covers: Vec<usize>,
+    /// What each layer of the covers is drawn from.
+    covers: Vec<Vec<Shape>>,
     layers: Vec<Layer>,
     lighting: Lighting,
     /// What takes the place of the picture below.
@@ -105,14 +107,24 @@ impl<'a> Painter<'a> {
         if let Some(ground) = &model.figures.ground {
             batches.push(own.ground(commands, ground, !self.capture.has_photos())?);
         }
+        let shapes = |is_chosen: &dyn Fn(&Piece, &Batch) -> bool| -> Vec<Shape> {
+            model
+                .pieces
+                .iter()
+                .zip(&batches)
+                .filter(|(piece, batch)| is_chosen(piece, batch))
+                .map(|(_, batch)| batch.shape.clone())
+                .collect()
+        };
+        let mut covers: Vec<_> =
+            own.covers().iter().map(|name| shapes(&|piece, _| piece.name == *name)).collect();
+        if !covers.is_empty() {
+            covers.insert(0, shapes(&|_, batch| batch.is_photographed && batch.shape.cuts.is_empty()));
+        }
         let lighting = Lighting::new(space, model, frame.mask);
         Ok(Sitting {
             subject: (frame.proxy.revision(), canvas.camera, middle),
-            covers: own
-                .covers()
-                .iter()
-                .map(|name| model.pieces.iter().position(|piece| piece.name == *name).unwrap_or(0))
-                .collect(),
+            covers,
             backdrop: match frame.mask {
                 Some(_) => Some([0.0, 0.0, 0.0, 1.0]),
                 None => (!self.capture.has_photos()).then(|| lighting.backdrop(model)),
@@ -199,114 +211,4 @@ fn lay(
     let pipeline =
         targets.pipeline(&shaders::OVERLAY, Some(Raster { colours: &[format], mix, ..Raster::default() }))?;
     commands.draw(pass, &[Draw::new(&pipeline, &[Binding::value(&factor), Binding::Image(picture)], 1)])
-}
-
-/// The images that a sample is drawn with.
-struct Easel<'a> {
-    canvas: &'a Canvas,
-    space: Space,
-    textures: &'a Image,
-    sample: Image,
-    covers: Image,
-    maps: Image,
-}
-
-impl Easel<'_> {
-    /// Returns the sample's cuts for each batch.
-    fn draw_covers(
-        &self,
-        commands: &mut Commands,
-        targets: &mut Targets,
-        sitting: &Sitting,
-        sample: u32,
-    ) -> Result<Vec<cuts::Cuts>, gpu::Error> {
-        let mut camera = self.canvas.camera;
-        camera.lens.principal += (DVec2::from(sequence(sample, 0)) + 0.5).fract() - 0.5;
-        let eye = self.space.camera(&camera);
-        let pipeline =
-            targets.pipeline(&shaders::DEPTH, Some(Raster { depth: Depth::Tested, ..Raster::default() }))?;
-        for (layer, shape) in (0..).zip(sitting.covers.iter().map(|&batch| &sitting.batches[batch].shape)) {
-            let bindings = [Binding::value(&eye), Binding::Buffer(&shape.positions)];
-            commands.draw(
-                Pass { depth: Some(&self.covers), layer, ..Pass::default() },
-                &[Draw::new(&pipeline, &bindings, shape.triangles)],
-            )?;
-        }
-        let mut cuts: Vec<_> =
-            sitting.batches.iter().map(|batch| batch.shape.cuts.at_sample(sample)).collect();
-        cuts.iter_mut().for_each(|cuts| cuts.eye = eye);
-        Ok(cuts)
-    }
-
-    fn draw_sample(
-        &self,
-        commands: &mut Commands,
-        targets: &mut Targets,
-        sitting: &Sitting,
-        sample: u32,
-    ) -> Result<(), gpu::Error> {
-        let (cuts, mut lighting) = (self.draw_covers(commands, targets, sitting, sample)?, sitting.lighting);
-        for (index, layer) in (0..).zip(&sitting.layers) {
-            lighting.add(layer.draw(commands, targets, sample, (&self.maps, index), &self.covers)?);
-        }
-        let pipeline = targets.pipeline(
-            &shaders::FIGURE,
-            Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
-        )?;
-        let [covers, maps, textures] = [&self.covers, &self.maps, self.textures].map(Binding::Image);
-        let bindings: Vec<_> = (sitting.batches.iter().zip(&cuts))
-            .map(|(Batch { shape, looks, .. }, cuts)| {
-                [
-                    Binding::value(cuts),
-                    covers,
-                    Binding::value(&lighting),
-                    Binding::Buffer(&shape.positions),
-                    Binding::Buffer(looks),
-                    maps,
-                    textures,
-                ]
-            })
-            .collect();
-        let draws: Vec<_> = sitting
-            .batches
-            .iter()
-            .zip(&bindings)
-            .map(|(batch, bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
-            .collect();
-        commands.draw(self.pass(&[&self.sample]), &draws)
-    }
-
-    fn reveal(
-        &self,
-        commands: &mut Commands,
-        targets: &mut Targets,
-        sitting: &Sitting,
-        behind: &Image,
-    ) -> Result<(), gpu::Error> {
-        let cuts = self.draw_covers(commands, targets, sitting, 0)?;
-        let pipeline = targets.pipeline(
-            &shaders::REVEAL,
-            Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
-        )?;
-        let photographed = || sitting.batches.iter().zip(&cuts).filter(|(batch, _)| batch.is_photographed);
-        let bindings: Vec<_> = photographed()
-            .map(|(batch, cuts)| {
-                [
-                    Binding::value(cuts),
-                    Binding::Image(&self.covers),
-                    Binding::Buffer(&batch.shape.positions),
-                    Binding::Image(behind),
-                ]
-            })
-            .collect();
-        let draws: Vec<_> = photographed()
-            .zip(&bindings)
-            .map(|((batch, _), bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
-            .collect();
-        commands.draw(self.pass(&[&self.sample]), &draws)
-    }
-
-    fn pass<'a>(&'a self, colours: &'a [&'a Image]) -> Pass<'a> {
-        Pass { colours, depth: Some(&self.canvas.depth), clear: Some([0.0; 4]), ..Pass::default() }
-    }
 }
