@@ -25,7 +25,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let threshold = threshold_and_reach.x;
     let borrowed = 1.0 / textureLoad(field, field_texel(vec2f(hit.texel) + 0.5 + trial.aside), 0).x;
     let nearness = mix(1.0 / hit.depth, borrowed, saturate(threshold_and_reach.y)) + footprint_of(stage.eye, trial.parallax) * threshold_and_reach.y;
-    let point = centre_of(stage.eye) + hit.ray / clamp(nearness, 0.02 / hit.depth, 4.0 / hit.depth);
+    let depth = 1.0 / clamp(nearness, 0.02 / hit.depth, 4.0 / hit.depth);
+    let point = centre_of(stage.eye) + hit.ray * depth;
 
     let second_best = merits_in(words[0]).y;
     // The roots of the colours are blended, or a stray highlight in one photo would outshine the others.
@@ -36,7 +37,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let merit = merits_in(words[0]).x;
         let source = source_in(words[0].x & ROW_BITS);
         let sighting = sight(source, point);
-        let colour = colour_of(source, sighting, footprint_of(stage.eye, hit.depth));
+        let colour = colour_of(source, sighting, footprint_of(stage.eye, depth));
         let is_there = saturate(1000.0 * sighting.framed);
         sum += vec4f(sqrt(colour), 1.0) * ((merit - threshold) * is_there);
         let say = say_of(merit, second_best, threshold) * is_there;
@@ -47,5 +48,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // What one photo alone shows proves nothing, and counts as this much disagreement.
     let alone = saturate(1.2 - tones.a) * 0.01;
     let variance = max(squares - dot(tones.rgb, tones.rgb) / tones.a, 0.0) / max(tones.a - 0.8, 0.2) + alone;
-    return vec4f(sum.rgb * sum.rgb / (sum.a * sum.a), mix(sqrt(variance), 1.0, trial.is_final));
+    let root = sum.rgb / sum.a;
+    return vec4f(root * root, mix(sqrt(variance), 1.0, trial.is_final));
 }

@@ -159,7 +159,7 @@ fn merit_of(row: u32, point: vec3f, beta: f32) -> f32 {
     let distances = vec2f(distance(centre_of(stage.eye), point), distance(photo.xyz, point));
     // The chord between the two rays stands for their angle: it is as good where it matters, and exact near 0.
     let angle = distance((photo.xyz - point) / distances.y, (centre_of(stage.eye) - point) / distances.x);
-    return photo.w / max(angle + beta * saturate(1.0 - distances.x / distances.y) - SAME_RAY, 1e-9);
+    return photo.w / max(angle + beta * saturate(1.0 - distances.x / distances.y) - SAME_RAY, 1e-15);
 }
 
 // A positive float's bits rise with its value, so a merit can share a sortable word with its photo's row.

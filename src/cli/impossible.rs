@@ -33,7 +33,7 @@ pub enum Impossible {
         /// Where its foot is [default: on the floor before the middle photo]
         #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
         at: Option<DVec3>,
-        /// The diameter of the sphere around it
+        /// How far across it looks
         #[arg(long, value_name = "L", value_parser = values::length)]
         size: Option<f64>,
     },

@@ -62,10 +62,10 @@ fn the_pictures_that_are_scored_are_the_renderers() {
     let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();
     let scored = lumigraph::scored_pixels(project.scene(&project.photographed()), 4);
     let miss = |picture: &image::RgbImage| {
-        let squares = scored
+        let misses = scored
             .iter()
-            .map(|&(pixel, level)| (crate::capture::luma(picture[pixel.into()].0) - level).powi(2));
-        (squares.sum::<f32>() / scored.len() as f32).sqrt()
+            .map(|&(pixel, level)| f64::from(crate::capture::luma(picture[pixel.into()].0) - level).abs());
+        crate::geometry::quantile(misses, 0.75).unwrap()
     };
     assert!(
         scored.len() > 20_000

@@ -27,9 +27,9 @@ pub(crate) struct Silhouette {
     /// The height of its lowest point, and what the ramp takes above that.
     base: f64,
     ramp: f64,
-    /// Where the rays through its vertices meet the level of its base.
+    /// Where the rays through its vertices meet the level of its base, or have left it behind.
     footprints: Vec<DVec3>,
-    /// Its outermost lowest vertices, from their middle, in heights of the object.
+    /// The outermost of those, from the middle of its lowest vertices, in heights of the object.
     feet: Vec<DVec3>,
     moments: Moments,
     /// Its farthest points on the screen in a ring of directions.
@@ -52,14 +52,16 @@ impl Pose<'_> {
             faces.extend(mesh.faces.iter().map(|face| face.map(|corner| corner + corners.len() as u32)));
             corners.extend(mesh.vertices);
         }
-        let toward = (eye - bounding_sphere(corners.iter().copied()).0).normalize_or(up);
+        let (middle, radius) = bounding_sphere(corners.iter().copied());
+        let toward = (eye - middle).normalize_or(up);
         let right = up.cross(toward).normalize_or(up.any_orthonormal_vector());
         let heights = corners.iter().map(|corner| corner.dot(up));
         let (base, top) = (heights.clone().fold(f64::MAX, f64::min), heights.fold(f64::MIN, f64::max));
         let footprint = |&corner: &DVec3| {
-            let steps = (eye.dot(up) - base) / (eye - corner).dot(up);
-            eye + (corner - eye) * if steps >= 1.0 { steps.min(1e3) } else { 1.0 }
+            let sight = (corner - eye).normalize_or(-up);
+            corner + sight * ((corner.dot(up) - base) / (-sight.dot(up)).max(1e-9)).min(2.0 * radius)
         };
+        let footprints: Vec<DVec3> = corners.iter().map(footprint).collect();
         let axes = [right, toward.cross(right), toward];
         let seen: Vec<DVec2> = corners.iter().map(|&corner| on_screen(eye, axes, corner)).collect();
         let moments = Moments::of_triangles(&seen, &faces);
@@ -69,22 +71,28 @@ impl Pose<'_> {
         };
         let mut hull: Vec<DVec2> = ring().filter_map(farthest).collect();
         hull.dedup();
-        let lowest = || corners.iter().copied().filter(|corner| corner.dot(up) <= base + 0.05 * (top - base));
-        let foot = |direction: DVec2| {
-            let outward = right * direction.x + right.cross(up) * direction.y;
-            lowest()
-                .map(|corner| corner.reject_from_normalized(up))
-                .max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))
+        let outermost = |points: &[DVec3]| -> Vec<DVec3> {
+            let outward = ring().map(|direction| right * direction.x + right.cross(up) * direction.y);
+            outward
+                .filter_map(|outward| {
+                    points.iter().copied().max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))
+                })
+                .collect()
         };
-        let middle = centroid(ring().filter_map(foot)).unwrap_or_default();
+        let lowest: Vec<DVec3> =
+            corners.iter().copied().filter(|corner| corner.dot(up) <= base + 0.01 * (top - base)).collect();
+        let foot = centroid(outermost(&lowest)).unwrap_or_default();
         Silhouette {
-            feet: ring().filter_map(foot).map(|foot| (foot - middle) / (top - base).max(1e-30)).collect(),
+            feet: outermost(&footprints)
+                .into_iter()
+                .map(|point| (point - foot) / (top - base).max(1e-30))
+                .collect(),
             eye,
             up,
             axes,
             base,
             ramp: self.model.objects[object].ramp * (top - base),
-            footprints: corners.iter().map(footprint).collect(),
+            footprints,
             moments: moments.mapped(DMat2::from_diagonal(extent(seen.iter().copied()).0)),
             hull,
             signature: moments.signature(),
@@ -144,7 +152,7 @@ impl Silhouette {
         }
         let lead = (aptness[0] - aptness[1]) / (aptness[0] + aptness[1] + 1e-4);
         let normal = normals[usize::from(lead < 0.0)].normalize_or(ahead);
-        self.onto(normal, strength * ramp(lead.abs(), 0.0, 0.5))
+        self.onto(normal, strength * ramp(lead.abs(), 0.0, 0.75))
     }
 
     /// The plane stands as far back as it can with none of the outline below the base, so it touches the nearest foot.

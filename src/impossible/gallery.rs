@@ -85,7 +85,7 @@ fn triangle(kit: &mut Kit) {
         ("near-end", [SIDE - 0.5, 1.3, SIDE], [SIDE + 0.5, 3.6, SIDE + 1.0]),
     ]);
     kit.paint(paint(0xee6c4d, None));
-    kit.cut("near-end", Some("far-end"), &[]);
+    ["near-end", "beam"].iter().for_each(|part| kit.cut(part, Some("far-end"), &[]));
     kit.anchor([("near-end", [SIDE, SIDE - 3.5, SIDE + 0.5]), ("far-end", [0.0, -3.5, 0.5])], None);
     kit.stretch(X, [0.5, SIDE - 0.5], &[]);
     kit.stretch(Z, [1.0, SIDE], &[]);

@@ -14,9 +14,9 @@ const LOWEST_VIEW: f64 = 0.8;
 /// Where a figure is to stand.
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
-    /// The middle of its foot.
+    /// Under its middle or, among photos, where it touches the floor.
     pub foot: DVec3,
-    /// The diameter of the sphere around it.
+    /// The diameter of the circle around its picture.
     pub size: f64,
     pub up: DVec3,
     /// Where it is seen from, if that is settled.
@@ -24,7 +24,7 @@ pub(crate) struct Site {
     pub has_photos: bool,
 }
 
-/// Photos are brighter than the studio, and so is the fill among them.
+/// Among photos the fill is brighter, and the key light throws the shadow farther back, where a low camera can see it.
 fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> Vec<Light> {
     let direction = |turn: f64, elevation: f64| {
         let level = DQuat::from_rotation_z(turn.to_radians()) * view.with_z(0.0).normalize();
@@ -37,14 +37,18 @@ fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> 
         ..Light::default()
     };
     vec![
-        Light { direction: direction(turn, elevation), ..Light::default() },
+        Light {
+            direction: direction(if has_photos { 0.55 * turn } else { turn }, elevation),
+            ..Light::default()
+        },
         Light { direction: direction(-turn * if has_photos { 0.2 } else { 1.0 }, 15.0), ..fill },
     ]
 }
 
 /// The turn that leaves a kit upright and facing the eye, and then the whole motion, which may also tip it.
 fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
-    let ((middle, radius), view) = (bounding_sphere(kit.mesh.vertices.iter().copied()), kit.view.normalize());
+    let (vertices, view) = (kit.mesh.vertices.iter().copied(), kit.view.normalize());
+    let radius = bounding_sphere(vertices.clone().map(|vertex| vertex.reject_from_normalized(view))).1;
     let toward =
         site.eye.map_or(view, |eye| (eye - site.foot - site.up * site.size / 3.0).normalize_or(site.up));
     let frame = |view: DVec3, up: DVec3| {
@@ -53,12 +57,13 @@ fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
     };
     let (own, scale) = (frame(view, DVec3::Z), site.size / (2.0 * radius));
     let upright = frame(toward, site.up) * own.transpose() * scale;
-    let tip = (LOWEST_VIEW * view.z.asin() - toward.dot(site.up).asin()).max(0.0);
+    let tip =
+        (LOWEST_VIEW * view.z.asin() - toward.dot(site.up).asin()).max(0.0) * f64::from(site.has_photos);
     let tipped = upright * DMat3::from_axis_angle(own.y_axis, tip);
-    let lowest =
-        kit.mesh.vertices.iter().map(|&vertex| (tipped * (vertex - middle)).dot(site.up)).fold(0.0, f64::min);
-    [upright, tipped]
-        .map(|linear| DAffine3::from_mat3_translation(linear, site.foot - site.up * lowest - linear * middle))
+    let height = |vertex: DVec3| (tipped * vertex).dot(site.up) - 1e-6 * scale * vertex.dot(view);
+    let lowest = vertices.clone().min_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or_default();
+    let foot = if site.has_photos { lowest } else { bounding_sphere(vertices).0.with_z(lowest.z) };
+    [upright, tipped].map(|linear| DAffine3::from_mat3_translation(linear, site.foot - linear * foot))
 }
 
 /// Adds a figure as part of the step in progress, and returns its object's name.
@@ -99,18 +104,20 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
     if !site.has_photos {
         let view = figures.viewpoint.map_or(kit.view, |home| home.eye - home.target).normalize();
         let orthographic = figures.viewpoint.map_or(kit.is_orthographic, |home| home.orthographic);
-        figures.viewpoint =
-            Some(Home { orthographic, ..framing(&Model::new(proxy, site.up, false), view, site.foot) });
+        figures.viewpoint = Some(framing(&Model::new(proxy, site.up, false), view, site.foot, orthographic));
         proxy.set_figures(figures);
     }
     name
 }
 
 /// The viewpoint in a direction that shows every object, and every shadow of the key light.
-fn framing(model: &Model, view: DVec3, ground: DVec3) -> Home {
+fn framing(model: &Model, view: DVec3, ground: DVec3, orthographic: bool) -> Home {
     let ((middle, radius), up, light) = (model.bounds(), model.up, model.figures.lights[0].direction);
     let (half_angle, right) = ((FIELD_OF_VIEW / 2.0).to_radians(), up.cross(view).normalize_or(DVec3::Y));
-    let (pose, mut points) = (Pose::new(model, middle + view * 1.3 * radius / half_angle.tan()), Vec::new());
+    let (pose, mut points) = (
+        Pose::new(model, middle + view * if orthographic { 1e3 } else { 1.3 } * radius / half_angle.tan()),
+        Vec::new(),
+    );
     for (index, object) in model.objects.iter().enumerate() {
         let silhouette = pose.silhouette(index);
         let flattening = silhouette.flattening(light, object.copycat.unwrap_or(0.0));
@@ -133,6 +140,6 @@ fn framing(model: &Model, view: DVec3, ground: DVec3) -> Home {
         eye: target + view * 0.6 * sides.y.max(sides.x / 1.5) / half_angle.tan(),
         target,
         field_of_view_deg: FIELD_OF_VIEW,
-        orthographic: false,
+        orthographic,
     }
 }

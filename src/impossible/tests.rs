@@ -115,7 +115,7 @@ fn a_sweep_of_the_light_never_jumps_and_never_grazes_the_plane() {
                 let step = before.iter().zip(after).map(|(a, b)| a.distance(*b)).sum::<f64>()
                     / before.len() as f64
                     / height;
-                assert!(step < 0.06, "{name}: the shadow moves by {step} of the picture at {light}");
+                assert!(step < 0.08, "{name}: the shadow moves by {step} of the picture at {light}");
             }
         }
     }

@@ -13,9 +13,9 @@ use crate::impossible::{self, Figure, Map, Model, Pose, Site};
 use crate::progress::Progress;
 use crate::proxy::{Figures, Paint, Proxy};
 
-/// The diameter of a figure in a project of its own, and as a share of a photo's height.
+/// How large a figure looks in a project of its own; and as shares of a photo's shorter side, the largest that fits.
 const SIZE_ALONE: f64 = 1.2;
-const SIZE_IN_A_PHOTO: f64 = 0.42;
+const SIZES_IN_A_PHOTO: [f64; 5] = [0.5, 0.42, 0.35, 0.29, 0.24];
 
 pub(super) fn read(path: &Path, mesh: &Mesh, up: DVec3) -> Result<Figures, formats::Error> {
     let figures: Figures = if path.exists() { file::parse_toml(path)? } else { Figures::default() };
@@ -27,7 +27,7 @@ pub(super) fn write(out: &mut dyn Write, figures: &Figures) -> io::Result<()> {
 }
 
 impl Project {
-    /// Makes a project with no photos around a figure. `size` is the diameter of the sphere around that.
+    /// Makes a project with no photos around a figure. `size` is how far across that looks.
     pub fn of_figure(
         destination: &Path,
         figure: Figure,
@@ -103,7 +103,7 @@ impl Project {
     }
 
     /// Beside the other figures or, among photos, on the first floor that the middle picture shows from its foot up.
-    fn site(&self, foot: Option<DVec3>, size: Option<f64>) -> Site {
+    fn site(&self, figure: Figure, foot: Option<DVec3>, size: Option<f64>) -> Site {
         let (viewpoint, up, has_photos) =
             (self.own_viewpoint(None), self.capture.up, self.capture.has_photos());
         let (eye, mesh) = (viewpoint.middle(), self.photographed());
@@ -121,20 +121,39 @@ impl Project {
             let foot = foot.unwrap_or(ground + eye.right() * (reach + 0.6 * size));
             return Site { foot, size, up, eye: Some(foot - eye.forward() * 1e3 * size), has_photos };
         }
-        let column = 0.5 + 0.25 * [0.0, -1.0, 1.0][self.figures.objects.len() % 3];
-        let ray = |row: f64| eye.ray(dvec2(column, row) * eye.lens.size.as_dvec2());
-        let on_a_floor = |row: f64| {
+        let ray = |column: f64, row: f64| eye.ray(dvec2(column, row) * eye.lens.size.as_dvec2());
+        let on_a_floor = |(column, row): (f64, f64)| {
             let [low, high] =
-                [row, row - 0.03].map(ray).map(|ray: Ray| mesh.hit(&ray).map(|depth| ray.at(depth)));
+                [row, row - 0.03].map(|row| ray(column, row)).map(|ray| Some(ray.at(mesh.hit(&ray)?)));
             Some(low?)
                 .filter(|&low| high.is_some_and(|high| (high - low).normalize_or(up).dot(up).abs() < 0.4))
         };
-        let afloat =
-            || ray(0.8).at(0.6 * mesh.hit(&ray(0.6)).unwrap_or(f64::MAX).min(viewpoint.screen_depth));
-        let foot =
-            foot.or_else(|| [0.88, 0.93, 0.82, 0.75].into_iter().find_map(on_a_floor)).unwrap_or_else(afloat);
+        let columns = [0.5, 0.27, 0.73].into_iter().cycle().skip(self.figures.objects.len()).take(3);
+        let places = columns.flat_map(|column| [0.95, 0.9, 0.83, 0.75].map(|row| (column, row)));
+        let afloat = || {
+            ray(0.5, 0.8).at(0.6 * mesh.hit(&ray(0.5, 0.6)).unwrap_or(f64::MAX).min(viewpoint.screen_depth))
+        };
+        let foot = foot.or_else(|| places.into_iter().find_map(on_a_floor)).unwrap_or_else(afloat);
         let height = foot.distance(eye.centre()) * f64::from(eye.lens.size.min_element()) / eye.lens.focal.y;
-        Site { foot, size: size.unwrap_or(SIZE_IN_A_PHOTO * height), up, eye: Some(eye.centre()), has_photos }
+        let site = |size: f64| Site { foot, size, up, eye: Some(eye.centre()), has_photos };
+        // It is made smaller where it would reach into what stands behind it.
+        let is_clear = |&size: &f64| {
+            let mut alone = Proxy::new(Mesh::default());
+            impossible::place(&mut alone, figure, site(size));
+            let mut upper = alone
+                .mesh()
+                .vertices
+                .iter()
+                .filter(|&&vertex| (vertex - foot).dot(up) > 0.15 * size)
+                .step_by(3);
+            upper.all(|&vertex| {
+                mesh.hit(&Ray { origin: eye.centre(), direction: vertex - eye.centre() })
+                    .is_none_or(|steps| steps > 1.0)
+                    && eye.sees(vertex).is_some()
+            })
+        };
+        let sizes = SIZES_IN_A_PHOTO.map(|share| share * height);
+        site(size.or_else(|| sizes.into_iter().find(is_clear)).unwrap_or(sizes[4]))
     }
 
     pub(super) fn copy_textures(&self, to: &Path) -> Result<(), formats::Error> {
@@ -159,7 +178,7 @@ impl ProjectWriter {
         foot: Option<DVec3>,
         size: Option<f64>,
     ) -> Result<String, Error> {
-        let site = self.site(foot, size);
+        let site = self.site(figure, foot, size);
         self.edit(|proxy| impossible::place(proxy, figure, site))
     }
 

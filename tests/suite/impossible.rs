@@ -5,7 +5,7 @@ use image::{Rgb, RgbImage};
 use vergence::geometry::Camera;
 use vergence::project::Project;
 
-use crate::harness::{Sandbox, keep, parse, psnr};
+use crate::harness::{Sandbox, keep, parse};
 use crate::wall::Wall;
 
 pub fn figure(name: &str) -> Sandbox {
@@ -254,7 +254,8 @@ fn a_photographed_part_can_be_cut_and_shows_what_the_other_photos_saw_behind_it(
     sandbox.run("impossible cut p post --axis -1,0,2,1,0,2 --reach 20cm");
     let (picture, wall) =
         (sandbox.render("p --view 3 --show photos"), Wall::default().photo(dvec3(0.0, 0.0, 0.0)));
-    let patch = |picture: &RgbImage| image::imageops::crop_imm(picture, 136, 100, 16, 40).to_image();
+    let like_the_wall = (138..158)
+        .filter(|&x| (0..3).all(|channel| picture[(x, 120)][channel].abs_diff(wall[(x, 120)][channel]) < 16));
     keep("cut-post", &picture);
-    assert!(psnr(&patch(&picture), &patch(&wall)) > 28.0 && picture[(160, 60)] == Rgb([255, 0, 255]));
+    assert!(like_the_wall.count() >= 14 && picture[(160, 60)] == Rgb([255, 0, 255]));
 }
