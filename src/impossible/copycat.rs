@@ -12,6 +12,8 @@ const TEMPERATURE: f64 = 0.7;
 const FRONT_BIAS: f64 = 12.0;
 /// The Hu distance that it is worth for the shadow to keep nearer the feet by the object's height.
 const ATTACHMENT: f64 = 6.0;
+/// And that it is worth for the outline not to be twice as large on the plane. The Hu distance is blind to size.
+const SPREAD: f64 = 1.0;
 
 fn ramp(value: f64, from: f64, to: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
@@ -132,20 +134,21 @@ impl Silhouette {
     /// No path leads from the planes that are lit in front to those lit from behind without grazing. So where the two
     /// kinds are equally apt, the strength passes through 0.
     pub fn flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
-        let ([right, _, toward], up) = (self.axes, self.up);
+        let ([right, top, toward], up) = (self.axes, self.up);
         let (ahead, mut aptness, mut normals) = (right.cross(up), [0.0; 2], [DVec3::ZERO; 2]);
         for tilt in (-3..=7).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
             for turn in (-8..=8).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
                 let normal = (ahead * turn.x + right * turn.y) * tilt.x + up * tilt.y;
                 let is_backlit = usize::from(normal.dot(light) < 0.0);
+                let facing = self.hull.iter().map(|place| normal.dot(toward - right * place.x - top * place.y)).fold(1.0, f64::min);
                 // One that leans far back would hide its shadow behind the object.
-                let apt = ramp(normal.dot(toward), 0.2, 0.6)
+                let apt = ramp(facing, 0.15, 0.55)
                     * ramp(normal.dot(light).abs(), 0.2, 0.6)
                     * (-(tilt.y / 0.4).powi(2)).exp();
                 if apt > 0.0 {
                     aptness[is_backlit] += apt * [FRONT_BIAS, 1.0][is_backlit];
                     let detachment = self.feet.iter().map(|foot| foot.dot(normal)).fold(0.0, f64::max);
-                    let cost = self.distance(normal, light) + ATTACHMENT * detachment;
+                    let cost = self.distance(normal, light) + ATTACHMENT * detachment + SPREAD * (1.0 / facing - 1.0);
                     normals[is_backlit] += normal * apt * (-cost.min(50.0) / TEMPERATURE).exp();
                 }
             }

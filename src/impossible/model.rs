@@ -68,11 +68,11 @@ impl Model {
         let is_near_a_bend = |a: DVec3, b: DVec3| {
             let mut axes = figures.bends.iter().map(|bend| &bend.axis);
             axes.any(|axis| {
-                a.distance(b) > axis.reach / 5.0
+                a.distance(b) > axis.reach / 3.0
                     && axis.distance(a.midpoint(b)) < axis.reach + a.distance(b) / 2.0
             })
         };
-        let mesh = refined(proxy.mesh().clone(), proxy.mesh().faces.len() + 4 * MOST_FACES, is_near_a_bend);
+        let mesh = refined(proxy.mesh().clone(), proxy.mesh().faces.len() + MOST_FACES, is_near_a_bend);
         let (labels, objects): (_, Vec<Object>) =
             (mesh.labels(), figures.objects.values().cloned().collect());
         let piece = |name: Option<&str>| {

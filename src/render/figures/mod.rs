@@ -173,6 +173,7 @@ impl<'a> Painter<'a> {
         };
         let sum = targets.image(canvas.slot, "the figures", SUM, size)?;
         let allowance = match (pace, commands.gpu().adapter.is_hardware) {
+            (Pace::Still, _) if frame.mask.is_some() => SAMPLES / 4,
             (Pace::Still, _) => SAMPLES,
             (_, true) => 8,
             (_, false) => 1,
