@@ -58,7 +58,10 @@ impl std::fmt::Display for Columns {
 
 /// The rows that hold poses, and the row above them.
 fn split(rows: &[Row]) -> (Option<&Row>, impl Iterator<Item = &Row> + Clone) {
-    let is_comment = |row: &Row| row.cell(0).starts_with(['#', '%', '`']) || row.cell(0).starts_with("//");
+    let is_comment = |row: &Row| {
+        let is_broken_formula = row.is(0, &["#div/0!", "#n/a", "#name?", "#num!", "#ref!", "#value!"]);
+        (row.cell(0).starts_with(['#', '%', '`']) || row.cell(0).starts_with("//")) && !is_broken_formula
+    };
     let is_data =
         |row: &Row| !is_comment(row) && (0..row.width()).filter(|&column| row.is_number(column)).count() >= 6;
     let first = rows.iter().position(is_data).unwrap_or(rows.len());
