@@ -9,9 +9,11 @@ use crate::proxy::Proxy;
 use crate::render::{self, Blend, Frame, Show};
 
 const TRIAL_VIEWS: usize = 10;
+/// In decibels. Less could be luck.
+const LEAST_GAIN: f64 = 0.05;
 
 /// The k and beta that predict a project's photos best, for each vertex if asked. They replace the defaults only if
-/// they do at least as well in both PSNR and SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
+/// they do better in PSNR, and as well in SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
 pub fn tune(
     project: &Project,
     touchstones: &Touchstones,
@@ -31,8 +33,10 @@ pub fn tune(
         return Ok(rivals.remove(0));
     }
     let (proxy, count) = (Proxy::new(project.photographed()), project.capture.views.len());
-    let views = touchstones.views.clone().unwrap_or_else(|| (0..count).collect());
-    let views = views.into_iter().filter(|&view| view < count).collect::<Vec<_>>();
+    // Values for each vertex can fit the touchstones by chance, so the trial is on other photos if there are any.
+    let is_touchstone = |view: &usize| touchstones.views.as_ref().map_or(view.is_multiple_of(2), |views| views.contains(view));
+    let others: Vec<usize> = (0..count).filter(|view| !is_touchstone(view)).collect();
+    let views = if others.is_empty() { (0..count).collect() } else { others };
     let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
     let (mut offscreen, step) = (
         Offscreen::new(project, progress)?,
@@ -48,7 +52,7 @@ pub fn tune(
     };
     let scores = rivals.iter().map(score).collect::<Result<Vec<_>, _>>()?;
     let best = (0..scores.len())
-        .rfind(|&rival| scores[rival].psnr >= scores[0].psnr && scores[rival].ssim >= scores[0].ssim);
+        .rfind(|&rival| scores[rival].psnr >= scores[0].psnr + LEAST_GAIN && scores[rival].ssim >= scores[0].ssim);
     Ok(rivals.swap_remove(best.unwrap_or(0)))
 }
 
