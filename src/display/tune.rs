@@ -34,7 +34,9 @@ pub fn tune(
     }
     let (proxy, count) = (Proxy::new(project.photographed()), project.capture.views.len());
     // Values for each vertex can fit the touchstones by chance, so the trial is on other photos if there are any.
-    let is_touchstone = |view: &usize| touchstones.views.as_ref().map_or(view.is_multiple_of(2), |views| views.contains(view));
+    let is_touchstone = |view: &usize| {
+        touchstones.views.as_ref().map_or(view.is_multiple_of(2), |views| views.contains(view))
+    };
     let others: Vec<usize> = (0..count).filter(|view| !is_touchstone(view)).collect();
     let views = if others.is_empty() { (0..count).collect() } else { others };
     let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
@@ -51,8 +53,9 @@ pub fn tune(
         Ok(Fidelity::mean(&scores.collect::<Result<Vec<_>, _>>()?))
     };
     let scores = rivals.iter().map(score).collect::<Result<Vec<_>, _>>()?;
-    let best = (0..scores.len())
-        .rfind(|&rival| scores[rival].psnr >= scores[0].psnr + LEAST_GAIN && scores[rival].ssim >= scores[0].ssim);
+    let best = (0..scores.len()).rfind(|&rival| {
+        scores[rival].psnr >= scores[0].psnr + LEAST_GAIN && scores[rival].ssim >= scores[0].ssim
+    });
     Ok(rivals.swap_remove(best.unwrap_or(0)))
 }
 

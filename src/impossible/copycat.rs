@@ -140,7 +140,11 @@ impl Silhouette {
             for turn in (-8..=8).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
                 let normal = (ahead * turn.x + right * turn.y) * tilt.x + up * tilt.y;
                 let is_backlit = usize::from(normal.dot(light) < 0.0);
-                let facing = self.hull.iter().map(|place| normal.dot(toward - right * place.x - top * place.y)).fold(1.0, f64::min);
+                let facing = self
+                    .hull
+                    .iter()
+                    .map(|place| normal.dot(toward - right * place.x - top * place.y))
+                    .fold(1.0, f64::min);
                 // One that leans far back would hide its shadow behind the object.
                 let apt = ramp(facing, 0.15, 0.55)
                     * ramp(normal.dot(light).abs(), 0.2, 0.6)
@@ -148,7 +152,9 @@ impl Silhouette {
                 if apt > 0.0 {
                     aptness[is_backlit] += apt * [FRONT_BIAS, 1.0][is_backlit];
                     let detachment = self.feet.iter().map(|foot| foot.dot(normal)).fold(0.0, f64::max);
-                    let cost = self.distance(normal, light) + ATTACHMENT * detachment + SPREAD * (1.0 / facing - 1.0);
+                    let cost = self.distance(normal, light)
+                        + ATTACHMENT * detachment
+                        + SPREAD * (1.0 / facing - 1.0);
                     normals[is_backlit] += normal * apt * (-cost.min(50.0) / TEMPERATURE).exp();
                 }
             }

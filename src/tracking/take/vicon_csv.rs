@@ -58,8 +58,13 @@ impl<'a> Header<'a> {
         // A name stands above the first of its columns, or above each.
         let (mut groups, mut name) = (Vec::<(&str, IndexMap<String, usize>)>::new(), "");
         for column in (1..self.components.width()).filter(|&column| self.components.is(column, &COMPONENTS)) {
-            if self.components.is(column, &["y"]) && !["", name].contains(&plain_name(self.names.cell(column))) {
-                return Err(self.components.error(format_args!("a name begins above Y in column {}; is a column missing?", column + 1)));
+            if self.components.is(column, &["y"])
+                && !["", name].contains(&plain_name(self.names.cell(column)))
+            {
+                return Err(self.components.error(format_args!(
+                    "a name begins above Y in column {}; is a column missing?",
+                    column + 1
+                )));
             }
             name = Some(plain_name(self.names.cell(column))).filter(|name| !name.is_empty()).unwrap_or(name);
             if name.is_empty() {
