@@ -81,7 +81,6 @@ fn eyes(monado: &Monado) -> [RgbImage; 2] {
 
 #[test]
 fn each_eye_sees_its_own_picture_which_stays_put_as_the_head_turns() {
-    let sandbox = Wall { has_post: true, ..Wall::default() }.project();
     // The post's middle, in the rows that no text reaches.
     let post = |eye: &RgbImage| {
         let row = eye.height() * 11 / 20;
@@ -89,9 +88,10 @@ fn each_eye_sees_its_own_picture_which_stays_put_as_the_head_turns() {
             (0..eye.width()).filter(|&x| matches!(eye[(x, row)].0, [240..=255, 0..20, 240..=255])).collect();
         (columns.len() > 10).then(|| f64::from(columns.iter().sum::<u32>()) / columns.len() as f64)
     };
-    let mut monado = Monado::start(&sandbox);
     for flags in ["", " --walk"] {
-        monado.pose(0.0, Hand::default());
+        // A compositor of its own, or the last station's picture could be taken for this one's.
+        let sandbox = Wall { has_post: true, ..Wall::default() }.project();
+        let mut monado = Monado::start(&sandbox);
         let _station = Running::start(&mut monado.command(&format!("open p --headset --pair 2{flags}")));
         let posts = |monado: &Monado| eyes(monado).each_ref().map(post);
         // The post is half as far as the wall, and a metre away, so the eyes must cross by about 3.6°.
