@@ -54,12 +54,6 @@ impl Editor {
         self.illusions.is_some()
     }
 
-    /// The height of the picture at a point's depth.
-    fn picture_height(&self, point: DVec3) -> f64 {
-        let eye = self.viewpoint().middle();
-        point.distance(eye.centre()) * f64::from(eye.lens.size.y) / eye.lens.focal.y
-    }
-
     /// Each knob with its place, and the point from which a line leads to it.
     pub(crate) fn knobs(&self) -> Vec<(Knob, [DVec3; 2])> {
         if !self.edits_illusions() {

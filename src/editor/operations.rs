@@ -91,10 +91,15 @@ impl Editor {
         }
     }
 
+    /// The height of the picture at a point's depth.
+    pub(super) fn picture_height(&self, point: DVec3) -> f64 {
+        let eye = self.viewpoint().middle();
+        point.distance(eye.centre()) * f64::from(eye.lens.size.y) / eye.lens.focal.y
+    }
+
     pub(super) fn add_shape(&mut self, shape: Primitive, cursor: DVec3) {
         let (place, camera) = (self.snapped(cursor).unwrap_or(cursor), self.viewpoint().middle());
-        let size = SHAPE_SIZE * place.distance(camera.centre()) * f64::from(camera.lens.size.y)
-            / camera.lens.focal.y;
+        let size = SHAPE_SIZE * self.picture_height(place);
         let axes = super::helper::upright(self.survey.capture.up, camera.forward());
         self.selection = self.proxy.append(&shape.mesh(DAffine3::from_mat3_translation(axes * size, place)));
         self.finish("Added a shape", "");

@@ -4,12 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::cuts::Cuts;
+use super::lighting::light_of;
 use super::textures::Textures;
 use crate::geometry::Camera;
-use crate::gpu::{Buffer, Commands, Error};
+use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Pass, Pipeline};
 use crate::impossible::{Piece, Pose};
 use crate::proxy::{Ground, Paint};
-use crate::render::uniforms::{Space, linear};
+use crate::render::uniforms::Space;
 
 /// Half an outline's width, as a share of the picture's shorter side, and how bright it is beside its paint.
 const OUTLINE: f64 = 0.0011;
@@ -35,6 +36,19 @@ pub(super) struct Shape {
     pub cuts: Cuts,
     pub positions: Buffer,
     pub triangles: usize,
+}
+
+/// Draws some shapes in one pass, each with its own bindings.
+pub(super) fn draw_shapes<'a, const N: usize>(
+    commands: &mut Commands,
+    pass: Pass,
+    pipeline: &Pipeline,
+    shapes: impl Iterator<Item = (&'a Shape, [Binding<'a>; N])>,
+) -> Result<(), Error> {
+    let shapes: Vec<_> = shapes.collect();
+    let draws: Vec<_> =
+        shapes.iter().map(|(shape, bindings)| Draw::new(pipeline, bindings, shape.triangles)).collect();
+    commands.draw(pass, &draws)
 }
 
 /// A piece, or the ground, as an eye sees it.
@@ -89,14 +103,11 @@ impl Batcher<'_> {
     fn look(&self, paint: Option<&Paint>) -> Look {
         let plain =
             Look { normal: self.pose.model.up.as_vec3(), kind: CATCHER, object: -1.0, ..Zeroable::zeroed() };
-        paint.map_or(plain, |paint| {
-            let [red, green, blue] = paint.colour.0;
-            Look {
-                kind: 0.0,
-                colour: linear([red, green, blue, 255]).truncate(),
-                texture: self.textures.layer(paint) as f32,
-                ..plain
-            }
+        paint.map_or(plain, |paint| Look {
+            kind: 0.0,
+            colour: light_of(paint.colour),
+            texture: self.textures.layer(paint) as f32,
+            ..plain
         })
     }
 

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::batch::Batch;
+use super::batch::{Batch, draw_shapes};
 use super::cuts::Cuts;
 use super::{SAMPLE, Sitting, sequence};
-use crate::gpu::{Binding, Commands, Depth, Draw, Error, Image, Mix, Pass, Raster, shaders};
+use crate::gpu::{Binding, Commands, Depth, Error, Image, Mix, Pass, Raster, shaders};
 use crate::render::uniforms::Space;
 use crate::render::{Canvas, Targets};
 
@@ -34,16 +34,14 @@ impl Easel<'_> {
         let pipeline =
             targets.pipeline(&shaders::DEPTH, Some(Raster { depth: Depth::Tested, ..Raster::default() }))?;
         for (layer, shapes) in (0..).zip(&sitting.covers) {
-            let bindings: Vec<_> = shapes
-                .iter()
-                .map(|shape| [Binding::value(&eye), Binding::Buffer(&shape.positions)])
-                .collect();
-            let draws: Vec<_> = shapes
-                .iter()
-                .zip(&bindings)
-                .map(|(shape, bindings)| Draw::new(&pipeline, bindings, shape.triangles))
-                .collect();
-            commands.draw(Pass { depth: Some(&self.covers), layer, ..Pass::default() }, &draws)?;
+            let shapes =
+                shapes.iter().map(|shape| (shape, [Binding::value(&eye), Binding::Buffer(&shape.positions)]));
+            draw_shapes(
+                commands,
+                Pass { depth: Some(&self.covers), layer, ..Pass::default() },
+                &pipeline,
+                shapes,
+            )?;
         }
         let mut cuts: Vec<_> =
             sitting.batches.iter().map(|batch| batch.shape.cuts.at_sample(sample)).collect();
@@ -67,26 +65,14 @@ impl Easel<'_> {
             Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
         )?;
         let [covers, maps, textures] = [&self.covers, &self.maps, self.textures].map(Binding::Image);
-        let bindings: Vec<_> = (sitting.batches.iter().zip(&cuts))
-            .map(|(Batch { shape, looks, .. }, cuts)| {
-                [
-                    Binding::value(cuts),
-                    covers,
-                    Binding::value(&lighting),
-                    Binding::Buffer(&shape.positions),
-                    Binding::Buffer(looks),
-                    maps,
-                    textures,
-                ]
-            })
-            .collect();
-        let draws: Vec<_> = sitting
-            .batches
-            .iter()
-            .zip(&bindings)
-            .map(|(batch, bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
-            .collect();
-        commands.draw(self.pass(&[&self.sample]), &draws)
+        let shapes = sitting.batches.iter().zip(&cuts).map(|(Batch { shape, looks, .. }, cuts)| {
+            let [positions, looks] = [&shape.positions, looks].map(Binding::Buffer);
+            (
+                shape,
+                [Binding::value(cuts), covers, Binding::value(&lighting), positions, looks, maps, textures],
+            )
+        });
+        draw_shapes(commands, self.pass(&[&self.sample]), &pipeline, shapes)
     }
 
     /// Leaves in the sample what the cuts of photographed parts uncover.
@@ -102,22 +88,12 @@ impl Easel<'_> {
             &shaders::REVEAL,
             Some(Raster { colours: &[SAMPLE], depth: Depth::Tested, mix: Mix::Replace }),
         )?;
-        let photographed = || sitting.batches.iter().zip(&cuts).filter(|(batch, _)| batch.is_photographed);
-        let bindings: Vec<_> = photographed()
-            .map(|(batch, cuts)| {
-                [
-                    Binding::value(cuts),
-                    Binding::Image(&self.covers),
-                    Binding::Buffer(&batch.shape.positions),
-                    Binding::Image(behind),
-                ]
-            })
-            .collect();
-        let draws: Vec<_> = photographed()
-            .zip(&bindings)
-            .map(|((batch, _), bindings)| Draw::new(&pipeline, bindings, batch.shape.triangles))
-            .collect();
-        commands.draw(self.pass(&[&self.sample]), &draws)
+        let [covers, behind] = [&self.covers, behind].map(Binding::Image);
+        let photographed = sitting.batches.iter().zip(&cuts).filter(|(batch, _)| batch.is_photographed);
+        let shapes = photographed.map(|(Batch { shape, .. }, cuts)| {
+            (shape, [Binding::value(cuts), covers, Binding::Buffer(&shape.positions), behind])
+        });
+        draw_shapes(commands, self.pass(&[&self.sample]), &pipeline, shapes)
     }
 
     fn pass<'a>(&'a self, colours: &'a [&'a Image]) -> Pass<'a> {

@@ -5,6 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::shadows::Caster;
 use crate::impossible::Model;
+use crate::proxy::{Colour, Paint};
 use crate::render::uniforms::{Space, linear};
 
 /// The light from above, and from the ground.
@@ -12,6 +13,10 @@ const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.49);
 const BOUNCE: Vec3 = Vec3::new(0.15, 0.13, 0.11);
 /// How bright the backdrop is, beside the ground under the figures.
 const BACKDROP: f32 = 0.74;
+
+pub(super) fn light_of(Colour([red, green, blue]): Colour) -> Vec3 {
+    linear([red, green, blue, 255]).truncate()
+}
 
 /// Which pixels are to be white.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,9 +45,8 @@ impl Lighting {
     pub fn new(space: Space, model: &Model, mask: Option<Mask>) -> Self {
         let (mut directions, mut colours) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
         for (index, light) in model.figures.lights.iter().enumerate().take(4) {
-            let [red, green, blue] = light.colour.0;
             directions[index] = light.direction.normalize().as_vec3().extend(0.0);
-            colours[index] = linear([red, green, blue, 0]) * light.strength as f32;
+            colours[index] = light_of(light.colour).extend(0.0) * light.strength as f32;
         }
         let (rows, (middle, radius), up) =
             (Mat4::from_cols_array_2d(&directions.map(Into::into)), model.bounds(), model.up.as_vec3());
@@ -72,15 +76,10 @@ impl Lighting {
 
     /// What a project with no photos shows behind its figures: the ground's colour, a little darker.
     pub fn backdrop(&self, model: &Model) -> [f32; 4] {
-        let [red, green, blue] = model
-            .figures
-            .ground
-            .as_ref()
-            .map_or_else(Default::default, |ground| ground.paint.clone())
-            .colour
-            .0;
+        let colour =
+            model.figures.ground.as_ref().map_or(Paint::default().colour, |ground| ground.paint.colour);
         let facing: Vec4 = (0..3).map(|axis| self.from_scene[axis] * self.up[axis]).sum();
         let light = self.sky + (self.colours * facing.max(Vec4::ZERO)).truncate();
-        (linear([red, green, blue, 0]).truncate() * light * BACKDROP).extend(1.0).into()
+        (light_of(colour) * light * BACKDROP).extend(1.0).into()
     }
 }

@@ -23,7 +23,7 @@ use textures::Textures;
 
 use super::canvas::Slot;
 use super::uniforms::Space;
-use super::{COLOUR, Canvas, Error, Frame, Pace, Targets};
+use super::{Canvas, Error, Frame, Pace, Targets};
 use crate::capture::Capture;
 use crate::geometry::Camera;
 use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Mix, Pass, Raster, shaders};
@@ -208,7 +208,7 @@ fn lay(
     mix: Mix,
     pass: Pass,
 ) -> Result<(), gpu::Error> {
-    let format = if mix == Mix::Add { SUM } else { COLOUR };
+    let format = pass.colours[0].format();
     let pipeline =
         targets.pipeline(&shaders::OVERLAY, Some(Raster { colours: &[format], mix, ..Raster::default() }))?;
     commands.draw(pass, &[Draw::new(&pipeline, &[Binding::value(&factor), Binding::Image(picture)], 1)])

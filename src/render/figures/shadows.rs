@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, Vec2, Vec4};
 
-use super::batch::{Batch, Batcher, Shape};
+use super::batch::{Batch, Batcher, Shape, draw_shapes};
 use super::sequence;
 use crate::geometry::bounding_sphere;
-use crate::gpu::{Binding, Commands, Depth, Draw, Error, Image, Pass, Raster, shaders};
+use crate::gpu::{Binding, Commands, Depth, Error, Image, Pass, Raster, shaders};
 use crate::impossible::Piece;
 use crate::render::Targets;
 
@@ -149,23 +149,18 @@ impl Layer {
         let pipeline =
             targets.pipeline(&shaders::CASTER, Some(Raster { depth: Depth::Biased, ..Raster::default() }))?;
         let cuts: Vec<_> = self.shapes.iter().map(|shape| shape.cuts.at_sample(sample)).collect();
-        let bindings: Vec<_> = (self.shapes.iter().zip(&cuts))
-            .map(|(shape, cuts)| {
+        let shapes = self.shapes.iter().zip(&cuts).map(|(shape, cuts)| {
+            (
+                shape,
                 [
                     Binding::value(cuts),
                     Binding::Image(covers),
                     Binding::value(&rows),
                     Binding::Buffer(&shape.positions),
-                ]
-            })
-            .collect();
-        let draws: Vec<_> = self
-            .shapes
-            .iter()
-            .zip(&bindings)
-            .map(|(shape, bindings)| Draw::new(&pipeline, bindings, shape.triangles))
-            .collect();
-        commands.draw(Pass { depth: Some(maps), layer, ..Pass::default() }, &draws)?;
+                ],
+            )
+        });
+        draw_shapes(commands, Pass { depth: Some(maps), layer, ..Pass::default() }, &pipeline, shapes)?;
         Ok(Caster { rows, ..self.caster })
     }
 }
