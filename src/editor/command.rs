@@ -29,6 +29,8 @@ pub enum Command {
     Split,
     /// Moves the selected vertices, or all with none selected, until the photos agree on them.
     Refine,
+    /// Gives up the refinement in progress.
+    StopRefining,
     /// Turns faces over.
     Flip,
     /// Puts faces into the part with this name. An empty name makes a new part.

@@ -106,7 +106,9 @@ impl Editor {
 
     /// Acts on the next state of the hands.
     pub fn update(&mut self, hands: &Hands) {
-        if self.has_news() || hands.pinch {
+        if hands.commands.contains(&Command::StopRefining) {
+            self.stop_refining();
+        } else if self.has_news() || (hands.pinch && !self.hands.pinch) {
             self.finish_refining();
         }
         let before = std::mem::replace(&mut self.hands, hands.clone());

@@ -50,6 +50,7 @@ impl Editor {
             SetLength(metres) => self.set_length(metres),
             DialLength => self.gesture = Some(Gesture::Dial { start: cursor }),
             Refine => self.begin_refining(),
+            StopRefining => self.stop_refining(),
             _ if selection.is_empty() => self.say("Select something first"),
             SelectLinked => self.selection = self.proxy.linked(&selection),
             Begin(Tool::Extrude | Tool::Rotate | Tool::Scale) | Merge | Split if selection.len() < 2 => {

@@ -4,7 +4,7 @@ use std::thread::{self, JoinHandle};
 
 use glam::DVec3;
 
-use super::Editor;
+use super::{Buttons, Command, Editor, Hands};
 use crate::fitting;
 
 #[derive(Debug)]
@@ -15,18 +15,42 @@ pub(super) struct Refining {
 
 impl Editor {
     pub(super) fn begin_refining(&mut self) {
-        let (capture, mesh) = (self.survey.capture.clone(), self.proxy.mesh().clone());
-        let vertices = if self.selection.is_empty() {
-            (0..mesh.vertices.len() as u32).collect()
+        let (capture, mesh) =
+            (self.survey.capture.clone(), self.proxy.figures().unpainted(self.proxy.mesh()));
+        let mut vertices = if self.selection.is_empty() {
+            mesh.faces.as_flattened().to_vec()
         } else {
             self.selection.clone()
         };
+        vertices.sort_unstable();
+        vertices.dedup();
         let moving = vertices.clone();
         self.refining = Some(Refining {
             vertices,
             thread: thread::spawn(move || fitting::refine(&capture, &mesh, &moving, &|_, _, _| {})),
         });
-        self.say("Refining…");
+        self.say("Refining… Esc stops it");
+    }
+
+    /// Leaves the thread to end unheard.
+    pub(super) fn stop_refining(&mut self) {
+        if self.refining.take().is_some() {
+            self.say("Not refined");
+        }
+    }
+
+    /// What of some hands can act without waiting for the refinement in progress.
+    pub(crate) fn without_waiting(&self, hands: Hands) -> Hands {
+        if self.refining.is_none() || self.has_news() {
+            return hands;
+        }
+        let commands = hands.commands.into_iter().filter_map(|command| match command {
+            Command::Cancel => Some(Command::StopRefining),
+            Command::Browse(_) | Command::GoTo(_) | Command::View(_) => Some(command),
+            _ => None,
+        });
+        let buttons = Buttons { right: hands.buttons.right, ..Buttons::default() };
+        Hands { pinch: false, buttons, commands: commands.collect(), ..hands }
     }
 
     /// Whether a refinement has ended, and waits for the next update.

@@ -224,6 +224,49 @@ fn merging_an_edge_removes_its_face() {
     assert_eq!(editor.mesh(), &Mesh::new(vec![A.midpoint(C), B], vec![]));
 }
 
+#[test]
+fn a_renamed_part_keeps_its_paint_and_an_undone_one_loses_it() {
+    let mut editor = editor();
+    editor.run(Command::SelectAll);
+    editor.run(Command::NamePart("old".into()));
+    // As if impossible.toml had been edited by hand: the history knows nothing of it.
+    let (mut figures, mut history) = (Figures::default(), crate::proxy::History::default());
+    figures.paint("old", "figure", Default::default());
+    editor.take_unsaved().unwrap().events.into_iter().for_each(|event| history.note(event));
+    editor.proxy = Proxy::with_history(editor.mesh().clone(), figures.clone(), history);
+
+    editor.run(Command::NamePart("new".into()));
+    assert_eq!(editor.proxy.figures().object_of("new"), Some("figure"));
+    (0..2).for_each(|_| editor.run(Command::Undo));
+    assert!(editor.proxy.figures().is_empty());
+    editor.run(Command::Redo);
+    assert_eq!(editor.proxy.figures(), &figures);
+}
+
+#[test]
+fn refining_is_one_step_that_spares_painted_parts_and_can_be_stopped() {
+    let wall = crate::testing::FilmedWall::new(9);
+    let mut proxy = Proxy::new(wall.proxy.clone());
+    let painted = proxy.append(&Primitive::Box.mesh(glam::DAffine3::from_translation(A)));
+    let mut figures = Figures::default();
+    figures.paint("box", "figure", Default::default());
+    proxy.set_figures(figures);
+    proxy.commit();
+    let (start, viewpoints) = (proxy.clone(), vec![Viewpoint::of_photo(&wall.capture, 4, 0.064)]);
+    let mut editor = Editor::new(proxy, wall.capture.clone(), viewpoints, false);
+    let command = |command| Hands { commands: vec![command], ..Hands::default() };
+
+    [Command::Refine, Command::StopRefining, Command::Cancel]
+        .into_iter()
+        .for_each(|next| editor.update(&command(next)));
+    assert_eq!(editor.saved(), None);
+    [Command::Refine, Command::Cancel].into_iter().for_each(|next| editor.update(&command(next)));
+    assert_ne!(editor.mesh(), start.mesh());
+    assert_eq!(editor.proxy.positions(&painted), start.positions(&painted));
+    editor.run(Command::Undo);
+    assert_eq!(editor.mesh(), start.mesh());
+}
+
 fn any_hands() -> impl Strategy<Value = Hands> {
     use Command::*;
     let places = prop::sample::select(vec![A, B, C, EMPTY, OUTSIDE, A - DVec3::Z, dvec3(1.5, 1.5, 5.0)]);

@@ -1,6 +1,6 @@
 //! Least-squares fits.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use nalgebra::{Matrix3, SMatrix, SVector};
 
 use super::{Rigid, centroid};
@@ -48,16 +48,35 @@ pub(crate) fn solve_linear<const N: usize>(
     solution.iter().all(|value| value.is_finite()).then_some(solution)
 }
 
-/// The affine map that best takes the first point of each pair to the second. Where they lie in a plane or on a line,
-/// it changes nothing across that.
-pub(crate) fn fit_affine(pairs: &[[DVec3; 2]]) -> Option<glam::DAffine3> {
-    let middle = |side: usize| super::centroid(pairs.iter().map(|pair| pair[side]));
-    let (from, to, outer) =
-        (middle(0)?, middle(1)?, |a: DVec3, b: DVec3| DMat3::from_cols(a * b.x, a * b.y, a * b.z));
-    let prior = DMat3::IDENTITY * 1e-9 * pairs.iter().map(|[a, _]| a.distance_squared(from)).sum::<f64>();
-    let (spread, together) = pairs.iter().fold((prior, prior), |(spread, together), &[a, b]| {
-        (spread + outer(a - from, a - from), together + outer(b - to, a - from))
-    });
+/// The affine map that best takes the first point of each pair to the second. Where they lie in a plane, its normal
+/// turns and grows with it. Where they lie on a line, it changes nothing across that.
+pub(crate) fn fit_affine(pairs: &[[DVec3; 2]]) -> Option<DAffine3> {
+    let middle = |side: usize| centroid(pairs.iter().map(|pair| pair[side]));
+    let (from, to) = (middle(0)?, middle(1)?);
+    let mut spokes: Vec<[DVec3; 2]> = pairs.iter().map(|&[a, b]| [a - from, b - to]).collect();
+    let [length, width, thickness] = spreads(spokes.iter().map(|spoke| spoke[0]));
+    if thickness < 1e-4 * width && width > 1e-4 * length {
+        let most = |measure: &dyn Fn(DVec3) -> f64| {
+            spokes.iter().copied().max_by(|a, b| measure(a[0]).total_cmp(&measure(b[0])))
+        };
+        let along = most(&DVec3::length)?;
+        let across = most(&|spoke| spoke.cross(along[0]).length())?;
+        spokes
+            .push([0, 1].map(|side| along[side].cross(across[side])).map(|area| area / area.length().sqrt()));
+    }
+    let prior = DMat3::IDENTITY * 1e-9 * spokes.iter().map(|[a, _]| a.length_squared()).sum::<f64>();
+    let (spread, together) = spokes
+        .iter()
+        .fold((prior, prior), |(spread, together), &[a, b]| (spread + outer(a, a), together + outer(b, a)));
     let linear = Some(together * spread.inverse()).filter(DMat3::is_finite)?;
-    Some(glam::DAffine3::from_mat3_translation(linear, to - linear * from))
+    Some(DAffine3::from_mat3_translation(linear, to - linear * from))
+}
+
+#[test]
+fn what_stands_off_a_flat_part_turns_and_grows_with_it() {
+    let motion =
+        DAffine3::from_scale_rotation_translation(DVec3::splat(2.0), DQuat::from_rotation_x(1.5), DVec3::Y);
+    let pairs =
+        [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::ONE.with_z(0.0)].map(|at| [at, motion.transform_point3(at)]);
+    assert!(fit_affine(&pairs).unwrap().abs_diff_eq(motion, 1e-6));
 }

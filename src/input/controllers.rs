@@ -18,7 +18,7 @@ const TIP: f64 = 0.04;
 const PROFILES: [(&str, &str, [&str; 2], &str, &str); 4] = [
     ("khr/simple_controller", "select/click", ["menu/click"; 2], "", ""),
     ("oculus/touch_controller", "trigger/value", ["x/click", "a/click"], "squeeze/value", "thumbstick/x"),
-    ("valve/index_controller", "trigger/value", ["a/click"; 2], "squeeze/value", "thumbstick/x"),
+    ("valve/index_controller", "trigger/value", ["a/click"; 2], "squeeze/force", "thumbstick/x"),
     ("htc/vive_controller", "trigger/value", ["menu/click"; 2], "squeeze/click", "trackpad/x"),
 ];
 

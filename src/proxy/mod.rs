@@ -162,6 +162,12 @@ impl Proxy {
             }
             inverse.push(self.apply(change));
         }
+        // Figures that were edited by hand since the step may name a part that it takes away.
+        let mut pruned = self.figures.clone();
+        pruned.prune(&self.mesh);
+        if pruned != self.figures {
+            inverse.push(self.apply(Change::SetFigures(pruned.into())));
+        }
         Some(inverse)
     }
 

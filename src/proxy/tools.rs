@@ -111,11 +111,18 @@ impl Proxy {
         numbered.into_iter().find(|name| !self.mesh.parts.contains_key(name)).unwrap_or_default()
     }
 
-    /// Moves faces into the part with this name, which need not exist.
+    /// Moves faces into the part with this name, which need not exist. A whole part is renamed, and keeps its paint.
     pub(crate) fn name_part(&mut self, vertices: &[u32], name: &str) {
         let faces: Vec<u32> = self.faces_with(3, vertices).into_iter().map(|(index, _)| index).collect();
+        let (name, mut figures) = (part_name(name), self.figures.clone());
+        if !self.mesh.parts.contains_key(&name)
+            && let Some((old, _)) = self.mesh.parts.iter().find(|(_, own)| **own == faces)
+        {
+            figures.rename(old, &name);
+        }
         self.unlabel(&faces);
-        self.record(Change::JoinPart(part_name(name), faces));
+        self.record(Change::JoinPart(name, faces));
+        self.set_figures(figures);
     }
 
     /// Makes a strip that is wound one way throughout, and toward `viewer`.

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-use super::{Desk, Error, Options, Pacing, Station, help};
+use super::{Desk, Error, Options, Pacing, Station, Tracker, help};
 use crate::capture::Viewpoint;
 use crate::display::{self, Headset, Moment, Staging};
-use crate::editor::Hands;
+use crate::editor::{Command, Hands};
 use crate::geometry::Camera;
 use crate::input::{Controllers, Hand, Registration, Room};
 use crate::render::{Anchor, Frame, Stereo};
@@ -48,14 +48,22 @@ pub(super) fn run(
     while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
         let events = headset.desktop.as_mut().map_or(vec![], |desktop| desktop.events(Duration::ZERO));
         desk.handle(&events, station);
-        let Some(moment) = headset.wait()? else { continue };
+        let moment = headset.wait()?;
+        if !headset.runtime.has_focus() || moment.as_ref().is_none_or(|moment| moment.eyes.is_none()) {
+            station.tracker.iter_mut().try_for_each(Tracker::skip)?;
+        }
+        let Some(moment) = moment else { continue };
+        if moment.was_recentred {
+            // The room's frame has moved, and the tracker's has not.
+            (wearer.registration, station.view.wants_recentring) = (Registration::default(), true);
+        }
         let Some(eyes) = moment.eyes else {
             headset.skip(&moment)?;
             continue;
         };
         pacing.begin_frame();
         wearer.act(headset, &moment, &eyes, station)?;
-        let brightness = wearer.arrange(&moment, &eyes, station);
+        let brightness = wearer.arrange(&eyes, station);
         let (frame, staging) = wearer.describe(&eyes, station, headset.renderer().photo_progress());
         headset.show(&moment, frame, &staging, brightness)?;
         pacing.end_frame();
@@ -86,7 +94,11 @@ impl Wearer {
             .update(&runtime.session, &runtime.room, moment.time)
             .map_err(display::Error::from)?;
         let ([left, right], mut rights) = (self.controllers.hands, Vec::new());
+        if right.second && station.tracker.as_ref().is_some_and(Tracker::holds_unseen) {
+            station.run(Command::Cancel);
+        }
         if let Some(tracker) = &mut station.tracker {
+            tracker.wait_for_others(&station.session.editor);
             self.registration.note_controllers(moment.time.as_nanos() as f64 * 1e-9, [left.pose, right.pose]);
             while let Some(frame) = tracker.next_frame(Duration::ZERO)? {
                 self.registration.note_props(&frame);
@@ -100,6 +112,8 @@ impl Wearer {
                     }));
                 }
             }
+            // A stream that stops is lost tracking too.
+            rights.extend(tracker.holds_unseen().then(Hand::default));
         }
         rights
             .extend((!station.tracker.as_ref().is_some_and(|tracker| tracker.has_cursor())).then_some(right));
@@ -120,11 +134,10 @@ impl Wearer {
     }
 
     /// Moves the scene if the viewpoint has changed, and returns how far the picture has come back since.
-    fn arrange(&mut self, moment: &Moment, eyes: &[Camera; 2], station: &mut Station) -> f32 {
+    fn arrange(&mut self, eyes: &[Camera; 2], station: &mut Station) -> f32 {
         let editor = &station.session.editor;
         let wanted = (editor.position().0, station.view.is_walking);
         if std::mem::take(&mut station.view.wants_recentring)
-            || moment.was_recentred
             || self.arranged.is_some_and(|((_, was_walking), _)| was_walking && !wanted.1)
         {
             self.room.recentre(eyes);
@@ -147,8 +160,12 @@ impl Wearer {
             &station.session.editor,
             station.tracker.is_some() && self.registration.room_from_tracker.is_none(),
         );
-        let remark = is_unregistered
-            .then(|| "To bring the props in, hold one against a controller, and wave and turn them".into());
+        let remark = match station.tracker.as_ref().is_some_and(Tracker::holds_unseen) {
+            true => Some("The pincers are lost, and the drag is held. The menu button gives it up"),
+            false => is_unregistered
+                .then_some("To bring the props in, hold one against a controller, and wave and turn them"),
+        };
+        let remark = remark.map(String::from);
         let mut frame = station.view.describe(editor, &station.status(remark, photos), &[help::HEADSET]);
         if !station.view.is_walking {
             let (place, sides) = self.room.window(editor.current_pair());

@@ -14,6 +14,7 @@ const GREEN: [u8; 4] = [130, 235, 110, 255];
 const BLUE: [u8; 4] = [90, 150, 255, 255];
 
 /// The frame that the station shows of an editor: photos, wireframe, selection, helper, menu and cursor.
+#[doc(hidden)]
 pub fn editing_frame(editor: &Editor) -> Frame<'_> {
     let mut marks = helper(editor);
     marks.extend(knobs(editor));
@@ -32,7 +33,8 @@ fn cursor(editor: &Editor, place: DVec3) -> [Mark; 4] {
     let sparse_point = (is_free && vertex.is_none()).then(|| editor.sparse_point_in_reach(place)).flatten();
     let colour = match editor.warning() {
         Some(_) => RED,
-        None if editor.is_cursor_hidden() && !editor.hands().flat => GREY,
+        // A pointer that snaps has no depth of its own.
+        None if editor.is_cursor_hidden() && !(editor.hands().flat && editor.is_snapping()) => GREY,
         None => WHITE,
     };
     let ring = |colour, ring| Pen { ring, ..Pen::new(colour, 2.0) };

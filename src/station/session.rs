@@ -44,7 +44,8 @@ impl Session {
 
     /// Acts on the hands as they are now.
     pub fn feed(&mut self, hands: Hands) {
-        self.apply(&Hands { time: self.started.elapsed().as_secs_f64(), ..hands });
+        let hands = Hands { time: self.started.elapsed().as_secs_f64(), ..hands };
+        self.apply(&self.editor.without_waiting(hands));
     }
 
     /// Runs a command with the hands where they were.

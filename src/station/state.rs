@@ -52,6 +52,9 @@ impl Station {
     /// Does what the editor has passed on, from a key or from its menu.
     pub fn obey_controls(&mut self) {
         for control in self.session.editor.take_controls() {
+            if control == Control::Fly && self.session.editor.is_busy() {
+                self.session.command(Command::Cancel);
+            }
             self.view.control(control, &self.session.editor);
             if let (Control::Recentre, Some(tracker)) = (control, &mut self.tracker) {
                 tracker.props.recentre();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 
 use super::Session;
-use crate::editor::{Buttons, Hands};
+use crate::editor::{Buttons, Editor, Hands};
 use crate::input::{Flight, Props, Setup};
 use crate::tracking::{Error, Event, Frame, Stream};
 
@@ -15,7 +15,7 @@ const ABSENCE: Duration = Duration::from_secs(1);
 pub(super) struct Tracker {
     stream: Stream,
     pub props: Props,
-    /// Whether the modeler is flying, and the props must not edit.
+    /// Whether the props must not edit: the modeler is flying, or another device is in mid-pinch.
     is_paused: bool,
     /// Where the pincers last held the scene in flight.
     held: Option<DVec3>,
@@ -43,6 +43,22 @@ impl Tracker {
 
     pub fn has_cursor(&self) -> bool {
         !self.is_paused && (self.is_in_sight() || self.props.grip.is_closed)
+    }
+
+    /// Whether they were closed when they were lost from sight.
+    pub fn holds_unseen(&self) -> bool {
+        self.has_cursor() && !self.is_in_sight()
+    }
+
+    /// Keeps pincers that come into sight from ending another device's pinch.
+    pub fn wait_for_others(&mut self, editor: &Editor) {
+        self.is_paused = editor.is_busy() && editor.hands().pinch && !self.has_cursor();
+    }
+
+    /// Drops the frames that are waiting, which would otherwise edit long after they happened.
+    pub fn skip(&mut self) -> Result<(), Error> {
+        while self.next_frame(Duration::ZERO)?.is_some() {}
+        Ok(())
     }
 
     pub fn has_ended(&self) -> bool {
@@ -86,7 +102,8 @@ impl Tracker {
         buttons: Buttons,
         mut patience: Duration,
     ) -> Result<bool, Error> {
-        self.is_paused = flight.is_some();
+        self.wait_for_others(&session.editor);
+        self.is_paused |= flight.is_some();
         let mut used_any = false;
         while let Some(frame) = self.next_frame(std::mem::take(&mut patience))? {
             let hands = self.props.read(&frame, session.editor.viewpoint(), buttons);
@@ -103,7 +120,7 @@ impl Tracker {
             }
         }
         // A stream that stops is lost tracking too.
-        if self.has_cursor() && !self.is_in_sight() && session.editor.hands().cursor.is_some() {
+        if self.holds_unseen() && session.editor.hands().cursor.is_some() {
             session.feed(Hands { buttons, ..Hands::default() });
             used_any = true;
         }

@@ -90,6 +90,7 @@ impl View {
             Control::Loupe => self.loupe ^= true,
             Control::Help => self.help ^= true,
             Control::TestCard => self.test_card ^= true,
+            Control::NextStereo | Control::SwapEyes if self.is_in_headset => {}
             Control::NextStereo => self.stereo = self.stereo.next(),
             Control::SwapEyes => self.swap_eyes ^= true,
             Control::Converge(steps) => self.convergence = self.convergence.saturating_add(steps),

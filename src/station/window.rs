@@ -20,7 +20,7 @@ pub(super) fn run(
         station.view.stereo = Stereo::Separate;
     }
     let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
-    let mut last_moved = Instant::now();
+    let (mut last_moved, mut was_shown) = (Instant::now(), true);
     while !station.view.is_closed && !pacing.is_over() {
         let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
         pacing.begin_frame();
@@ -50,7 +50,7 @@ pub(super) fn run(
         is_stale |=
             std::mem::replace(&mut status, station.status(strain, window.renderer().photo_progress()))
                 != status;
-        if is_stale || (view.stereo.has_both_eyes() && window.has_moved()) {
+        if is_stale || !was_shown || (view.stereo.has_both_eyes() && window.has_moved()) {
             let devices = [
                 (station.is_cursor_tracked(), help::PROPS),
                 (desk.gamepad.is_connected(), help::GAMEPAD),
@@ -58,7 +58,7 @@ pub(super) fn run(
             ];
             let helps: Vec<&str> =
                 devices.into_iter().filter_map(|(is_there, help)| is_there.then_some(help)).collect();
-            let was_shown = window.show(view.describe(editor, &status, &helps), is_moving)?;
+            was_shown = window.show(view.describe(editor, &status, &helps), is_moving)?;
             if was_shown {
                 pacing.end_frame();
             }

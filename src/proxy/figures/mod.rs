@@ -235,6 +235,41 @@ impl Figures {
         share
     }
 
+    /// A mesh with all of its vertices, but without its painted faces.
+    pub(crate) fn unpainted(&self, mesh: &Mesh) -> Mesh {
+        let faces = mesh.faces.iter().zip(mesh.labels());
+        let bare = faces.filter(|(_, label)| label.and_then(|part| self.object_of(part)).is_none());
+        Mesh::new(mesh.vertices.clone(), bare.map(|(&face, _)| face).collect())
+    }
+
+    /// Removes a part's cuts, bends and anchors.
+    pub fn clear(&mut self, part: &str) {
+        self.cuts.retain(|cut| cut.part != part);
+        self.bends.retain(|bend| bend.part != part);
+        for object in self.objects.values_mut() {
+            object.anchors.retain(|anchor| anchor.parts.iter().all(|end| end != part));
+        }
+    }
+
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
+        let rename = |name: &mut String| {
+            if name == old {
+                *name = new.into();
+            }
+        };
+        for cut in &mut self.cuts {
+            std::iter::once(&mut cut.part).chain(&mut cut.behind).for_each(rename);
+        }
+        self.bends.iter_mut().for_each(|bend| rename(&mut bend.part));
+        for Object { parts, anchors, stretches, .. } in self.objects.values_mut() {
+            if let Some(paint) = parts.remove(old) {
+                parts.insert(new.into(), paint);
+            }
+            anchors.iter_mut().flat_map(|anchor| &mut anchor.parts).for_each(rename);
+            stretches.iter_mut().flat_map(|stretch| &mut stretch.parts).for_each(rename);
+        }
+    }
+
     /// Forgets all that names a part which a mesh lacks.
     pub(crate) fn prune(&mut self, mesh: &Mesh) {
         let exists = |part: &String| mesh.parts.contains_key(part);
