@@ -172,6 +172,17 @@ pub struct Part {
     part: String,
 }
 
+impl Part {
+    fn check(&self, project: &Project) -> Result<()> {
+        let part = &self.part;
+        ensure!(
+            project.proxy.parts.contains_key(part),
+            "no part is named {part}; `vergence info` lists them"
+        );
+        Ok(())
+    }
+}
+
 #[derive(Args)]
 pub struct Mapping {
     /// The project's folder
@@ -245,21 +256,13 @@ impl Impossible {
                 Ok(())
             }),
             Self::Clear(on) => change(console, &on.project, |project, figures| {
-                ensure!(
-                    project.proxy.parts.contains_key(&on.part),
-                    "no part is named {}; `vergence info` lists them",
-                    on.part
-                );
-                figures.cuts.retain(|cut| cut.part != on.part);
-                figures.bends.retain(|bend| bend.part != on.part);
-                figures
-                    .objects
-                    .values_mut()
-                    .for_each(|object| object.anchors.retain(|anchor| !anchor.parts.contains(&on.part)));
+                on.check(project)?;
+                figures.clear(&on.part);
                 Ok(())
             }),
             Self::Paint { on, colour, texture, texture_size, object } => {
                 change(console, &on.project, |writer, figures| {
+                    on.check(writer)?;
                     let own = figures.object_of(&on.part).map(String::from);
                     let mut paint = own
                         .as_ref()

@@ -87,7 +87,7 @@ impl Judges {
         let (all, without, mut touchstones) =
             (0..project.capture.views.len(), named(&self.without)?, Touchstones::default());
         let mut views = match &self.touchstones[..] {
-            [] => all.step_by(2).collect(),
+            [] => touchstones.among(all.len()),
             [only] if only == "all" => all.collect(),
             names => named(names)?,
         };
@@ -254,7 +254,7 @@ fn evaluate(
     let (views, progress) = (&project.capture.views, console.progress());
     ensure!(!project.is_packed(), Error::Packed);
     ensure!(views.len() > 1, Error::TooFewPhotos(2));
-    ensure!(!project.proxy.faces.is_empty(), Error::NoProxy);
+    ensure!(!project.photographed().faces.is_empty(), Error::NoProxy);
     let (proxy, trim) = (Proxy::new(project.photographed()), keep.trim(project)?);
     let (mut offscreen, mut frame) =
         (Offscreen::new(project, &progress)?, Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph));

@@ -99,6 +99,9 @@ impl<'a> Offscreen<'a> {
     }
 
     /// Draws a view from the other photos, as `frame` says but for its viewpoint, and scores that against its photo.
+    ///
+    /// # Panics
+    /// If the project has no such view.
     pub fn predict(&mut self, frame: &Frame, view: usize) -> Result<Prediction, Error> {
         let viewpoint = Viewpoint::of_view(self.capture, view, 0.0);
         let size = viewpoint.eyes[0].lens.size;
@@ -108,6 +111,7 @@ impl<'a> Offscreen<'a> {
     }
 
     /// Draws a frame and waits for it, without reading it back: the work of a window's frame, for timing.
+    #[doc(hidden)]
     pub fn draw(&mut self, frame: &Frame, eye_size: UVec2) -> Result<(), Error> {
         self.record(frame, eye_size)?;
         Ok(self.commands.finish()?)

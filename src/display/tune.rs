@@ -34,10 +34,8 @@ pub fn tune(
     }
     let (proxy, count) = (Proxy::new(project.photographed()), project.capture.views.len());
     // Values for each vertex can fit the touchstones by chance, so the trial is on other photos if there are any.
-    let is_touchstone = |view: &usize| {
-        touchstones.views.as_ref().map_or(view.is_multiple_of(2), |views| views.contains(view))
-    };
-    let others: Vec<usize> = (0..count).filter(|view| !is_touchstone(view)).collect();
+    let searched = touchstones.among(count);
+    let others: Vec<usize> = (0..count).filter(|view| !searched.contains(view)).collect();
     let views = if others.is_empty() { (0..count).collect() } else { others };
     let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
     let (mut offscreen, step) = (

@@ -135,6 +135,9 @@ const POLISH: [usize; 14] = [3, 3, 3, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0];
 const SEARCH: [usize; 25] = [4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 1, 1, 1, 1, 0, 0, 0];
 
 /// Where some vertices of a mesh must go for the photos to agree on it. The others stay.
+///
+/// # Panics
+/// If the mesh has no such vertex.
 pub fn refine(
     capture: &Capture,
     mesh: &Mesh,

@@ -14,6 +14,7 @@ mod patterns;
 mod placement;
 mod pose;
 mod range;
+mod site;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ pub use gallery::Figure;
 pub use map::Map;
 pub(crate) use model::{Model, Piece};
 pub(crate) use patterns::pattern;
-pub(crate) use placement::{Site, place};
+pub(crate) use placement::place;
 pub(crate) use pose::Pose;
 pub(crate) use range::{light_range, view_range};
+pub(crate) use site::{Setting, Site};

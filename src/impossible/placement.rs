@@ -3,26 +3,13 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::kit::{Kit, paint};
-use super::{Figure, Model, Pose};
+use super::{Figure, Model, Pose, Site};
 use crate::geometry::bounding_sphere;
 use crate::proxy::{Colour, Ground, Home, Light, Proxy};
 
 const FIELD_OF_VIEW: f64 = 16.0;
 /// A figure that would be seen from lower than this share of its own elevation is tipped toward the viewer.
 const LOWEST_VIEW: f64 = 0.8;
-
-/// Where a figure is to stand.
-#[derive(Clone, Copy)]
-pub(crate) struct Site {
-    /// Under its middle or, among photos, where it touches the floor.
-    pub foot: DVec3,
-    /// The diameter of the circle around its picture.
-    pub size: f64,
-    pub up: DVec3,
-    /// Where it is seen from, if that is settled.
-    pub eye: Option<DVec3>,
-    pub has_photos: bool,
-}
 
 /// Among photos the fill is brighter, and the key light throws the shadow farther back, where a low camera can see it.
 fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> Vec<Light> {

@@ -24,6 +24,7 @@ pub enum Show {
     /// The proxy in clay, but for what is painted.
     Shaded,
     /// The proxy with one view's photo as a plain texture: the yardstick for speed.
+    #[doc(hidden)]
     Textured(usize),
     /// The photos, tinted from blue to red by how much they disagree on the proxy.
     HeatMap,
@@ -110,7 +111,10 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn shows_figures(&self) -> bool {
-        !self.proxy.figures().is_empty() && matches!(self.show, Show::Photos | Show::Lumigraph | Show::Shaded)
+        let figures = self.proxy.figures();
+        let has_any = !figures.objects.is_empty() || !figures.cuts.is_empty() || figures.viewpoint.is_some();
+        (has_any || self.mask.is_some() && !figures.is_empty())
+            && matches!(self.show, Show::Photos | Show::Lumigraph | Show::Shaded)
     }
 
     /// Whether a part that photos colour is cut, so that the lumigraph behind it shows.

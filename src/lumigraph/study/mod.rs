@@ -47,6 +47,15 @@ pub struct Touchstones {
     pub masks: Option<PathBuf>,
 }
 
+impl Touchstones {
+    /// Their views in order, in a capture of so many.
+    pub fn among(&self, count: usize) -> Vec<usize> {
+        let is_chosen =
+            |view: &usize| self.views.as_ref().map_or(view.is_multiple_of(2), |views| views.contains(view));
+        (0..count).filter(is_chosen).collect()
+    }
+}
+
 pub(super) struct Photo {
     /// Its lens has the size of `grey`.
     pub onlooker: Onlooker,
@@ -76,10 +85,7 @@ impl Study {
     ) -> Result<Self, Error> {
         let Scene { capture, proxy, settings } = scene.checked(3)?;
         let (mesh, count) = (blending_mesh(proxy, capture), capture.views.len());
-        let mut chosen = touchstones.views.clone().unwrap_or_else(|| (0..count).step_by(2).collect());
-        chosen.sort_unstable();
-        chosen.dedup();
-        chosen.retain(|&view| view < count);
+        let chosen = touchstones.among(count);
 
         // A fifth of the budget for the photos, as much for their tolerances, and as much for their maps of the mesh.
         let share = settings.memory as f64 / 5.0 / count as f64;

@@ -78,12 +78,7 @@ impl Batcher<'_> {
         covers
     }
 
-    pub fn shape(
-        &self,
-        commands: &mut Commands,
-        piece: Option<&Piece>,
-        positions: &[Vec4],
-    ) -> Result<Shape, Error> {
+    pub fn cuts(&self, piece: Option<&Piece>) -> Cuts {
         let cuts = piece.map(|piece| self.pose.cuts(piece)).unwrap_or_default();
         let is_cut = |other: &&Piece| self.pose.model.figures.cuts.iter().any(|cut| cut.part == other.name);
         let number = self
@@ -93,8 +88,17 @@ impl Batcher<'_> {
             .iter()
             .filter(is_cut)
             .position(|other| piece.is_some_and(|piece| piece.name == other.name));
+        Cuts::new(self.space, self.eye, (number.unwrap_or(0), &cuts), &self.covers())
+    }
+
+    pub fn shape(
+        &self,
+        commands: &mut Commands,
+        piece: Option<&Piece>,
+        positions: &[Vec4],
+    ) -> Result<Shape, Error> {
         Ok(Shape {
-            cuts: Cuts::new(self.space, self.eye, (number.unwrap_or(0), &cuts), &self.covers()),
+            cuts: self.cuts(piece),
             positions: commands.upload("a figure", positions)?,
             triangles: positions.len() / 3,
         })

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::shadows::Caster;
 use crate::impossible::Model;
-use crate::proxy::{Colour, Paint};
+use crate::proxy::{Colour, Figures, Paint};
 use crate::render::uniforms::{Space, linear};
 
 /// The light from above, and from the ground.
@@ -43,8 +43,9 @@ pub(super) struct Lighting {
 
 impl Lighting {
     pub fn new(space: Space, model: &Model, mask: Option<Mask>) -> Self {
-        let (mut directions, mut colours) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
-        for (index, light) in model.figures.lights.iter().enumerate().take(4) {
+        let (mut directions, mut colours) =
+            ([Vec4::ZERO; Figures::MOST_LIGHTS], [Vec4::ZERO; Figures::MOST_LIGHTS]);
+        for (index, light) in model.figures.lights.iter().enumerate().take(Figures::MOST_LIGHTS) {
             directions[index] = light.direction.normalize().as_vec3().extend(0.0);
             colours[index] = light_of(light.colour).extend(0.0) * light.strength as f32;
         }

@@ -91,13 +91,19 @@ impl<'a> Painter<'a> {
         frame: &Frame,
         (model, textures): (&Model, &Textures),
         canvas: &Canvas,
+        earlier: Option<Sitting>,
     ) -> Result<Sitting, gpu::Error> {
         let (space, middle) = (self.space, frame.viewpoint.middle());
         let between = Pose::new(model, middle.centre());
         let own =
             Batcher { space, eye: &canvas.camera, pose: &between.beside(canvas.camera.centre()), textures };
-        let mut batches =
-            model.pieces.iter().map(|piece| own.piece(commands, piece)).collect::<Result<Vec<_>, _>>()?;
+        // What photos colour is large, and is the same from everywhere but for its cuts.
+        let mut earlier = earlier.into_iter().flat_map(|sitting| sitting.batches);
+        let batch = |piece| match earlier.next().filter(|batch| batch.is_photographed) {
+            Some(batch) => Ok(Batch { shape: Shape { cuts: own.cuts(Some(piece)), ..batch.shape }, ..batch }),
+            None => own.piece(commands, piece),
+        };
+        let mut batches = model.pieces.iter().map(batch).collect::<Result<Vec<_>, _>>()?;
         let layers = Layer::all(
             commands,
             (&own, &batches),
@@ -148,13 +154,9 @@ impl<'a> Painter<'a> {
     ) -> Result<(), gpu::Error> {
         let (Some((revision, model)), Some(textures)) = (&self.model, &self.textures) else { return Ok(()) };
         let (subject, size) = ((*revision, canvas.camera, frame.viewpoint.middle()), canvas.colour.size());
-        let mut sitting = match self
-            .sittings
-            .remove(&canvas.slot)
-            .filter(|old| old.subject == subject && pace != Pace::Still)
-        {
-            Some(old) => old,
-            None => self.seat(commands, frame, (model, textures), canvas)?,
+        let mut sitting = match self.sittings.remove(&canvas.slot).filter(|old| old.subject.0 == *revision) {
+            Some(old) if old.subject == subject && pace != Pace::Still => old,
+            earlier => self.seat(commands, frame, (model, textures), canvas, earlier)?,
         };
         let scratch = (0, canvas.slot.1);
         let map_side = (size.min_element() * 2 / 3).next_multiple_of(128).clamp(384, 1536);
@@ -175,7 +177,7 @@ impl<'a> Painter<'a> {
         let allowance = match (pace, commands.gpu().adapter.is_hardware) {
             (Pace::Still, _) if frame.mask.is_some() => SAMPLES / 4,
             (Pace::Still, _) => SAMPLES,
-            (_, true) => 8,
+            (_, true) => (8.0 * frame.detail.powi(2)).ceil() as u32,
             (_, false) => 1,
         };
         for sample in sitting.samples..SAMPLES.min(sitting.samples + allowance) {
