@@ -1,6 +1,7 @@
 //! Calibrating pincers: where the tip is, and what counts as a pinch.
 
 use glam::{DMat3, DVec3};
+use nalgebra::{Matrix3, SymmetricEigen, U3};
 
 use super::Error;
 use super::trajectory::choose_body;
@@ -37,6 +38,13 @@ pub(super) fn fixed_point(poses: impl Iterator<Item = Rigid> + Clone) -> Option<
     Some(Pivot { tip, rest, residual: (squares / poses.count() as f64).sqrt() })
 }
 
+/// The eigenvalues are how far each axis of a body swings about its mean direction, squared.
+pub(super) fn swings(poses: impl ExactSizeIterator<Item = Rigid>) -> SymmetricEigen<f64, U3> {
+    let count = poses.len() as f64;
+    let mean = poses.map(|pose| DMat3::from_quat(pose.rotation)).sum::<DMat3>() / count;
+    Matrix3::from(DMat3::IDENTITY - mean.transpose() * mean).symmetric_eigen()
+}
+
 /// Finds a body's tip from frames in which it is swivelled about that tip, and makes it the cursor of `rig`.
 pub fn pivot(frames: &[Frame], body: Option<&str>, rig: &mut Rig) -> Result<Pivot, Error> {
     const LEAST_SWING: f64 = 4f64.to_radians();
@@ -58,9 +66,7 @@ pub fn pivot(frames: &[Frame], body: Option<&str>, rig: &mut Rig) -> Result<Pivo
         kept = all.iter().copied().filter(|pose| miss(pose) <= limit + 1e-9).collect();
     }
     let found = found.ok_or_else(too_little)?;
-    let mean = kept.iter().map(|pose| DMat3::from_quat(pose.rotation)).sum::<DMat3>() / kept.len() as f64;
-    let steadiest = nalgebra::Matrix3::from(mean).singular_values().max();
-    if 1.0 - steadiest.powi(2) < LEAST_SWING.powi(2) {
+    if swings(kept.iter().copied()).eigenvalues.min() < LEAST_SWING.powi(2) {
         return Err(too_little());
     }
     if found.residual > WORST_RESIDUAL {

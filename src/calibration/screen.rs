@@ -81,14 +81,14 @@ impl Screen {
 
     /// Reads what [`Self::write`] wrote.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let has_size = |screen: Self| {
-            if screen.width > 0.0 && screen.height > 0.0 {
-                Ok(screen)
-            } else {
-                Err(Malformed::new("the screen has no size"))
-            }
-        };
-        Ok(file::parse_text(path, |text| stored::parse(text).and_then(has_size))?)
+        Ok(file::parse_text(path, Self::parse)?)
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Self, Malformed> {
+        let screen: Self = stored::parse(text)?;
+        (screen.width > 0.0 && screen.height > 0.0)
+            .then_some(screen)
+            .ok_or(Malformed::new("the screen has no size"))
     }
 
     /// Writes TOML atomically, or JSON if the name ends so.

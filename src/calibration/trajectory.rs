@@ -21,6 +21,7 @@ pub(super) struct Trajectory {
 
 impl Trajectory {
     pub fn new(mut samples: Vec<(f64, Option<Rigid>)>) -> Result<Self, Error> {
+        check_clock(&samples)?;
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
         samples.dedup_by_key(|sample| sample.0);
         let step = median(samples.array_windows().map(|[a, b]| b.0 - a.0));
@@ -85,6 +86,21 @@ impl Trajectory {
     }
 }
 
+/// Rows that are merely out of order can be sorted. Long runs over the same times would be shuffled together.
+fn check_clock(samples: &[(f64, Option<Rigid>)]) -> Result<(), Error> {
+    const LONG: usize = 20;
+    let runs = samples
+        .chunk_by(|a, b| b.0 > a.0 - 1.0)
+        .filter(|run| run.len() >= LONG && run.is_sorted_by_key(|at| at.0));
+    let spans: Vec<[f64; 2]> = runs.map(|run| [run[0].0, run[run.len() - 1].0]).collect();
+    match spans.array_windows().find(|[earlier, later]| later[0] < earlier[1] && later[1] > earlier[0]) {
+        Some([[_, from], [to, _]]) => Err(Error::Ambiguous(format!(
+            "the clock jumps back from {from:.2} s to {to:.2} s, as when a tracker restarts; keep one side of the jump"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// The shortest rotation vector of a rotation.
 pub(super) fn turn(rotation: glam::DQuat) -> DVec3 {
     let sine = rotation.xyz().length();
@@ -116,6 +132,15 @@ pub(super) fn choose_body(frames: &[Frame], wanted: Option<&str>) -> Result<Stri
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_clock_that_restarts_is_refused_and_runs_out_of_order_are_not() {
+        let path = |runs: [std::ops::Range<i32>; 2]| {
+            Trajectory::new(runs.into_iter().flatten().map(|tick| (f64::from(tick) / 10.0, None)).collect())
+        };
+        assert!(path([0..100, 0..50]).is_err_and(|error| error.to_string().contains("9.90 s to 0.00 s")));
+        assert!(path([100..200, 0..100]).is_ok());
+    }
 
     #[test]
     fn nothing_is_interpolated_across_an_occlusion_or_missing_rows() {

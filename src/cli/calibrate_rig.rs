@@ -112,6 +112,7 @@ impl CalibrateRig {
                 Poses::read(&self.camera_poses[0], &of_camera)?
             }
         };
+        rig.warnings().iter().chain(camera.warnings()).for_each(|warning| console.note(warning));
         let solution = calibrate_rig(&rig, &camera, &options)?;
         self.report.iter().try_for_each(|path| solution.write_report(path))?;
         solution.calibration.write(&self.output)?;

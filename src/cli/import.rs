@@ -57,6 +57,7 @@ impl Import {
         };
         let mut tracked =
             Tracked::new(Take::read(take, self.assumptions.get())?, RigCalibration::read(calibration)?);
+        tracked.take.warnings.iter().for_each(|warning| console.note(warning));
         tracked.take.solve(&self.rigs.read()?);
         tracked.calibration.lens =
             self.lens.as_deref().map(read_lens).transpose()?.or(tracked.calibration.lens);

@@ -169,14 +169,19 @@ impl Pairs {
             );
         }
         let baseline = self.baseline.unwrap_or_else(|| project.default_baseline());
-        let chosen = choose_pairs(&project.capture, baseline);
-        project.set_pairs(chosen.clone().unwrap_or_default())?;
-        if let Err(reason) = chosen {
-            console.note(format_args!("no stereo pairs: {reason}"));
-            return console.report(
-                json!({"pairs": [], "reason": reason.to_string()}),
-                "0 pairs; the second eye will come from the lumigraph",
-            );
+        match choose_pairs(&project.capture, baseline) {
+            Ok(pairs) => project.set_pairs(pairs)?,
+            Err(reason) => {
+                console.note(format_args!("no stereo pairs: {reason}"));
+                let sequel = match project.pairs.len() {
+                    0 => "the second eye will come from the lumigraph".into(),
+                    count => format!("the project keeps the {count} that it had"),
+                };
+                return console.report(
+                    json!({"pairs": [], "reason": reason.to_string()}),
+                    format_args!("0 pairs; {sequel}"),
+                );
+            }
         }
         let name = |view: usize| &project.capture.views[view].name;
         let row = |(index, pair): (usize, &Pair)| {

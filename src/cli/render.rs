@@ -9,7 +9,7 @@ use glam::UVec2;
 use serde_json::json;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
-use vergence::formats::{Reconstruction, write_picture, write_video};
+use vergence::formats::{Reconstruction, is_video, write_picture, write_video};
 use vergence::project::Project;
 use vergence::render::{Frame, Show, Stereo};
 
@@ -105,17 +105,15 @@ impl Render {
             progress("Rendering", done, shots.len());
             Ok(picture)
         });
-        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
-        let files: Vec<_> =
-            if self.orbit.is_some() && ["mp4", "mov", "mkv", "webm"].iter().any(|kind| extension == *kind) {
-                write_video(&self.output, pictures)?;
-                vec![self.output.to_string_lossy()]
-            } else {
-                let write =
-                    |(picture, (_, path)): (Result<_>, &(_, PathBuf))| Ok(write_picture(path, &picture?)?);
-                pictures.zip(&shots).try_for_each::<_, Result<()>>(write)?;
-                shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
-            };
+        let files: Vec<_> = if self.orbit.is_some() && is_video(&self.output) {
+            write_video(&self.output, pictures)?;
+            vec![self.output.to_string_lossy()]
+        } else {
+            let write =
+                |(picture, (_, path)): (Result<_>, &(_, PathBuf))| Ok(write_picture(path, &picture?)?);
+            pictures.zip(&shots).try_for_each::<_, Result<()>>(write)?;
+            shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
+        };
         if let Some(folder) = &self.staging.masks {
             let masks = offscreen.masks(&frame, self.size.unwrap_or(frame.viewpoint.eyes[0].lens.size))?;
             ["object.png", "shadow.png"]
@@ -138,7 +136,7 @@ impl Render {
             ensure!(!needs_photos, "the project has figures and no photos, so it can only be shown shaded");
             return Ok(if self.show == Some(Picture::TestCard) { Show::TestCard } else { Show::Shaded });
         }
-        let has_proxy = !project.proxy.faces.is_empty();
+        let has_proxy = !project.photographed().faces.is_empty();
         let prefers_photos = has_photo && self.keep.keep.is_none() && (self.view.is_none() || !has_proxy);
         Ok(match self.show.unwrap_or(if prefers_photos { Picture::Photos } else { Picture::Lumigraph }) {
             Picture::Photos => {

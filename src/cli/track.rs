@@ -53,6 +53,9 @@ impl Record {
         let (frames, statistics) =
             self.reading.each_frame(console, options, |frame| Ok(Continue(recorder.write(&frame)?)))?;
         ensure!(frames > 0, "no frame came from {}, so nothing was written", self.reading.source);
+        if let Some(earlier) = recorder.earlier() {
+            console.note(format_args!("the earlier take of that name is now {}", earlier.display()));
+        }
         console.report(
             json!({"frames": frames, "dropped": statistics.dropped, "strays": statistics.strays}),
             format_args!(

@@ -31,6 +31,9 @@ pub struct Watch {
     /// Add the calibrated camera's pose, as the body `camera`
     #[arg(long, value_name = "FILE")]
     calibration: Option<PathBuf>,
+    /// Which of the bodies is the rig [default: the calibration's]
+    #[arg(long, value_name = "NAME", requires = "calibration")]
+    body: Option<String>,
     #[command(flatten)]
     rigs: Rigs,
     #[command(flatten)]
@@ -56,9 +59,24 @@ impl Watch {
     pub fn run(self, console: &Console) -> Result<()> {
         let rig = self.rigs.read()?;
         let mut grip = Grip::new(&rig);
-        let calibration = self.calibration.as_deref().map(RigCalibration::read).transpose()?;
+        let mut calibration = self.calibration.as_deref().map(RigCalibration::read).transpose()?;
+        calibration
+            .iter_mut()
+            .for_each(|calibration| calibration.body = self.body.clone().or(calibration.body.take()));
+        let mut is_first = true;
         let mut describe = |mut frame: Frame| {
-            calibration.iter().for_each(|calibration| calibration.add_camera(&mut frame));
+            if let Some(calibration) = &mut calibration {
+                if std::mem::take(&mut is_first) && calibration.rig_in(&frame).is_none() {
+                    match &frame.bodies[..] {
+                        [only] if self.body.is_none() => {
+                            console.note(format_args!("taking {} for the calibration's rig", only.name));
+                            calibration.body = Some(only.name.to_string());
+                        }
+                        _ => console.note("the calibration's rig is not among the bodies; --body names it"),
+                    }
+                }
+                calibration.add_camera(&mut frame);
+            }
             Line {
                 pincers: grip
                     .as_mut()

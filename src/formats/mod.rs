@@ -21,10 +21,12 @@ pub(crate) mod xml;
 
 pub use error::Error;
 pub(crate) use error::Malformed;
+pub(crate) use length::metres_in;
 pub use length::parse_length;
 pub use mesh::{read_mesh, write_mesh};
 pub use picture::write_picture;
 pub use pose_list::Columns;
 pub use poses::write_poses;
 pub use reconstruction::{Observation, Point, Reconstruction, View};
+pub use video::is_video;
 pub use video::write_video;

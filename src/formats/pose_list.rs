@@ -80,14 +80,18 @@ impl Columns {
         let text = header.cells().collect::<Vec<_>>().join(" ").to_lowercase();
         let labels =
             text.split([' ', ',', ';', '#', '%']).filter(|word| word.starts_with(char::is_alphabetic));
+        let labels = labels.map(|label| label.split(['[', '(']).next().unwrap_or_default());
+        let has_rw = labels.clone().any(|label| label == "rw");
         let word = |(column, label): (usize, &str)| {
-            let label = label.split(['[', '(']).next().unwrap_or_default();
+            let is_rotation = label.len() == 2 && label.starts_with('r');
             let axis = label.chars().next_back().and_then(|last| "xyzw".find(last));
             match axis {
-                Some(axis) if label.starts_with('q') || label.contains("orientation") => {
+                Some(axis)
+                    if label.starts_with('q') || label.contains("orientation") || (is_rotation && has_rw) =>
+                {
                     ["qx", "qy", "qz", "qw"][axis]
                 }
-                Some(axis @ 0..3) if label.len() == 2 && label.starts_with('r') => ["rx", "ry", "rz"][axis],
+                Some(axis @ 0..3) if is_rotation => ["rx", "ry", "rz"][axis],
                 Some(axis @ 0..3)
                     if label.len() <= 2 || label.starts_with('p') || label.contains("position") =>
                 {
@@ -121,7 +125,18 @@ impl Columns {
         } else {
             "t"
         };
+        let scalar_first = format!("{label} x y z qw qx qy qz");
+        let fourth_from_last =
+            header.and_then(|header| header.cells().filter(|cell| !cell.is_empty()).nth_back(3));
+        let ends_in = |endings: &[char]| fourth_from_last.is_some_and(|label| label.ends_with(endings));
         let layouts = match (first.width(), label) {
+            (8, _) if ends_in(&['w', 'W']) => vec![scalar_first],
+            // A `q0` is the scalar to some, and only the first of four to others.
+            (8, _)
+                if ends_in(&['0']) && fourth_from_last.is_some_and(|label| label.starts_with(['q', 'Q'])) =>
+            {
+                vec![scalar_first, TUM.replacen('t', label, 1)]
+            }
             (8 | 17, "ns") => vec![EUROC.into()],
             (8, _) => vec![TUM.replacen('t', label, 1)],
             (12 | 16, _) => vec!["matrix".into()],
@@ -219,6 +234,8 @@ mod tests {
             "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], q_RS_z []\n1403715524907143168,1,2,3,0.8,0,0,0.6",
             "QW;QX;QY;QZ;X;Y;Z\n0,8;0;0;0,6;1;2;3",
             "a.png 1 2 3 0 0 0.6 0.8",
+            "t,x,y,z,rx,ry,rz,rw\n2.5,1,2,3,0,0,0.6,0.8",
+            "t,x,y,z,rot_w,rot_x,rot_y,rot_z\n2.5,1,2,3,0.8,0,0,0.6",
             "0.28 -0.96 0 1 0.96 0.28 0 2 0 0 1 3 0 0 0 1",
             "index,rx,ry,rz,x,y,z\n7,0,0,1.2870022176,1,2,3",
         ];
@@ -229,5 +246,6 @@ mod tests {
             assert!((pose * DVec3::X).distance(DVec3::new(1.28, 2.96, 3.0)) < 1e-9, "{file}");
         }
         assert_eq!(Columns::guess(&rows("0.8 0 0 0.6 1 2 3")).len(), 2, "w may be first or last");
+        assert_eq!(Columns::guess(&rows("t x y z q0 q1 q2 q3\n0 1 2 3 0.8 0 0 0.6")).len(), 2);
     }
 }

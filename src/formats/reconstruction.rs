@@ -26,6 +26,7 @@ pub struct View {
 
 /// Where a photo shows a sparse point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Observation {
     /// An index into [`Reconstruction::points`].
     pub point: u32,

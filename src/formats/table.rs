@@ -13,7 +13,7 @@ pub(crate) struct Row {
     has_decimal_points: bool,
 }
 
-fn as_number(cell: &str) -> Option<f64> {
+pub(crate) fn as_number(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok().filter(|_| !cell.ends_with(',')))
 }
 
@@ -134,17 +134,6 @@ impl Row {
             *value = self.optional(column)?.unwrap_or(f64::NAN);
         }
         Ok(Some(values).filter(|values| !values.iter().any(|value| value.is_nan())))
-    }
-}
-
-/// The metres in a unit of length.
-pub(crate) fn metres_in(unit: &str) -> Option<f64> {
-    match unit.trim().to_lowercase().trim_end_matches('s') {
-        "mm" | "millimeter" | "millimetre" => Some(0.001),
-        "cm" | "centimeter" | "centimetre" => Some(0.01),
-        "m" | "meter" | "metre" => Some(1.0),
-        "in" | "inch" | "inche" => Some(0.0254),
-        _ => None,
     }
 }
 

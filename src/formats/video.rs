@@ -16,6 +16,11 @@ pub(crate) struct Video {
     pub times: Vec<f64>,
 }
 
+/// Whether a file is named as videos are.
+pub fn is_video(path: &Path) -> bool {
+    ["mp4", "m4v", "mov", "mkv", "webm", "avi"].contains(&super::file::extension(path).as_str())
+}
+
 fn missing(program: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| {
         Error::content(
@@ -42,6 +47,17 @@ fn start(program: &str, path: &Path, arguments: &str, log: Stdio) -> Result<Chil
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn().map_err(missing(program, path))
 }
 
+/// Some containers leave frames unstamped, and those keep the pace of the ones before.
+fn stamps_in(listing: &str) -> Vec<f64> {
+    let mut stamps = Vec::new();
+    for line in listing.lines().filter(|line| !line.trim().is_empty()) {
+        let paced = stamps.last_chunk().map(|[before, last]| 2.0 * last - before);
+        let Some(stamp) = line.trim().parse().ok().or(paced) else { break };
+        stamps.push(stamp);
+    }
+    stamps
+}
+
 impl Video {
     pub fn open(path: &Path) -> Result<Self, Error> {
         path.metadata().map_err(Error::reading(path))?;
@@ -52,10 +68,7 @@ impl Video {
             Stdio::piped(),
         )?;
         let output = probe.wait_with_output().map_err(Error::reading(path))?;
-        let stamps: Vec<f64> = String::from_utf8_lossy(&output.stdout)
-            .lines()
-            .map_while(|line| line.trim().parse().ok())
-            .collect();
+        let stamps = stamps_in(&String::from_utf8_lossy(&output.stdout));
         if stamps.len() < 2 {
             let log = String::from_utf8_lossy(&output.stderr);
             return Err(Error::content(
@@ -169,4 +182,9 @@ pub fn write_video<E: From<Error>>(
         .into());
     }
     Ok(unfinished.persist(path).map_err(|failure| Error::writing(path)(failure.error))?)
+}
+
+#[test]
+fn an_unstamped_frame_does_not_end_the_video() {
+    assert_eq!(stamps_in("1.0\n1.5\nN/A\n2.25\n"), [1.0, 1.5, 2.0, 2.25]);
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DMat3, DVec3};
 use serde::Deserialize;
 
+use crate::calibration;
 use crate::capture::Viewpoint;
 use crate::formats::{Malformed, file, text};
 use crate::render::Stereo;
@@ -30,6 +31,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 pub(crate) struct Screen {
     /// Of the picture that fills it, in metres.
     pub width: Option<f64>,
+    calibration: Option<PathBuf>,
     pub stereo: Stereo,
     pub swap_eyes: bool,
     pub monitors: Vec<String>,
@@ -52,12 +54,15 @@ pub(crate) struct Workspace {
     #[serde(default)]
     pub facing_deg: f64,
     pub centre: Option<DVec3>,
+    /// Into a calibrated screen, along the tracker's axes.
+    #[serde(skip)]
+    ahead: Option<DVec3>,
 }
 
 impl StationFile {
     fn parse(text: &str) -> Result<Self, Malformed> {
         let station: Self = text::from_toml(text)?;
-        let Workspace { span, facing_deg, centre } = station.workspace;
+        let Workspace { span, facing_deg, centre, .. } = station.workspace;
         if !(0.01..=20.0).contains(&span)
             || !facing_deg.is_finite()
             || centre.is_some_and(|centre| !centre.is_finite())
@@ -88,6 +93,11 @@ impl Setup {
             None => file::parse_text(path, StationFile::parse)?,
         };
         let mut setup = Self { rig: Rig::built_in(), workspace: station.workspace, screen: station.screen };
+        if let Some(name) = &setup.screen.calibration {
+            let screen = file::parse_text(&path.with_file_name(name), calibration::Screen::parse)?;
+            setup.screen.width = Some(screen.width);
+            setup.workspace.ahead = Some(screen.tracker_from_screen.rotation * DVec3::Z);
+        }
         for rig in station.rigs {
             setup = setup.with_rig(Rig::read(&path.with_file_name(rig))?);
         }
@@ -112,11 +122,27 @@ impl Workspace {
         let eye = &viewpoint.eyes[0];
         let picture_side = (eye.lens.size.as_dvec2() / eye.lens.focal).max_element() * viewpoint.screen_depth;
         let scene_from_modeler = DMat3::from_cols(eye.right(), eye.forward(), -eye.down());
-        let modeler_from_tracker =
-            DMat3::from_rotation_z(self.facing_deg.to_radians()) * DMat3::from_quat(up.to_z_up());
+        let ahead = self.ahead.map(|ahead| up.to_z_up() * ahead);
+        let facing = ahead.map_or(self.facing_deg.to_radians(), |ahead| ahead.x.atan2(ahead.y));
+        let modeler_from_tracker = DMat3::from_rotation_z(facing) * DMat3::from_quat(up.to_z_up());
         DAffine3::from_mat3_translation(
             scene_from_modeler * modeler_from_tracker * (picture_side / self.span),
             viewpoint.focus(),
         )
     }
+}
+
+#[test]
+fn a_calibrated_screen_sets_the_width_and_the_way_ahead() {
+    let folder = tempfile::tempdir().unwrap();
+    let tracker_from_screen = crate::geometry::Rigid::looking_at(DVec3::ZERO, DVec3::X, DVec3::Z);
+    let screen = calibration::Screen { width: 2.0, height: 1.0, tracker_from_screen };
+    screen.write(&folder.path().join("screen.toml")).unwrap();
+    let path = folder.path().join("station.toml");
+    std::fs::write(&path, "workspace.span = 0.5\nscreen.calibration = 'screen.toml'").unwrap();
+    let setup = Setup::read(&path).unwrap();
+    let viewpoint = Viewpoint::of_photo(&crate::testing::capture_from([DVec3::ZERO]), 0, 0.064);
+    let pushed = setup.workspace.scene_from_offset(&viewpoint, Up::Z).transform_vector3(DVec3::X);
+    assert_eq!(setup.screen.width, Some(2.0));
+    assert!(pushed.normalize().distance(viewpoint.eyes[0].forward()) < 1e-9);
 }

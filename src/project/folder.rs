@@ -48,6 +48,20 @@ impl Folder {
             .unwrap_or_else(|| self.path.join(name))
     }
 
+    /// Reads again if a writer got in between, since some files may then be from before its change.
+    pub fn read_whole<T>(&self, read: impl Fn(&Self) -> Result<T, Error>) -> Result<T, Error> {
+        const RETRIES: usize = 4;
+        let stamp = || self.path.metadata().and_then(|about| about.modified()).ok();
+        for _ in 0..RETRIES {
+            let (before, outcome) = (stamp(), read(self));
+            let was_moved = outcome.is_err() && self.path.join(COMMIT).exists();
+            if !was_moved && before == stamp() {
+                return outcome;
+            }
+        }
+        read(self)
+    }
+
     /// Keeps other writers out for as long as the returned file is open.
     pub fn lock(&self) -> Result<File, Error> {
         let path = self.path.join(".lock");

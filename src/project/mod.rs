@@ -60,7 +60,7 @@ pub struct Project {
 impl Project {
     /// Reads a project. Any number of programs may, even while one writes it.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::read(&Folder::existing(path)?)
+        Folder::existing(path)?.read_whole(Self::read)
     }
 
     /// One that is not on disk yet.

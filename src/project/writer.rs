@@ -100,6 +100,11 @@ impl ProjectWriter {
         if !(1e-9..=1e9).contains(&factor) {
             return Err(Error::BadScale(factor));
         }
+        let binary = self.folder.locate(&format!("{MODEL}/cameras.bin"));
+        if binary.exists() {
+            let cause = "only a text model can be scaled; `vergence import` makes a project with one of this";
+            return Err(formats::Error::content(&binary, cause).into());
+        }
         let mut scaled = Project { is_metric: true, ..self.project.clone() };
         scaled.capture.scale(factor);
         scaled.figures.scale(factor);

@@ -21,8 +21,9 @@ pub enum Event {
 
 /// What becomes of frames that the reader has not yet taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backlog {
-    /// Only the newest so many wait.
+    /// At most so many wait. One more overtakes them all, so that a slow reader does not stay behind.
     Newest(usize),
     /// All wait, as a recording needs.
     All,
@@ -88,7 +89,7 @@ impl Queue {
             statistics.dropped = statistics.dropped.saturating_add(gap as u64);
             statistics.last_arrival = Some(Instant::now());
             if matches!(self.backlog, Backlog::Newest(most) if waiting.frames.len() >= most) {
-                statistics.overtaken += u64::from(waiting.frames.pop_front().is_some());
+                statistics.overtaken += waiting.frames.drain(..).len() as u64;
             }
             waiting.frames.push_back(frame);
         });
@@ -189,6 +190,7 @@ mod tests {
     fn a_slow_reader_gets_the_newest_and_a_recording_gets_all() {
         let (numbers, statistics) = numbers_read(Backlog::Newest(1));
         assert_eq!((numbers, statistics.overtaken, statistics.dropped), (vec![0], 3, 2));
+        assert_eq!(numbers_read(Backlog::Newest(3)).0, [0]);
         assert_eq!(numbers_read(Backlog::All).0, [1, 2, 5, 0]);
     }
 }

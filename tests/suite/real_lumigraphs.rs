@@ -45,7 +45,7 @@ fn a_quarter_of_the_church_beats_every_fourth_photo_and_packs() {
 fn nothing_pops_on_a_slow_orbit() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("import {} p", shared("scenes/church-facade")));
-    sandbox.run(&format!("proxy import p {}", shared("scenes/church-facade/extras/proxy-delaunay.ply")));
+    sandbox.run("proxy auto p --faces 2000");
     let project = Project::open(&sandbox.path("p")).unwrap();
     let (proxy, size) = (Proxy::new(project.proxy.clone()), glam::UVec2::new(240, 160));
     let (mut offscreen, orbit) =

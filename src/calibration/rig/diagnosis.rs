@@ -1,13 +1,12 @@
 //! Saying what is wrong with the input, and what the motion leaves undetermined.
 
-use glam::{DMat3, DVec3};
-use nalgebra::Matrix3;
+use glam::DVec3;
 
 use super::model::{Model, Pair, Problem, typical_errors};
 use super::refine::Fit;
 use super::{Attempt, Poses, RigOptions};
 use crate::calibration::Error;
-use crate::calibration::prop::fixed_point;
+use crate::calibration::prop::{fixed_point, swings};
 use crate::geometry::{median, spreads};
 
 /// Typical errors past these mean that the model does not hold: a turn, and a share of the camera's travel.
@@ -33,15 +32,18 @@ pub(super) fn check_rig_unit(rig: &Poses) -> Result<(), Error> {
     )))
 }
 
+/// How far the camera typically is from its middle.
+fn travel(model: &Model, pairs: &[Pair]) -> f64 {
+    let centres = pairs.iter().map(|pair| pair.tracker_from_rig * model.rig_from_camera.translation);
+    DVec3::from(spreads(centres)).length()
+}
+
 impl Problem {
     /// The typical errors, if they are too large to be noise.
     pub(super) fn misfit(&self, model: &Model) -> Option<String> {
         let pairs = self.some_pairs(model.offset, 500);
         let [turn, shift] = typical_errors(model, &pairs);
-        let travel = DVec3::from(spreads(
-            pairs.iter().map(|pair| pair.tracker_from_rig * model.rig_from_camera.translation),
-        ))
-        .length();
+        let travel = travel(model, &pairs);
         let fits = turn < WORST_TURN && shift < HARMLESS_SHIFT.max(WORST_SHARE * travel);
         (!fits).then(|| {
             format!("half the poses miss by more than {:.1}° or {:.0} mm", turn.to_degrees(), shift * 1e3)
@@ -109,10 +111,7 @@ fn axis_name(axis: DVec3) -> String {
 /// What the motion of these poses leaves undetermined, each with the motion that would mend it.
 pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<String> {
     let (model, mut warnings) = (&fit.model, Vec::new());
-    // The eigenvalues are how far each axis of the rig swings about its mean direction, squared.
-    let mean = pairs.iter().map(|pair| DMat3::from_quat(pair.tracker_from_rig.rotation)).sum::<DMat3>()
-        / pairs.len() as f64;
-    let swings = Matrix3::from(DMat3::IDENTITY - mean.transpose() * mean).symmetric_eigen();
+    let swings = swings(pairs.iter().map(|pair| pair.tracker_from_rig));
     let (steadiest, least) = swings.eigenvalues.argmin();
     if swings.eigenvalues.max() < LEAST_SWING.powi(2) {
         warnings.push("the rig hardly rotates, so the camera's position on it is undetermined; add rotation of 20° or more about two different axes".into());
@@ -121,10 +120,7 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
         warnings.push(format!("the rig rotates only about its {axis}, so the camera's position along that axis is undetermined; add rotation about a second axis: tilt and roll it by 20° or more"));
     }
 
-    let travel = DVec3::from(spreads(
-        pairs.iter().map(|pair| pair.tracker_from_rig * model.rig_from_camera.translation),
-    ))
-    .length();
+    let travel = travel(model, pairs);
     let off_pivot =
         fixed_point(pairs.iter().map(|pair| pair.tracker_from_rig)).map_or(travel, |pivot| pivot.residual);
     let [turn_error, shift_error] = typical_errors(model, pairs);

@@ -7,6 +7,7 @@
 
 mod clock;
 mod diagnosis;
+mod kept;
 mod model;
 mod pairing;
 mod poses;
@@ -18,10 +19,11 @@ mod seed;
 mod tests;
 mod validation;
 
+pub use kept::RigCalibration;
 use model::{Model, Problem};
 pub use poses::{ListFormat, Poses};
 use refine::refine;
-pub use result::{Deviations, RigCalibration, RigSolution};
+pub use result::{Deviations, RigSolution};
 pub use validation::{HeldOut, Spread};
 
 use super::Error;
@@ -41,7 +43,7 @@ pub struct RigOptions {
     pub fps: Option<f64>,
     /// Pair the poses by name or order, even if they have times.
     pub stills: bool,
-    /// Kept in the calibration, where the camera's poses come with none.
+    /// Kept in the calibration, in place of a model's own.
     pub lens: Option<Lens>,
 }
 
@@ -56,8 +58,9 @@ pub fn calibrate_rig(rig: &Poses, camera: &Poses, options: &RigOptions) -> Resul
     let Attempt { mut problem, model, clock } = attempt;
     problem.use_images();
     let fit = refine(&problem, model, &|_| true).ok_or_else(diverged)?;
-    RigSolution::new(&problem, &fit, clock, (rig.body.clone(), camera.lens().or(options.lens)))
-        .ok_or_else(diverged)
+    // A board's poses carry the given lens, fitted to its photos.
+    let lens = options.lens.filter(|_| camera.board_symmetry.is_none()).or(camera.lens());
+    RigSolution::new(&problem, &fit, clock, (rig.body.clone(), lens)).ok_or_else(diverged)
 }
 
 fn diverged() -> Error {

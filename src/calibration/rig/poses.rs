@@ -1,11 +1,11 @@
 //! The poses that a rig calibration starts from, wherever they come from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::calibration::resection::{Sight, pose_from_plane, resect};
 use crate::calibration::trajectory::choose_body;
 use crate::calibration::{Error, Sightings};
-use crate::formats::{self, Columns, Reconstruction, colmap, file, table, text};
+use crate::formats::{self, Columns, Reconstruction, colmap, file, is_video, table, text};
 use crate::geometry::{Camera, Lens, Rigid};
 use crate::tracking::{Assumptions, Rig, Take};
 
@@ -45,6 +45,7 @@ pub struct Poses {
     pub(super) is_metric: bool,
     /// For a chessboard, in how many ways it can be turned and look the same to the detector.
     pub(super) board_symmetry: Option<u8>,
+    pub(super) warnings: Vec<String>,
 }
 
 impl Poses {
@@ -64,9 +65,18 @@ impl Poses {
 
     /// Reads a list of poses, a take, a COLMAP model, a project, or a folder with one take for each still.
     pub fn read(path: &Path, format: &ListFormat) -> Result<Self, Error> {
-        let mut poses = match colmap::locate(path) {
+        // A list of poses may well be named `cameras.txt`.
+        let is_model = |_: &PathBuf| {
+            path.is_dir() || path.with_file_name("points3D").with_extension(file::extension(path)).exists()
+        };
+        let mut poses = match colmap::locate(path).filter(is_model) {
             Some(model) => Self::of_model(colmap::read(&model)?),
             None if path.is_dir() => Self::of_still_takes(path, format)?,
+            None if is_video(path) => {
+                let cause =
+                    "a video has no poses; give the --board that it shows, or `vergence import` it first";
+                return Err(formats::Error::content(path, cause).into());
+            }
             None => Self::of_file(path, format)?,
         };
         poses.is_metric |= format.unit.is_some();
@@ -76,6 +86,11 @@ impl Poses {
             entry.image.iter_mut().flat_map(|(_, sights)| sights).for_each(|sight| sight.0 *= unit);
         }
         Ok(if format.invert { poses.inverted() } else { poses })
+    }
+
+    /// What had to be assumed or left out in reading them.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The camera's poses before a board, which is then the scene.
@@ -95,9 +110,9 @@ impl Poses {
         };
         Ok(Self {
             entries: sightings.views.iter().map(entry).collect(),
-            body: None,
             is_metric: true,
             board_symmetry: Some(sightings.symmetry),
+            ..Self::default()
         })
     }
 
@@ -171,7 +186,7 @@ impl Poses {
             .iter()
             .map(|frame| Entry { time: frame.time, pose: frame.pose(&body), ..Entry::default() })
             .collect();
-        Ok(Self { entries, body: Some(body), is_metric: true, board_symmetry: None })
+        Ok(Self { entries, body: Some(body), is_metric: true, board_symmetry: None, warnings: take.warnings })
     }
 
     /// Each take's mean pose, under its file's name.
@@ -196,7 +211,12 @@ impl Poses {
     pub(super) fn inverted(&self) -> Self {
         let entry =
             |entry: &Entry| Entry { pose: entry.pose.map(Rigid::inverse), image: None, ..entry.clone() };
-        Self { entries: self.entries.iter().map(entry).collect(), body: self.body.clone(), ..*self }
+        Self {
+            entries: self.entries.iter().map(entry).collect(),
+            body: self.body.clone(),
+            warnings: self.warnings.clone(),
+            ..*self
+        }
     }
 
     /// The lens of the middle photo, which speaks for all.

@@ -32,7 +32,7 @@ impl RigSolution {
                 }
                 body {
                     h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }
-                    p.verdict.doubtful[!self.verdict().starts_with("Good")] { strong { "Verdict: " } (self.verdict()) }
+                    p.verdict.doubtful[self.judgement().is_err()] { strong { "Verdict: " } (self.verdict()) }
                     @for warning in &self.warnings { p.warning { strong { "Warning: " } (warning) "." } }
                     table { @for (label, figure) in self.figures() { tr { th { (label) } td { (figure) } } } }
                     h2 { "Trajectories" }

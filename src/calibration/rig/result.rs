@@ -1,70 +1,16 @@
 //! The answer, with all that says how far to trust it.
 
-use std::path::Path;
-
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::model::{Pair, Problem};
 use super::refine::Fit;
 use super::validation::held_out;
-use super::{HeldOut, clock, diagnosis};
-use crate::calibration::{Error, stored};
-use crate::formats::file;
-use crate::geometry::{Lens, Rigid};
-use crate::tracking::{Body, Frame};
+use super::{HeldOut, RigCalibration, clock, diagnosis};
+use crate::geometry::Lens;
 
 /// A pose whose squared error in standard deviations passes this is an outlier. Six normal deviates never do.
 const OUTLIER: f64 = 100.0;
-
-/// What is kept of a rig calibration.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct RigCalibration {
-    /// The rig's name in the tracking system, where it had one.
-    pub body: Option<String>,
-    /// Where the camera sits on the rig.
-    pub rig_from_camera: Rigid,
-    /// The rigid part of the map from the calibration's scene, applied after the scale.
-    pub tracker_from_scene: Rigid,
-    /// Metres in a unit of that scene.
-    pub scale: f64,
-    /// Camera stamp + this = tracker time, in that recording.
-    pub time_offset_s: f64,
-    /// The camera's lens, where it was known.
-    pub lens: Option<Lens>,
-}
-
-impl RigCalibration {
-    /// Reads what [`Self::write`] wrote.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let read = |text: &str| {
-            stored::parse(text).and_then(|read: Self| {
-                read.lens.iter().try_for_each(crate::calibration::lens::check).map(|()| read)
-            })
-        };
-        Ok(file::parse_text(path, read)?)
-    }
-
-    /// Writes TOML atomically, or JSON if the name ends so.
-    pub fn write(&self, path: &Path) -> Result<(), Error> {
-        Ok(stored::write(
-            path,
-            "A tracked camera's calibration. Transforms are 4×4 matrices by rows, in metres.",
-            self,
-        )?)
-    }
-
-    /// Adds `tracker_from_camera` to a frame, as the body `camera`, or `camera:lens` if that name is taken.
-    pub fn add_camera(&self, frame: &mut Frame) {
-        let is_rig = |body: &&Body| frame.bodies.len() == 1 || Some(&*body.name) == self.body.as_deref();
-        let pose =
-            frame.bodies.iter().find(is_rig).and_then(|rig| rig.pose).map(|rig| rig * self.rig_from_camera);
-        let is_taken = frame.bodies.iter().any(|body| &*body.name == "camera");
-        frame.bodies.push(Body::new(if is_taken { "camera:lens" } else { "camera" }, pose));
-    }
-}
 
 /// One standard deviation of each unknown; 0 for one that was given.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -205,19 +151,29 @@ impl RigSolution {
         })
     }
 
+    /// Two standard deviations of the camera's place on the rig, in degrees and millimetres.
+    fn margins(&self) -> (f64, f64) {
+        let Deviations { rotation_deg, position_mm, .. } = self.standard_deviations;
+        (2.0 * rotation_deg.max_element(), 2.0 * position_mm.max_element())
+    }
+
+    /// What speaks against using it, or else what speaks for it.
+    pub(super) fn judgement(&self) -> Result<&'static str, &'static str> {
+        let (turn, shift) = self.margins();
+        match self.held_out.and_then(|errors| errors.reprojection_px) {
+            _ if !self.warnings.is_empty() => Err("Read the warnings before you use it"),
+            Some(pixels) if pixels.median <= 1.0 => Ok("Good: unseen poses reproject within a pixel"),
+            Some(_) => Err("Usable, but unseen poses reproject more than a pixel off"),
+            None if turn > 0.5 || shift > 10.0 => {
+                Err("Usable, but loose; more poses and wider turns would tighten it")
+            }
+            None => Ok("Good"),
+        }
+    }
+
     /// One plain sentence on whether to use it.
     pub fn verdict(&self) -> String {
-        let Deviations { rotation_deg, position_mm, .. } = self.standard_deviations;
-        let (turn, shift) = (2.0 * rotation_deg.max_element(), 2.0 * position_mm.max_element());
-        let opening = match self.held_out.and_then(|errors| errors.reprojection_px) {
-            _ if !self.warnings.is_empty() => "Read the warnings before you use it",
-            Some(pixels) if pixels.median <= 1.0 => "Good: unseen poses reproject within a pixel",
-            Some(_) => "Usable, but unseen poses reproject more than a pixel off",
-            None if turn > 0.5 || shift > 10.0 => {
-                "Usable, but loose; more poses and wider turns would tighten it"
-            }
-            None => "Good",
-        };
+        let (Ok(opening) | Err(opening), (turn, shift)) = (self.judgement(), self.margins());
         format!(
             "{opening}. The camera's place on the rig is known to {turn:.3}° and {shift:.1} mm (two standard deviations)."
         )

@@ -124,15 +124,18 @@ impl Reader<'_> {
         let elements =
             bytes.unwrap_or_default().windows(size).step_by(view.byte_stride.unwrap_or(size).max(size));
         let elements: Vec<T> = elements.take(accessor.count).map(decode).collect();
-        self.corners += elements.len();
-        match elements.len() {
-            _ if self.corners > MOST_CORNERS => {
-                Err(Malformed(format!("it passes the limit of {MOST_CORNERS} corners")))
-            }
-            count if count < accessor.count => {
-                Err(Malformed(format!("accessor {index} runs past its buffer")))
-            }
-            _ => Ok(elements),
+        self.count(elements.len())?;
+        match elements.len() < accessor.count {
+            true => Err(Malformed(format!("accessor {index} runs past its buffer"))),
+            false => Ok(elements),
+        }
+    }
+
+    fn count(&mut self, corners: usize) -> Result<(), Malformed> {
+        self.corners += corners;
+        match self.corners > MOST_CORNERS {
+            true => Err(Malformed(format!("it passes the limit of {MOST_CORNERS} corners"))),
+            false => Ok(()),
         }
     }
 
@@ -171,7 +174,7 @@ impl Reader<'_> {
             .into_iter()
             .map(|index| item(&vertices, index, "vertex").copied())
             .collect::<Result<_, _>>()?,
-            None => vertices.clone(),
+            None => self.count(vertices.len()).map(|()| vertices.clone())?,
         };
         self.placed.insert(key, vertices);
         let faces: Vec<[u32; 3]> = match primitive.mode.unwrap_or(TRIANGLES) {

@@ -43,11 +43,10 @@ impl Album {
             let count = found.iter().flatten().collect::<std::collections::HashSet<_>>().len();
             (count > 0).then_some((count, album, found))
         };
-        folders
-            .iter()
-            .filter_map(search)
-            .min_by_key(|(count, ..)| std::cmp::Reverse(*count))
-            .map(|(_, album, found)| (album, found))
+        let albums: Vec<_> = folders.iter().filter_map(search).collect();
+        let most = albums.iter().map(|&(count, ..)| count).max()?;
+        // A few missing photos are no reason to prefer a reduced copy of them all.
+        albums.into_iter().find(|&(count, ..)| 4 * count >= 3 * most).map(|(_, album, found)| (album, found))
     }
 
     /// The longest tail of a path that leads to a photo, and never out of the folder.

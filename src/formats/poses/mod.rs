@@ -46,8 +46,14 @@ pub(crate) fn locate(source: &Path) -> Result<Option<PathBuf>, Error> {
     let files = [file::listed(source)?, file::listed(&source.join("bundle")).unwrap_or_default()].concat();
     let is_metashape =
         |path: &&PathBuf| file::extension(path) == "xml" && file::parse_text(path, metashape::parse).is_ok();
-    let named =
-        |ending: &str| files.iter().find(|path| path.to_string_lossy().to_lowercase().ends_with(ending));
+    let is_log = |path: &Path| {
+        let is_bundle =
+            |text: &str| Ok(text.trim_start().starts_with(|c: char| c == '#' || c.is_ascii_digit()));
+        file::extension(path) == "out" && !file::parse_text(path, is_bundle).is_ok_and(|is_bundle| is_bundle)
+    };
+    let named = |ending: &str| {
+        files.iter().find(|path| path.to_string_lossy().to_lowercase().ends_with(ending) && !is_log(path))
+    };
     Ok(usual.into_iter().find_map(named).or_else(|| files.iter().find(is_metashape)).cloned())
 }
 

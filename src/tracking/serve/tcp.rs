@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Notify, broadcast};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::{Replay, play};
 use crate::tracking::wire::{Cast, Demand, Host};
@@ -79,11 +79,15 @@ async fn attend<H: Host>(
 ) -> Option<()> {
     socket.set_nodelay(true).ok()?;
     let (mut out, mut received, mut newest) = (Vec::new(), Vec::new(), None::<Arc<Frame>>);
-    let mut host = H::accept(cast, &mut out);
+    let (mut host, mut pulse) = (H::accept(cast, &mut out), interval(KEEP_ALIVE));
+    pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         if host.demand() != Demand::None {
             wanted.notify_one();
             newest.take().into_iter().for_each(|frame| host.send(&frame, &mut out));
+        }
+        if !out.is_empty() {
+            pulse.reset();
         }
         socket.write_all(&out).await.ok()?;
         out.clear();
@@ -99,7 +103,7 @@ async fn attend<H: Host>(
                 Err(RecvError::Lagged(_)) => {}
                 Err(RecvError::Closed) => break,
             },
-            () = sleep(KEEP_ALIVE) => host.keep_alive(&mut out),
+            _ = pulse.tick() => host.keep_alive(&mut out),
         }
     }
     // Closing with something unread would reset the connection, and the client could lose the last frames.

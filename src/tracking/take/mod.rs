@@ -17,7 +17,7 @@ pub use recorder::Recorder;
 use super::{Assumptions, Body, Error, Frame, Rig, Solver};
 use crate::formats::pose_list::Columns;
 use crate::formats::table::{self, Row};
-use crate::formats::{Malformed, file, text};
+use crate::formats::{self, Malformed, file, text};
 use crate::geometry::median;
 
 /// A recording, whole in memory.
@@ -39,6 +39,9 @@ impl Take {
     /// Reads C3D, Vicon or Motive CSV, TRC, TUM, EuRoC, or what a [`Recorder`] wrote, telling them apart by
     /// content. The one body of a TUM or EuRoC file is named `body`.
     pub fn read(path: &Path, assumed: Assumptions) -> Result<Self, Error> {
+        if formats::is_video(path) {
+            return Err(formats::Error::content(path, "this is a video, not a take").into());
+        }
         let mut take = file::parse(path, |bytes| Self::parse(bytes, assumed))?;
         take.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
         Ok(take)
@@ -65,7 +68,7 @@ impl Take {
 
     fn parse_text(text: &str, assumed: Assumptions) -> Result<Self, Malformed> {
         if text::records(text).next().is_some_and(|line| line.rest.starts_with('{')) {
-            return json_lines::parse(text);
+            return json_lines::parse(text).map(|take| take.corrected(assumed));
         }
         let rows = table::rows(text);
         if rows.is_empty() {
@@ -76,6 +79,17 @@ impl Take {
         found.unwrap_or(Err(Malformed::new(
             "this is not a take: not C3D, Vicon or Motive CSV, TRC, TUM, EuRoC or one of ours",
         )))
+    }
+
+    /// A recording holds what was guessed of its stream, so what the user now says wins.
+    fn corrected(mut self, assumed: Assumptions) -> Self {
+        for frame in &mut self.frames {
+            frame.up = assumed.up.unwrap_or(frame.up);
+            if assumed.rate.is_some() && frame.time == Frame::new(frame.number, frame.rate).time {
+                (frame.rate, frame.time) = (assumed.rate, None);
+            }
+        }
+        self
     }
 
     /// Finds a rig's bodies among the markers of every frame.
@@ -103,7 +117,16 @@ impl Take {
 }
 
 fn pose_list(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
-    let Some(columns) = Columns::guess(rows).into_iter().find(Columns::is_timed) else { return Ok(None) };
+    let guesses: Vec<Columns> = Columns::guess(rows).into_iter().filter(Columns::is_timed).collect();
+    let columns = match &guesses[..] {
+        [] => return Ok(None),
+        [columns] => columns,
+        _ => {
+            return Err(Malformed::new(
+                "w may be first or last; name the rotation's columns qw, qx, qy and qz",
+            ));
+        }
+    };
     let name: std::sync::Arc<str> = "body".into();
     let frames = (0..).zip(columns.read(rows)?).map(|(number, entry)| Frame {
         time: entry.time,

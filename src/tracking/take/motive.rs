@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use super::Take;
 use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
-use crate::formats::table::{Row, metres_in};
+use crate::formats::metres_in;
+use crate::formats::table::Row;
 use crate::tracking::{Assumptions, Frame, Up};
 
 const EULER_ORDERS: [(&str, EulerRot); 6] = [

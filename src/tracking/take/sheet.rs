@@ -124,7 +124,5 @@ pub(super) fn frame_number(row: &Row) -> Result<i64, Malformed> {
 
 /// A rate that a header states, if it is one.
 pub(super) fn rate(row: &Row, column: usize) -> Option<f64> {
-    row.is_number(column)
-        .then(|| row.cell(column).replace(',', ".").parse().ok())?
-        .filter(|rate: &f64| rate.is_normal() && *rate > 0.0)
+    crate::formats::table::as_number(row.cell(column)).filter(|rate| rate.is_normal() && *rate > 0.0)
 }

@@ -3,7 +3,8 @@
 use super::Take;
 use super::sheet::{Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
-use crate::formats::table::{Row, metres_in};
+use crate::formats::metres_in;
+use crate::formats::table::Row;
 use crate::tracking::{Assumptions, Frame, Up};
 
 pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {

@@ -7,7 +7,8 @@ use super::Take;
 use super::c3d::looks_like_model_output;
 use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
-use crate::formats::table::{Row, metres_in};
+use crate::formats::metres_in;
+use crate::formats::table::Row;
 use crate::tracking::frame::body_name;
 use crate::tracking::{Assumptions, Frame};
 

@@ -106,6 +106,9 @@ impl VrpnClient {
                 if self.has_new_pose || self.changed.contains(&name) {
                     self.flush(output);
                 }
+                if self.sensors.is_empty() {
+                    self.time = Some(time);
+                }
                 self.buttons.insert(Arc::clone(&name), payload.i32()? != 0);
                 self.changed.push(name);
             }

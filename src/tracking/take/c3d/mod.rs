@@ -10,7 +10,7 @@ use parameters::{Parameters, Processor};
 use super::Take;
 use super::sheet::Labels;
 use crate::formats::Malformed;
-use crate::formats::table::metres_in;
+use crate::formats::metres_in;
 use crate::tracking::{Assumptions, Frame, Up};
 
 const BLOCK: usize = 512;
