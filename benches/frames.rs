@@ -7,7 +7,7 @@ mod timing;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use glam::UVec2;
+use glam::{DQuat, UVec2};
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Hands};
@@ -35,8 +35,7 @@ fn main() -> Result<()> {
     let pair = *editor.viewpoint();
     let mut between = pair.middle();
     between.scene_from_camera.translation += between.forward() * 0.05 * pair.screen_depth;
-    let (free, photo) =
-        (Viewpoint::around(&between, 0.0, pair.screen_depth), pair.photos[0].unwrap_or_default());
+    let photo = pair.photos[0].unwrap_or_default();
     let (faces, photos) = (project.proxy.faces.len(), project.capture.views.len());
     println!("{}: one eye of {SIZE}, {faces} faces, {photos} photos", offscreen.device_name());
 
@@ -44,6 +43,9 @@ fn main() -> Result<()> {
     (hands.commands, hands.pinch) = (vec![], true);
     let mut nudge = 0.0;
     let times = timing::medians(30, 4, |case| {
+        // The viewer never holds still, and a driver may well notice.
+        between.scene_from_camera.rotation *= DQuat::from_rotation_y(1e-4);
+        let free = Viewpoint::around(&between, 0.0, pair.screen_depth);
         match case {
             0 => offscreen.draw(&Frame::new(free, &still, Show::Textured(photo)), SIZE)?,
             1 | 2 => {

@@ -1,6 +1,9 @@
 
 // Mirrors `render::uniforms::CameraData`. A place in a picture runs from (0, 0) at its top left to (1, 1).
 struct Camera {
+    // Never read. A camera begins most uniform blocks, and Mesa 22.3's lavapipe would otherwise take the first word
+    // for a constant, and compile the shader anew for every draw.
+    unread: vec4f,
     // The camera's axes in the scene; their w components together are its centre.
     right: vec4f,
     down: vec4f,

@@ -3,6 +3,7 @@
 // use photo
 // Whether the photos differ in their lenses or are fisheyes, and whether some of their tiles are gone. Lavapipe runs
 // both sides of a branch, so these are settled when the shader is compiled.
+// Loops that matter test at their end, since it also runs a `while`'s body once more after the last round.
 // switch ANY_LENS
 // switch TRIMMED
 
@@ -52,7 +53,7 @@ fn source_in(row: u32) -> Source {
         let sizes = textureLoad(table, vec2u(6u, row), 0);
         let texels = textureLoad(table, vec2u(8u, row), 0);
         let camera = Camera(
-            vec4f(), vec4f(), vec4f(),
+            vec4f(), vec4f(), vec4f(), vec4f(),
             textureLoad(table, vec2u(3u, row), 0),
             textureLoad(table, vec2u(4u, row), 0),
             textureLoad(table, vec2u(5u, row), 0),
@@ -68,7 +69,8 @@ struct Sighting {
     ideal: vec2f,
     depth: f32,
     place: vec2f,
-    // 1 well inside what is kept of the photo, fading to 0 at its edge.
+    // 1 well inside the photo, fading to 0 at its edge; and the same for what is kept of it.
+    in_photo: f32,
     framed: f32,
     // The entry of its tile, and its position there.
     tile: u32,
@@ -97,14 +99,15 @@ fn sight(source: Source, point: vec3f) -> Sighting {
     let margin = min(place, 1.0 - place) * camera.size / (FEATHER * max(camera.size.x, camera.size.y));
     let framed = saturate(min(margin.x, margin.y)) * f32(local.z > NEAR && r2 < camera.reach_squared);
     if !TRIMMED {
-        return Sighting(ideal, depth, place, framed, 0u, vec2f());
+        return Sighting(ideal, depth, place, framed, framed, 0u, vec2f());
     }
     let position = clamp(place * camera.size - 0.5, vec2f(0.0), camera.size - 1.0) / TILE;
     let tile = textureLoad(tiles, vec2u(position), source.layer, 0).x;
     let corners = vec4f((vec4u(tile) >> vec4u(1u, 2u, 3u, 4u)) & vec4u(1u));
     let in_tile = fract(position);
     let sides = mix(corners.xz, corners.yw, in_tile.x);
-    return Sighting(ideal, depth, place, framed * max(mix(sides.x, sides.y, in_tile.y), AT_THE_CUT) * f32(tile & 1u), tile, in_tile);
+    let kept = max(mix(sides.x, sides.y, in_tile.y), AT_THE_CUT) * f32(tile & 1u);
+    return Sighting(ideal, depth, place, framed, framed * kept, tile, in_tile);
 }
 
 // How far behind the proxy a point begins to be hidden, and is wholly hidden, as a share of its depth.
@@ -117,13 +120,15 @@ fn in_depth_map(source: Source, sighting: Sighting) -> vec2f {
 // 1 in plain sight, fading to 0 behind the proxy.
 fn unhidden(source: Source, sighting: Sighting) -> f32 {
     let texel = clamp(in_depth_map(source, sighting), vec2f(0.0), vec2f(textureDimensions(depth_maps)) - 1.0);
-    return 1.0 - smoothstep(HIDDEN.x, HIDDEN.y, sighting.depth * textureLoad(depth_maps, vec2u(texel), source.layer, 0) / NEAR - 1.0);
+    let nearness = textureLoad(depth_maps, vec2u(texel), source.layer, 0);
+    return 1.0 - smoothstep(HIDDEN.x, HIDDEN.y, sighting.depth * nearness / NEAR - 1.0);
 }
 
 // The same, fading too across the outline of what hides it.
 fn softly_unhidden(source: Source, sighting: Sighting) -> f32 {
     let texel = in_depth_map(source, sighting) - 0.5;
-    let around = vec4u(clamp(texel.xyxy + vec4f(0.0, 0.0, 1.0, 1.0), vec4f(0.0), vec2f(textureDimensions(depth_maps)).xyxy - 1.0));
+    let last = vec2f(textureDimensions(depth_maps)) - 1.0;
+    let around = vec4u(clamp(texel.xyxy + vec4f(0.0, 0.0, 1.0, 1.0), vec4f(0.0), last.xyxy));
     let nearness = vec4f(
         textureLoad(depth_maps, around.xw, source.layer, 0), textureLoad(depth_maps, around.zw, source.layer, 0),
         textureLoad(depth_maps, around.zy, source.layer, 0), textureLoad(depth_maps, around.xy, source.layer, 0),
@@ -141,9 +146,11 @@ fn colour_of(source: Source, sighting: Sighting, footprint: f32) -> vec3f {
         let in_atlas = (vec2f(slot) * (TILE + 1.0) + sighting.in_tile * TILE + 0.5) / vec2f(textureDimensions(photos));
         let in_photo = min(sighting.place * source.photo.extent, source.photo.extent - source.photo.half_texel);
         let is_packed = stage.is_packed == 1u;
-        colour = textureSampleLevel(photos, trilinear, select(in_photo, in_atlas, is_packed), select(source.layer, sighting.tile >> 21u, is_packed), 0.0).rgb;
+        let layer = select(source.layer, sighting.tile >> 21u, is_packed);
+        colour = textureSampleLevel(photos, trilinear, select(in_photo, in_atlas, is_packed), layer, 0.0).rgb;
     } else {
-        colour = colour_at(photos, trilinear, source.layer, source.photo, sighting.place, level_for(source.photo, sighting.depth, footprint));
+        let level = level_for(source.photo, sighting.depth, footprint);
+        colour = colour_at(photos, trilinear, source.layer, source.photo, sighting.place, level);
     }
     // Hues a golden angle apart, so that neighbours in the list differ most.
     let hue = saturate(abs(fract(f32(source.layer) * 0.382 + vec3f(0.0, 0.667, 0.333)) * 6.0 - 3.0) - 1.0);

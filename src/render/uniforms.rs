@@ -20,6 +20,7 @@ pub(super) struct Space {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct CameraData {
+    unread: Vec4,
     axes_and_centre: [Vec4; 3],
     pinhole: Vec4,
     terms: [f32; 8],
@@ -31,7 +32,7 @@ pub(super) struct CameraData {
 impl PhotoData {
     /// All but the pose.
     pub fn optics(&self) -> &[Vec4] {
-        &bytemuck::cast_slice(std::slice::from_ref(self))[3..]
+        &bytemuck::cast_slice(std::slice::from_ref(self))[4..]
     }
 }
 
@@ -70,6 +71,7 @@ impl Space {
             }
         };
         CameraData {
+            unread: Vec4::ZERO,
             axes_and_centre: std::array::from_fn(|i| axes[i].as_vec3().extend(centre[i])),
             pinhole: pinhole_in_pixels(lens) / Vec4::from((size, size)),
             terms: terms.map(|term| term as f32),
