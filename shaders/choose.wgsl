@@ -18,18 +18,37 @@ fn fragment(@builtin(position) pixel: vec4f) -> Choice {
     var first = Leaders();
     var second = Leaders();
     var row = 0u;
-    while row < stage.photo_count {
-        // A loop of its own, so that lavapipe skips the rest for the many photos that are too far round.
-        var merit = 0.0;
-        while row < stage.photo_count && bitcast<u32>(merit) <= second.fifth {
-            merit = merit_of(row, hit.point, tuning.y);
-            row++;
+    // Only the best k and the next matter, and the last of those is the bar to pass.
+    var bar = 0.0;
+    let ranks = vec4f(1.0, 2.0, 3.0, 4.0) - ceil(tuning.x);
+    // Each test has a loop of its own, so that lavapipe skips the later ones for the many photos that fail it.
+    loop {
+        var merit: f32;
+        var source: Source;
+        var sighting: Sighting;
+        loop {
+            loop {
+                merit = merit_of(row, hit.point, tuning.y);
+                row++;
+                if merit > bar || row == stage.photo_count {
+                    break;
+                }
+            }
+            source = source_in(row - 1u);
+            sighting = sight(source, hit.point);
+            merit *= sighting.framed;
+            if merit > bar || row == stage.photo_count {
+                break;
+            }
         }
-        let source = source_in(row - 1u);
-        let sighting = sight(source, hit.point);
-        let word = ranked(merit * sighting.framed * max(softly_unhidden(source, sighting), IF_HIDDEN * stage.allows_hidden), row - 1u);
+        let word = ranked(merit * max(softly_unhidden(source, sighting), IF_HIDDEN * stage.allows_hidden), row - 1u);
         second = admit(second, min(word, first.four.w));
         first = admit(first, word);
+        bar = dot(merits_in(vec4u(first.four.yzw, second.four.x)), vec4f(ranks == vec4f(0.0)))
+            + dot(merits_in(vec4u(second.four.yzw, second.fifth)), vec4f(ranks == vec4f(-4.0)));
+        if row == stage.photo_count {
+            break;
+        }
     }
 
     let merits = array(merits_in(first.four), merits_in(second.four));
@@ -39,7 +58,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> Choice {
     var across = vec2f(0.0, 1e-20);
     for (var i = 0; i < 4; i++) {
         let say = say_of(merits[0][i], merits[0].y, threshold);
-        across += vec2f(length(cross(centre_in(first.four[i] & ROW_BITS).xyz - centre_of(stage.eye), normalize(hit.ray))), 1.0) * say;
+        let baseline = centre_in(first.four[i] & ROW_BITS).xyz - centre_of(stage.eye);
+        across += vec2f(length(cross(baseline, normalize(hit.ray))), 1.0) * say;
     }
     let is_comparable = saturate(4.0 * say_of(merits[0].y, merits[0].y, threshold)) * saturate(merits[0].y);
     return Choice(first.four, second.four, vec2f(threshold, is_comparable / max(across.x / across.y, 1e-4)));

@@ -1,12 +1,10 @@
 // Blending at vertices, step 2: the field. Weights are interpolated across each face, and each pixel keeps its
 // four heaviest photos and its depth.
 // use blend
-// use camera
+// use layered
 
-@group(0) @binding(0) var<uniform> camera: Camera;
-@group(0) @binding(1) var<storage> positions: array<vec4f>;
-@group(0) @binding(2) var<storage> corners: array<u32>;
-@group(0) @binding(3) var<storage> blends: array<vec4u>;
+@group(0) @binding(3) var<storage> corners: array<u32>;
+@group(0) @binding(4) var<storage> blends: array<vec4u>;
 
 // A face has twelve slots, four for each corner's photos. A photo's weight is carried by its first slot.
 struct Slots {
@@ -40,7 +38,7 @@ fn vertex(@builtin(vertex_index) corner: u32) -> Slots {
     let layers = layers_of(own);
     let weights = weights_of(own);
     return Slots(
-        clip_position(camera, seen_from(camera, positions[corners[corner]].xyz)),
+        placed(corners[corner]),
         layers_of(a), layers_of(b), layers_of(c),
         look_up(layers_of(a), layers, weights) * new_in(a, vec4u()),
         look_up(layers_of(b), layers, weights) * new_in(b, a),

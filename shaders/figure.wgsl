@@ -68,7 +68,8 @@ struct Surface {
 fn vertex(@builtin(vertex_index) index: u32) -> Surface {
     let point = positions[index].xyz;
     let look = looks[index];
-    return Surface(clip_position(cuts.eye, seen_from(cuts.eye, point)), point, look.normal, look.place, look.colour, vec3f(look.texture, look.kind, look.object));
+    let pixel = clip_position(cuts.eye, seen_from(cuts.eye, point));
+    return Surface(pixel, point, look.normal, look.place, look.colour, vec3f(look.texture, look.kind, look.object));
 }
 
 // How far toward its light a map has something before a point, or 0.

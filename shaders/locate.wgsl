@@ -1,9 +1,7 @@
 // Blending at pixels, step 1: the proxy's depth, and its k and beta.
-// use camera
+// use layered
 
-@group(0) @binding(0) var<uniform> camera: Camera;
-@group(0) @binding(1) var<storage> positions: array<vec4f>;
-@group(0) @binding(2) var<storage> tunings: array<vec2f>;
+@group(0) @binding(3) var<storage> tunings: array<vec2f>;
 
 struct Surface {
     @builtin(position) pixel: vec4f,
@@ -12,7 +10,7 @@ struct Surface {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Surface {
-    return Surface(clip_position(camera, seen_from(camera, positions[index].xyz)), tunings[index]);
+    return Surface(placed(index), tunings[index]);
 }
 
 @fragment

@@ -1,6 +1,6 @@
 // Blending at pixels, step 3: the chosen photos' colour on the proxy or at a trial depth near it, and in alpha how
 // much they disagree there.
-// use ray
+// use finish
 
 struct Trial {
     // The depth is taken from the proxy this many pixels away.
@@ -11,11 +11,10 @@ struct Trial {
     is_final: f32,
 }
 
-@group(0) @binding(7) var wash: texture_2d<f32>;
-@group(0) @binding(8) var first: texture_2d<u32>;
-@group(0) @binding(9) var second: texture_2d<u32>;
-@group(0) @binding(10) var rest: texture_2d<f32>;
-@group(0) @binding(11) var<uniform> trial: Trial;
+@group(0) @binding(9) var first: texture_2d<u32>;
+@group(0) @binding(10) var second: texture_2d<u32>;
+@group(0) @binding(11) var rest: texture_2d<f32>;
+@group(0) @binding(12) var<uniform> trial: Trial;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
@@ -24,17 +23,18 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let threshold_and_reach = textureLoad(rest, vec2u(pixel.xy), 0);
     let threshold = threshold_and_reach.x;
     let borrowed = 1.0 / textureLoad(field, field_texel(vec2f(hit.texel) + 0.5 + trial.aside), 0).x;
-    let nearness = mix(1.0 / hit.depth, borrowed, saturate(threshold_and_reach.y)) + footprint_of(stage.eye, trial.parallax) * threshold_and_reach.y;
+    let reach = threshold_and_reach.y;
+    let nearness = mix(1.0 / hit.depth, borrowed, saturate(reach)) + footprint_of(stage.eye, trial.parallax) * reach;
     let depth = 1.0 / clamp(nearness, 0.02 / hit.depth, 4.0 / hit.depth);
     let point = centre_of(stage.eye) + hit.ray * depth;
 
     let second_best = merits_in(words[0]).y;
     // The roots of the colours are blended, or a stray highlight in one photo would outshine the others.
-    var sum = WASH * vec4f(sqrt(textureSampleLevel(wash, trilinear, pixel.xy / stage.eye.size, 0.0).rgb), 1.0);
+    var sum = vec4f(0.0, 0.0, 0.0, 1e-30);
     var tones = vec4f(0.0, 0.0, 0.0, 1e-6);
     var squares = 0.0;
-    while merits_in(words[0]).x > threshold {
-        let merit = merits_in(words[0]).x;
+    loop {
+        let merit = max(merits_in(words[0]).x, threshold);
         let source = source_in(words[0].x & ROW_BITS);
         let sighting = sight(source, point);
         let colour = colour_of(source, sighting, footprint_of(stage.eye, depth));
@@ -44,10 +44,13 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         tones += vec4f(sqrt(colour), 1.0) * say;
         squares += (colour.r + colour.g + colour.b) * say;
         words = array(vec4u(words[0].yzw, words[1].x), vec4u(words[1].yzw, 0u));
+        if merits_in(words[0]).x <= threshold {
+            break;
+        }
     }
     // What one photo alone shows proves nothing, and counts as this much disagreement.
     let alone = saturate(1.2 - tones.a) * 0.01;
     let variance = max(squares - dot(tones.rgb, tones.rgb) / tones.a, 0.0) / max(tones.a - 0.8, 0.2) + alone;
-    let root = sum.rgb / sum.a;
+    let root = finished(sum.rgb / sum.a, sum.a, pixel.xy);
     return vec4f(root * root, mix(sqrt(variance), 1.0, trial.is_final));
 }

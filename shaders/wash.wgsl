@@ -23,5 +23,5 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let weight = merit_of(row, hit.point, 0.1) * clarity * (f32(count - row) / pow(0.05 + outside, 3.0));
         sum += vec4f(colour * source.gain, 1.0) * weight;
     }
-    return vec4f(sum.rgb / sum.a * (1.0 - 0.9 * stage.shows_field), 1.0);
+    return vec4f(sqrt(sum.rgb / sum.a * (1.0 - 0.9 * stage.shows_field)), 1.0);
 }

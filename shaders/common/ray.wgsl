@@ -30,6 +30,8 @@ fn hit_at(pixel: vec2f) -> Hit {
 // was taken from the eye's very place outweighs it even so.
 const IF_HIDDEN = 1e-9;
 const WASH = 1e-6;
+// How a factor of 1 is stored in the tone.
+const UNIT_TONE = 128.0 / 255.0;
 
 // How much a photo counts when they are compared. Unlike its weight, that stays bounded as the eye nears it.
 fn say_of(merit: f32, second_best: f32, threshold: f32) -> f32 {

@@ -186,7 +186,8 @@ impl Mark {
     }
 }
 
-/// Text, at screen depth unless anchored in the scene. In each line, what stands before a tab is highlighted, and the rest is aligned.
+/// Text, at screen depth unless anchored in the scene. In each line, what stands before a tab is highlighted,
+/// and the rest is aligned.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Panel {
     pub text: String,

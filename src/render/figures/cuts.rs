@@ -45,7 +45,8 @@ fn near_axis(space: Space, eye: &Camera, axis: &Axis) -> Condition {
 impl Cuts {
     /// Those of the n-th piece that has any. `covers` are the parts that others are behind.
     pub fn new(space: Space, eye: &Camera, (piece, cuts): (usize, &[Cut]), covers: &[&str]) -> Self {
-        // The fractions of (1 + √5)/2, √2, √3 and (1 + √13)/2 each fill the unit interval evenly, and so does any pair the square.
+        // The fractions of (1 + √5)/2, √2, √3 and (1 + √13)/2 each fill the unit interval evenly, and so does
+        // any pair the square.
         const STRIDES: [f32; 4] = [0.618_034, 0.414_214, 0.732_051, 0.302_776];
         let mut this =
             Self { eye: space.camera(eye), stride: STRIDES[piece % STRIDES.len()], ..Zeroable::zeroed() };

@@ -34,7 +34,8 @@ const SAMPLES: u32 = 64;
 const SAMPLE: Format = Format::R16G16B16A16_SFLOAT;
 const SUM: Format = Format::R32G32B32A32_SFLOAT;
 
-/// The n-th of some points that fill the unit square evenly, beginning at its corner. Each `kind` is unrelated to the other.
+/// The n-th of some points that fill the unit square evenly, beginning at its corner. Each `kind` is
+/// unrelated to the other.
 fn sequence(sample: u32, kind: usize) -> [f64; 2] {
     [[0.754_877_666, 0.569_840_291], [0.381_966_011, 0.292_893_219]][kind]
         .map(|stride| (stride * f64::from(sample)).fract())

@@ -33,14 +33,14 @@ pub(super) fn draw(
         sight.field.lens.size,
     )?;
     let own = sight.stage.surfaces.each_ref().map(|surface| [Binding::Buffer(&surface.tunings)]);
-    sight.rasterize(commands, targets, &shaders::LOCATE, &[&field], [(&own[0], true), (&own[1], true)])?;
-    let wash = sight.wash(commands, targets, &field)?;
+    sight.rasterize(commands, targets, &shaders::LOCATE, &[&field], ([&own[0], &own[1]], true))?;
+    let [wash, tone] = sight.finish(commands, targets, &field)?;
     let first = sight.scratch(targets, "the best photos", Format::R32G32B32A32_UINT, size)?;
     let second = sight.scratch(targets, "the next best photos", Format::R32G32B32A32_UINT, size)?;
     let rest = sight.scratch(targets, "the photos' threshold", Format::R32G32_SFLOAT, size)?;
     sight.fill(commands, targets, &shaders::CHOOSE, &[Binding::Image(&field)], &[&first, &second, &rest])?;
 
-    let chosen = [&field, &wash, &first, &second, &rest].map(Binding::Image);
+    let chosen = [&field, &wash, &tone, &first, &second, &rest].map(Binding::Image);
     let mix = |commands: &mut Commands, targets: &mut Targets, trial: Vec4, target| {
         sight.fill(
             commands,

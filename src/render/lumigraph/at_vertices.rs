@@ -14,19 +14,13 @@ pub(super) fn draw(commands: &mut Commands, targets: &mut Targets, sight: &Sight
     let weights = [weigh(commands, targets, sight, backdrop)?, weigh(commands, targets, sight, proxy)?];
     let own = [(backdrop, &weights[0]), (proxy, &weights[1])]
         .map(|(surface, weights)| [&surface.mesh.corners, weights].map(Binding::Buffer));
-    sight.rasterize(
-        commands,
-        targets,
-        &shaders::FIELD,
-        &[&blends, &depths],
-        [(&own[0], false), (&own[1], false)],
-    )?;
-    let wash = sight.wash(commands, targets, &depths)?;
+    sight.rasterize(commands, targets, &shaders::FIELD, &[&blends, &depths], ([&own[0], &own[1]], false))?;
+    let [wash, tone] = sight.finish(commands, targets, &depths)?;
     sight.fill(
         commands,
         targets,
         &shaders::GATHER,
-        &[&depths, &wash, &blends].map(Binding::Image),
+        &[&depths, &wash, &tone, &blends].map(Binding::Image),
         &[&sight.canvas.colour],
     )
 }

@@ -10,10 +10,11 @@ use crate::gpu::{
 };
 use crate::render::photos::Photos;
 use crate::render::uniforms::{CameraData, PhotoData, Space, pinhole_in_pixels};
-use crate::render::{Blend, COLOUR, Canvas, Targets};
+use crate::render::{Blend, Canvas, Targets};
 
-/// The longer side of the wash.
+/// The longer sides of the wash and of the tone.
 const WASH: u32 = 48;
+const TONE: u32 = 96;
 
 /// What the two eyes of a frame share.
 #[derive(Clone)]
@@ -129,14 +130,14 @@ impl Sight<'_> {
         targets.image((0, self.canvas.slot.1), name, format, size)
     }
 
-    /// Draws the backdrop, and then the proxy wherever it is, into images of the field's size.
+    /// Draws the proxy, and the backdrop wherever that is not, into images of the field's size.
     pub(super) fn rasterize(
         &self,
         commands: &mut Commands,
         targets: &mut Targets,
         shader: &'static Shader,
         images: &[&Image],
-        own: [(&[Binding], bool); 2],
+        (own, is_indexed): ([&[Binding]; 2], bool),
     ) -> Result<(), Error> {
         let formats: Vec<Format> = images.iter().map(|image| image.format()).collect();
         let pipeline = targets.pipeline(
@@ -147,30 +148,45 @@ impl Sight<'_> {
             self.scratch(targets, "the field's depth", Image::DEPTH, self.field.lens.size)?,
             self.stage.space.camera(&self.field),
         );
-        for (Surface { mesh, .. }, (own, is_indexed)) in self.stage.surfaces.iter().zip(own) {
-            let bindings = [&[Binding::value(&camera), Binding::Buffer(&mesh.positions)], own].concat();
-            let draw = if is_indexed {
-                mesh.draw(&pipeline, &bindings)
-            } else {
-                Draw::new(&pipeline, &bindings, mesh.face_count)
-            };
-            commands.draw(Pass { colours: images, depth: Some(&depth), ..Pass::default() }, &[draw])?;
-        }
-        Ok(())
+        let ([backdrop, proxy], [of_backdrop, of_proxy]) = (&self.stage.surfaces, own);
+        let layers = [(&proxy.mesh, of_proxy, &1f32), (&backdrop.mesh, of_backdrop, &1e-12)].map(
+            |(mesh, own, precedence)| {
+                let shared =
+                    [Binding::value(&camera), Binding::value(precedence), Binding::Buffer(&mesh.positions)];
+                (mesh, [&shared, own].concat())
+            },
+        );
+        let draws = layers.each_ref().map(|(mesh, bindings)| match is_indexed {
+            true => mesh.draw(&pipeline, bindings),
+            false => Draw::new(&pipeline, bindings, mesh.face_count),
+        });
+        commands.draw(Pass { colours: images, depth: Some(&depth), ..Pass::default() }, &draws)
     }
 
-    pub(super) fn wash(
+    /// The wash and the tone, as `shaders/common/finish.wgsl` takes them.
+    pub(super) fn finish(
         &self,
         commands: &mut Commands,
         targets: &mut Targets,
         field: &Image,
-    ) -> Result<Image, Error> {
-        let full = self.canvas.colour.size();
-        let wash =
-            self.scratch(targets, "the wash", COLOUR, (full * WASH / full.max_element()).max(UVec2::ONE))?;
-        let size = wash.size().as_vec2();
-        let own =
-            [Binding::Image(field), Binding::Image(&self.stage.photos.thumbnails), Binding::value(&size)];
-        self.fill(commands, targets, &shaders::WASH, &own, &[&wash]).map(|()| wash.clone())
+    ) -> Result<[Image; 2], Error> {
+        let mut draw = |name, shader, side: u32| {
+            let full = self.canvas.colour.size();
+            let image = self.scratch(
+                targets,
+                name,
+                Format::R8G8B8A8_UNORM,
+                (full * side / full.max_element()).max(UVec2::ONE),
+            )?;
+            let size = image.size().as_vec2();
+            let own =
+                [Binding::Image(field), Binding::Image(&self.stage.photos.thumbnails), Binding::value(&size)];
+            self.fill(commands, targets, shader, &own, &[&image]).map(|()| image.clone())
+        };
+        let wash = draw("the wash", &shaders::WASH, WASH)?;
+        match self.stage.is_trimmed {
+            true => Ok([wash, draw("the tone", &shaders::TONE, TONE)?]),
+            false => Ok([wash.clone(), wash]),
+        }
     }
 }
