@@ -155,7 +155,8 @@ fn crowd(count: u64) -> Result<()> {
     }
     let (rate, dropped) = (count as f64 / start.elapsed().as_secs_f64(), stream.statistics().dropped);
     println!(
-        "50 bodies and 500 markers: {count} frames at {rate:.0} Hz, {dropped} lost\n  MiB resident at each tenth: {memory:?}"
+        "50 bodies and 500 markers: {count} frames at {rate:.0} Hz, {dropped} lost\n  MiB resident \
+         at each tenth: {memory:?}"
     );
     Ok(())
 }

@@ -118,7 +118,10 @@ impl Lens {
             (None, from) => read_lens(from.as_ref().context("give photos or --from")?)?,
         };
         write_lens(&self.output, &lens)?;
-        let mut json = json!({"fx": lens.focal.x, "fy": lens.focal.y, "cx": lens.principal.x, "cy": lens.principal.y, "distortion": lens.distortion});
+        let mut json = json!({
+            "fx": lens.focal.x, "fy": lens.focal.y, "cx": lens.principal.x, "cy": lens.principal.y,
+            "distortion": lens.distortion,
+        });
         let mut text = format!("focal lengths {:.2}, principal point {:.2}", lens.focal, lens.principal);
         if let Some(fit) = fit {
             (json["rms_px"], json["used"], json["skipped"]) =
@@ -222,8 +225,16 @@ impl Screen {
         )?;
         screen.write(&self.output)?;
         console.report(
-            json!({"width": screen.width, "height": screen.height, "tracker_from_screen": screen.tracker_from_screen, "residual": miss}),
-            format_args!("{:.3} m by {:.3} m; the worst corner is {:.1} mm off", screen.width, screen.height, miss * 1e3),
+            json!({
+                "width": screen.width, "height": screen.height,
+                "tracker_from_screen": screen.tracker_from_screen, "residual": miss,
+            }),
+            format_args!(
+                "{:.3} m by {:.3} m; the worst corner is {:.1} mm off",
+                screen.width,
+                screen.height,
+                miss * 1e3
+            ),
         )?;
         console.suggest_plainly("open PROJECT --station FILE, with this width in the file");
         Ok(())

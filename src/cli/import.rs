@@ -73,7 +73,10 @@ impl Import {
             .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
         let (views, points, pairs) =
             (project.capture.views.len(), project.capture.points.len(), project.pairs.len());
-        let mut json = json!({"views": views, "points": points, "skipped": skipped.iter().map(|photo| &photo.name).collect::<Vec<_>>()});
+        let mut json = json!({
+            "views": views, "points": points,
+            "skipped": skipped.iter().map(|photo| &photo.name).collect::<Vec<_>>(),
+        });
         let mut text = format!(
             "Made {}: {views} views, {points} points, {pairs} stereo pairs; {} skipped",
             self.project.display(),

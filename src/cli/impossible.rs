@@ -58,7 +58,10 @@ pub enum Impossible {
         #[arg(long, value_name = "PART")]
         behind: Option<String>,
         /// The axis's ends; each further one is a gate, and only what is near them all is cut
-        #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, requires = "reach", value_parser = values::segment)]
+        #[arg(
+            long, value_name = SEGMENT, allow_hyphen_values = true, requires = "reach",
+            value_parser = values::segment,
+        )]
         axis: Vec<[DVec3; 2]>,
         /// How far it acts; once, or once for each axis
         #[arg(long, value_name = "L", requires = "axis", value_parser = values::length)]

@@ -40,7 +40,10 @@ pub struct Keep {
     #[arg(long, value_name = "P%", value_parser = values::share)]
     pub keep: Option<f64>,
     /// Which of the ranking's orders picks them
-    #[arg(long, default_value = "perceptual", requires = "keep", value_parser = one_of(&[("perceptual", Order::Perceptual), ("uniform", Order::Uniform)]))]
+    #[arg(
+        long, default_value = "perceptual", requires = "keep",
+        value_parser = one_of(&[("perceptual", Order::Perceptual), ("uniform", Order::Uniform)]),
+    )]
     pub order: Order,
 }
 
@@ -56,7 +59,10 @@ impl Keep {
 #[derive(Args)]
 pub struct Blending {
     /// How photos are weighed, from the fastest way to the best
-    #[arg(long, default_value = "focused", value_parser = one_of(&[("vertex", Blend::Vertex), ("pixel", Blend::Pixel), ("focused", Blend::Focused)]))]
+    #[arg(
+        long, default_value = "focused",
+        value_parser = one_of(&[("vertex", Blend::Vertex), ("pixel", Blend::Pixel), ("focused", Blend::Focused)]),
+    )]
     pub blend: Blend,
 }
 
@@ -134,10 +140,16 @@ pub enum Lumigraph {
         #[command(flatten)]
         project: Loaded,
         /// What renderings are scored by
-        #[arg(long, default_value = "ssim", value_parser = one_of(&[("ssim", Metric::Ssim), ("pdiff", Metric::PerceptualDiff), ("rms", Metric::Rms)]))]
+        #[arg(
+            long, default_value = "ssim",
+            value_parser = one_of(&[("ssim", Metric::Ssim), ("pdiff", Metric::PerceptualDiff), ("rms", Metric::Rms)]),
+        )]
         metric: Metric,
         /// What is dropped at a time
-        #[arg(long, default_value = "sub-view", value_parser = one_of(&[("sub-view", Level::SubView), ("view", Level::View)]))]
+        #[arg(
+            long, default_value = "sub-view",
+            value_parser = one_of(&[("sub-view", Level::SubView), ("view", Level::View)]),
+        )]
         level: Level,
         #[command(flatten)]
         judges: Judges,
@@ -183,8 +195,16 @@ impl Lumigraph {
                     console.note("values for each vertex did worse when tried, so they are not used");
                 }
                 console.report(
-                    json!({"k": tuning.k, "beta": tuning.beta, "per_vertex": tuning.is_per_vertex(), "plot": plot.to_string_lossy()}),
-                    format_args!("The project now blends with k = {} and beta = {}; see {}", tuning.k, tuning.beta, plot.display()),
+                    json!({
+                        "k": tuning.k, "beta": tuning.beta, "per_vertex": tuning.is_per_vertex(),
+                        "plot": plot.to_string_lossy(),
+                    }),
+                    format_args!(
+                        "The project now blends with k = {} and beta = {}; see {}",
+                        tuning.k,
+                        tuning.beta,
+                        plot.display()
+                    ),
                 )?;
                 console.suggest("lumigraph rank", &loaded.project, "");
             }
@@ -199,10 +219,17 @@ impl Lumigraph {
                     (100.0 * share).round(),
                 );
                 console.report(
-                    json!({"ranked": ranking.ranked, "touchstones": ranking.touchstones, "suggested_keep": share, "plot": plot.to_string_lossy()}),
+                    json!({
+                        "ranked": ranking.ranked, "touchstones": ranking.touchstones, "suggested_keep": share,
+                        "plot": plot.to_string_lossy(),
+                    }),
                     format_args!(
-                        "Ranked {} {} against {} touchstones; see {}\nA good cut is at {percent}%, with {name} {cut:.3}; untrimmed it is {whole:.3}",
-                        ranking.ranked, if level == Level::View { "views" } else { "sub-views" }, ranking.touchstones, plot.display()
+                        "Ranked {} {} against {} touchstones; see {}\nA good cut is at {percent}%, \
+                         with {name} {cut:.3}; untrimmed it is {whole:.3}",
+                        ranking.ranked,
+                        if level == Level::View { "views" } else { "sub-views" },
+                        ranking.touchstones,
+                        plot.display()
                     ),
                 )?;
                 console.suggest("lumigraph pack", &loaded.project, &format!("--keep {percent}% -o packed"));

@@ -208,6 +208,11 @@ impl Pairs {
 
 fn pairs_as_json(project: &Project) -> Value {
     let (capture, name) = (&project.capture, |view: usize| &project.capture.views[view].name);
-    let pair = |pair: &Pair| json!({"left": name(pair.left), "right": name(pair.right), "baseline": pair.baseline(capture), "grade": pair.grade});
+    let pair = |pair: &Pair| {
+        json!({
+            "left": name(pair.left), "right": name(pair.right), "baseline": pair.baseline(capture),
+            "grade": pair.grade,
+        })
+    };
     project.pairs.iter().map(pair).collect()
 }

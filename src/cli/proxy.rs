@@ -45,7 +45,10 @@ pub enum Proxy {
         /// The project's folder
         project: PathBuf,
         /// The most faces that it may have; a few hundred are easiest to edit
-        #[arg(long, value_name = "N", default_value_t = fitting::DEFAULT_FACES as u32, value_parser = clap::value_parser!(u32).range(fitting::FEWEST_FACES as i64..))]
+        #[arg(
+            long, value_name = "N", default_value_t = fitting::DEFAULT_FACES as u32,
+            value_parser = clap::value_parser!(u32).range(fitting::FEWEST_FACES as i64..),
+        )]
         faces: u32,
     },
     /// Move the proxy's vertices until the photos agree on it

@@ -36,7 +36,10 @@ pub struct Render {
     #[arg(long, value_name = "N", group = "viewpoint")]
     pair: Option<usize>,
     /// Look at the subject from this azimuth and elevation, in degrees
-    #[arg(long, value_name = "AZ,EL", group = "viewpoint", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
+    #[arg(
+        long, value_name = "AZ,EL", group = "viewpoint", allow_hyphen_values = true,
+        value_parser = values::numbers::<2>,
+    )]
     look: Option<[f64; 2]>,
     /// Write OUT/<stem>.png for each camera of a pose file, at its size and through its lens
     #[arg(long, value_name = "POSES", group = "viewpoint")]
@@ -148,7 +151,10 @@ impl Render {
             }
             Picture::Lumigraph => {
                 if !has_proxy {
-                    console.note("there is no proxy, so the photos are blended on one plane; `vergence proxy --help` lists ways to make one");
+                    console.note(
+                        "there is no proxy, so the photos are blended on one plane; `vergence proxy \
+                         --help` lists ways to make one",
+                    );
                 }
                 Show::Lumigraph
             }

@@ -28,11 +28,13 @@ pub enum Error {
     #[error("name one monitor, or one for each eye, or `all`")]
     TooManyMonitors,
     #[error(
-        "the OpenXR loader is missing (Debian and Ubuntu: apt install libopenxr-loader1; Windows: put openxr_loader.dll on PATH)"
+        "the OpenXR loader is missing (Debian and Ubuntu: apt install libopenxr-loader1; Windows: \
+         put openxr_loader.dll on PATH)"
     )]
     NoLoader,
     #[error(
-        "no OpenXR runtime with Vulkan answers; start SteamVR, Monado or your headset's own, and make it the active runtime"
+        "no OpenXR runtime with Vulkan answers; start SteamVR, Monado or your headset's own, and \
+         make it the active runtime"
     )]
     NoRuntime,
     #[error("the OpenXR runtime has no headset; plug it in and turn it on")]

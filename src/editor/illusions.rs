@@ -6,7 +6,8 @@ use super::Editor;
 use crate::impossible::{Model, Pose};
 use crate::proxy::{Axis, Cut, Figures};
 
-/// How near a knob must be pinched, how far the lights' knobs are from the middle, and a new cut's reach, in picture heights.
+/// How near a knob must be pinched, how far the lights' knobs are from the middle, and a new cut's reach, in
+/// picture heights.
 const REACH: f64 = 0.035;
 const LIGHT_RADIUS: f64 = 0.42;
 const NEW_REACH: f64 = 0.04;

@@ -46,7 +46,8 @@ pub enum Error {
     #[error("a proxy needs at least {FEWEST_FACES} faces")]
     TooFewFaces,
     #[error(
-        "the photos agree on no surface; they need texture, and to overlap from different places. `vergence proxy plane` makes a flat proxy"
+        "the photos agree on no surface; they need texture, and to overlap from different places. \
+         `vergence proxy plane` makes a flat proxy"
     )]
     NoSurface,
     #[error("fewer than two photos show that, so they cannot refine it")]

@@ -231,7 +231,8 @@ mod tests {
     fn each_layout_gives_the_same_pose() {
         let files = [
             "# a run\n2.5 1 2 3 0 0 0.6 0.8",
-            "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], q_RS_z []\n1403715524907143168,1,2,3,0.8,0,0,0.6",
+            "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], \
+             q_RS_y [], q_RS_z []\n1403715524907143168,1,2,3,0.8,0,0,0.6",
             "QW;QX;QY;QZ;X;Y;Z\n0,8;0;0;0,6;1;2;3",
             "a.png 1 2 3 0 0 0.6 0.8",
             "t,x,y,z,rx,ry,rz,rw\n2.5,1,2,3,0,0,0.6,0.8",

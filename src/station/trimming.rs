@@ -66,9 +66,14 @@ impl Trimming {
             (self.percent?, self.kept.as_ref().map_or(self.whole_bytes, |&(_, bytes)| bytes));
         Some(self.ranking.as_ref().map_or_else(Error::to_string, |ranking| {
             let [now, whole] = [percent / 100.0, 1.0].map(|share| ranking.quality(share, self.order));
-            let (name, [kept, all]) = (ranking.quality_name(), [bytes, self.whole_bytes].map(|bytes| bytes as f64 / 1e6));
-            let staleness = if proxy.revision() == self.revision { "" } else { " · ranked before the last edit" };
-            format!("keeping {percent:.0}% · {kept:.0} of {all:.0} MB · {name} {now:.3}, untrimmed {whole:.3}{staleness}")
+            let (name, [kept, all]) =
+                (ranking.quality_name(), [bytes, self.whole_bytes].map(|bytes| bytes as f64 / 1e6));
+            let staleness =
+                if proxy.revision() == self.revision { "" } else { " · ranked before the last edit" };
+            format!(
+                "keeping {percent:.0}% · {kept:.0} of {all:.0} MB · {name} {now:.3}, untrimmed \
+                 {whole:.3}{staleness}"
+            )
         }))
     }
 }

@@ -144,8 +144,13 @@ impl View {
         let [left, right] =
             self.viewpoint(editor).eyes.map(|eye| eye.lens.fitted(self.eye_size()).principal.x);
         let parallax = (right - left) * width / f64::from(self.stereo.eye_size(pixels).x);
-        (self.stereo.has_both_eyes() && parallax > EYE_DISTANCE)
-            .then(|| format!("EYE STRAIN\tfar things are {:.0} mm apart on this screen, wider than the eyes; [ pulls them in", parallax * 1e3))
+        (self.stereo.has_both_eyes() && parallax > EYE_DISTANCE).then(|| {
+            format!(
+                "EYE STRAIN\tfar things are {:.0} mm apart on this screen, wider than the eyes; [ pulls \
+                 them in",
+                parallax * 1e3
+            )
+        })
     }
 
     /// The line that says where the modeler is.

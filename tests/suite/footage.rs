@@ -71,7 +71,11 @@ fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
         "camera.txt",
         listed((0..1000).map(|frame| reconstructed(f64::from(frame) / FPS)), 0.05, 0.005),
     );
-    sandbox.run(&format!("calibrate rig --rig-poses waved.txt --camera-poses camera.txt --lens {} -o rig.toml --report rig.html", quoted(&lens_path)));
+    sandbox.run(&format!(
+        "calibrate rig --rig-poses waved.txt --camera-poses camera.txt --lens {} -o rig.toml --report \
+         rig.html",
+        quoted(&lens_path)
+    ));
     let report = sandbox.read("rig.html");
     assert!(report.matches("<svg").count() >= 4 && !report.contains("src=") && !report.contains("NaN"));
 

@@ -46,7 +46,10 @@ fn assert_is_the_walk(sandbox: &Sandbox) {
 fn a_phones_turned_video_of_varying_rate_is_posed_after_an_interruption() {
     let sandbox = Sandbox::new();
     shoot(&sandbox);
-    sandbox.ffmpeg("-i 'shots/é %d.png' -vf transpose=1,setpts=N*N+N -fps_mode vfr -crf 12 -pix_fmt yuv420p sideways.mp4");
+    sandbox.ffmpeg(
+        "-i 'shots/é %d.png' -vf transpose=1,setpts=N*N+N -fps_mode vfr -crf 12 -pix_fmt yuv420p \
+         sideways.mp4",
+    );
     // The flag that writes a rotation changed in ffmpeg 6, so the track's matrix is set here.
     let mut video = std::fs::read(sandbox.path("sideways.mp4")).unwrap();
     let matrix = video.windows(4).rposition(|name| name == b"tkhd").unwrap() + 44;

@@ -18,7 +18,10 @@ fn take(sandbox: &Sandbox, name: &str, motion: impl Fn(f64) -> (DVec3, DVec3, f6
         let rotation = DQuat::from_scaled_axis(turn);
         let position = tip - rotation * TIP + tremor;
         let markers = json!({"thumb": tip, "finger": tip + DVec3::X * gap + tremor});
-        json!({"frame": frame, "time_s": t, "bodies": {"stick": {"position": position, "rotation": rotation}}, "markers": markers, "unlabeled": []})
+        json!({
+            "frame": frame, "time_s": t, "bodies": {"stick": {"position": position, "rotation": rotation}},
+            "markers": markers, "unlabeled": [],
+        })
     };
     sandbox.write(name, (0..1000).map(|frame| format!("{}\n", line(frame))).collect::<String>());
 }

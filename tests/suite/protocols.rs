@@ -16,7 +16,10 @@ fn vicons_own_client_reads_our_server() {
         let head = json!({"position": [f64::from(n) / 100.0, -0.2, 1.5], "rotation": turn});
         format!(
             "{}\n",
-            json!({"frame": n, "rate_hz": 100, "bodies": {"Head": head, "Lost": null}, "markers": {"Head:a": [1, 2, 3], "bare": [3, 2, 1]}})
+            json!({
+                "frame": n, "rate_hz": 100, "bodies": {"Head": head, "Lost": null},
+                "markers": {"Head:a": [1, 2, 3], "bare": [3, 2, 1]},
+            })
         )
     };
     sandbox.write("in.take", (1..=200).map(line).collect::<String>());

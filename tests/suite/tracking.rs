@@ -12,7 +12,12 @@ use crate::harness::{Sandbox, eventually, free_udp_port, json_lines, parse, shar
 pub fn pincers_take(path: &[(DVec3, bool)]) -> String {
     let held = path.iter().flat_map(|&key| [key; 40]);
     let line = |(number, (tip, is_closed)): (i32, (DVec3, bool))| {
-        let jaw = |side: f64| json!({"position": tip + DVec3::X * side * if is_closed { 0.004 } else { 0.03 }, "rotation": DQuat::IDENTITY});
+        let jaw = |side: f64| {
+            json!({
+                "position": tip + DVec3::X * side * if is_closed { 0.004 } else { 0.03 },
+                "rotation": DQuat::IDENTITY,
+            })
+        };
         let bodies = json!({"pincer_thumb": jaw(-1.0), "pincer_finger": jaw(1.0), "glasses": null});
         format!(
             "{}\n",

@@ -134,7 +134,9 @@ fn coarse_offset(
     match best.filter(|(_, sums)| sums.unexplained() < WORST_SHARE * sums.seen && sums.seen > 1e-6) {
         Some((shift, _)) => Ok(path.start() + shift as f64 * COARSE_STEP),
         None => Err(Error::Misfit(
-            "the picture's motion matches no part of the take; start both recordings with the camera at rest and then pick it up, check the calibration, or give --time-offset".into(),
+            "the picture's motion matches no part of the take; start both recordings with the \
+             camera at rest and then pick it up, check the calibration, or give --time-offset"
+                .into(),
         )),
     }
 }

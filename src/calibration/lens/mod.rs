@@ -77,7 +77,8 @@ pub fn calibrate_lens(sightings: &Sightings) -> Result<LensFit, Error> {
     loop {
         if views.len() < FEWEST_VIEWS {
             return Err(Error::TooLittle(format!(
-                "the board is usable in {} views, and {FEWEST_VIEWS} are the fewest; take 15 or so, tilted every way and out to the corners",
+                "the board is usable in {} views, and {FEWEST_VIEWS} are the fewest; take 15 or so, \
+                 tilted every way and out to the corners",
                 views.len()
             )));
         }

@@ -86,7 +86,8 @@ impl Sightings {
         let mut with_board = found.iter().filter(|(_, view)| !view.corners.is_empty());
         let Some((size, first)) = with_board.next() else {
             return Err(Error::TooLittle(format!(
-                "no {} was found in {} pictures; --board counts inner corners, not squares, and the board must be sharp and have a white margin",
+                "no {} was found in {} pictures; --board counts inner corners, not squares, and the \
+                 board must be sharp and have a white margin",
                 board.describe(),
                 found.len()
             )));

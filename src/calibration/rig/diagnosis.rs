@@ -28,7 +28,8 @@ pub(super) fn check_rig_unit(rig: &Poses) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::Misfit(format!(
-        "wrong unit? The rig typically strays {radius:.0} from its middle, which looks like millimetres; give --rig-unit mm, or --rig-unit m if it is right"
+        "wrong unit? The rig typically strays {radius:.0} from its middle, which looks like \
+         millimetres; give --rig-unit mm, or --rig-unit m if it is right"
     )))
 }
 
@@ -92,10 +93,13 @@ pub(super) fn explain(
         .filter_map(|(side, model)| Some((side, model?.rig_from_camera.translation.length())));
     match levers.min_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((side, _)) => Error::Misfit(format!(
-            "the {side} poses are inverted: they fit only as the world's pose in the {side}'s frame; give --invert-{side}, or drop it if given"
+            "the {side} poses are inverted: they fit only as the world's pose in the {side}'s \
+             frame; give --invert-{side}, or drop it if given"
         )),
         None => Error::Misfit(format!(
-            "no calibration fits: at best, {misfit}. Check that both recordings are of the same motion and overlap in time, that the camera cannot slip on its rig, and that the camera's poses were made with the right lens"
+            "no calibration fits: at best, {misfit}. Check that both recordings are of the same \
+             motion and overlap in time, that the camera cannot slip on its rig, and that the \
+             camera's poses were made with the right lens"
         )),
     }
 }
@@ -114,10 +118,17 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
     let swings = swings(pairs.iter().map(|pair| pair.tracker_from_rig));
     let (steadiest, least) = swings.eigenvalues.argmin();
     if swings.eigenvalues.max() < LEAST_SWING.powi(2) {
-        warnings.push("the rig hardly rotates, so the camera's position on it is undetermined; add rotation of 20° or more about two different axes".into());
+        warnings.push(
+            "the rig hardly rotates, so the camera's position on it is undetermined; add rotation of \
+             20° or more about two different axes"
+                .into(),
+        );
     } else if least < LEAST_SWING.powi(2) {
         let axis = axis_name(DVec3::from_slice(swings.eigenvectors.column(steadiest).as_slice()));
-        warnings.push(format!("the rig rotates only about its {axis}, so the camera's position along that axis is undetermined; add rotation about a second axis: tilt and roll it by 20° or more"));
+        warnings.push(format!(
+            "the rig rotates only about its {axis}, so the camera's position along that axis is \
+             undetermined; add rotation about a second axis: tilt and roll it by 20° or more"
+        ));
     }
 
     let travel = travel(model, pairs);
@@ -125,20 +136,35 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
         fixed_point(pairs.iter().map(|pair| pair.tracker_from_rig)).map_or(travel, |pivot| pivot.residual);
     let [turn_error, shift_error] = typical_errors(model, pairs);
     if problem.finds_scale && off_pivot < (0.1 * travel).max(3.0 * shift_error) {
-        warnings.push("the rig only turns about one point, so the scale trades against the camera's position on it; add translation toward and away from that point, or give --metric".into());
+        warnings.push(
+            "the rig only turns about one point, so the scale trades against the camera's position on \
+             it; add translation toward and away from that point, or give --metric"
+                .into(),
+        );
     }
     let turn_deviation = (0..3).map(|axis| fit.covariance[(axis, axis)]).fold(0.0, f64::max).sqrt();
     if turn_deviation > (3.0 * turn_error).max(0.5f64.to_radians()) {
-        warnings.push("the camera's rotation on the rig is undetermined about one axis; add translation in a second direction, and rotation about a second axis".into());
+        warnings.push(
+            "the camera's rotation on the rig is undetermined about one axis; add translation in a \
+             second direction, and rotation about a second axis"
+                .into(),
+        );
     }
     if problem.finds_offset && fit.covariance[(13, 13)].sqrt() > 0.02 {
-        warnings.push("the motion is too steady to fix the time offset; add sharp starts, stops and changes of direction".into());
+        warnings.push(
+            "the motion is too steady to fix the time offset; add sharp starts, stops and changes of \
+             direction"
+                .into(),
+        );
     }
 
     let (lever, origin) =
         (model.rig_from_camera.translation.length(), model.tracker_from_scene.translation.length());
     if lever > 0.5 && origin < 0.3 * lever && origin > 0.01 {
-        warnings.push(format!("the camera comes out {lever:.2} m from its rig, and the scene only {origin:.2} m from the tracker's origin; if both inputs are inverted, give --invert-rig --invert-camera"));
+        warnings.push(format!(
+            "the camera comes out {lever:.2} m from its rig, and the scene only {origin:.2} m from the \
+             tracker's origin; if both inputs are inverted, give --invert-rig --invert-camera"
+        ));
     }
     warnings
 }

@@ -18,10 +18,12 @@ const STILLS_TURN: f64 = 8f64.to_radians();
 pub(super) fn too_few(count: usize, is_timed: bool) -> Error {
     Error::TooLittle(match is_timed {
         true => format!(
-            "fewer than {FEWEST_POSES} camera poses overlap in time with tracked poses of the rig; record both at once, and check any --time-offset"
+            "fewer than {FEWEST_POSES} camera poses overlap in time with tracked poses of the rig; \
+             record both at once, and check any --time-offset"
         ),
         false => format!(
-            "too few poses: {count} are paired, and {FEWEST_POSES} are the fewest; take 15 or more, turning the rig about different axes"
+            "too few poses: {count} are paired, and {FEWEST_POSES} are the fewest; take 15 or more, \
+             turning the rig about different axes"
         ),
     })
 }
@@ -134,7 +136,11 @@ fn partners(rig: &[Entry], camera: &[Entry], is_a_path: bool) -> Result<Vec<Vec<
         ]);
     }
     if is_a_path && rig.len() > 3 * camera.len() {
-        return Err(Error::Ambiguous("the rig's poses are a continuous take, so both sides need times; give the video's --fps, or the take's --rate".into()));
+        return Err(Error::Ambiguous(
+            "the rig's poses are a continuous take, so both sides need times; give the video's --fps, \
+             or the take's --rate"
+                .into(),
+        ));
     }
     // Some photos are missing, so their numbers must be rows, counted from 0 or from 1.
     let as_rows = |first: u64| {

@@ -111,10 +111,19 @@ impl RigSolution {
         if !flipped.is_empty() && 4 * flipped.len() >= names_where(&|sample| sample.errors[0] > 20.0).len() {
             let more =
                 if flipped.len() > 5 { format!(" and {} more", flipped.len() - 5) } else { String::new() };
-            warnings.push(format!("the board is flipped by half a turn in {}{more}, which had no say; a ChArUco board cannot flip", flipped[..flipped.len().min(5)].join(", ")));
+            warnings.push(format!(
+                "the board is flipped by half a turn in {}{more}, which had no say; a ChArUco board \
+                 cannot flip",
+                flipped[..flipped.len().min(5)].join(", ")
+            ));
         }
         let rival = clock.as_ref().and_then(|clock| clock.rival);
-        warnings.extend(rival.map(|rival| format!("the motion repeats, and a time offset of {rival:.3} s fits about as well; add irregular motion, or give --time-offset")));
+        warnings.extend(rival.map(|rival| {
+            format!(
+                "the motion repeats, and a time offset of {rival:.3} s fits about as well; add irregular \
+             motion, or give --time-offset"
+            )
+        }));
 
         let deviations = fit.covariance.diagonal().map(f64::sqrt);
         let three = |start: usize| DVec3::from_slice(&deviations.as_slice()[start..]);
@@ -175,7 +184,8 @@ impl RigSolution {
     pub fn verdict(&self) -> String {
         let (Ok(opening) | Err(opening), (turn, shift)) = (self.judgement(), self.margins());
         format!(
-            "{opening}. The camera's place on the rig is known to {turn:.3}° and {shift:.1} mm (two standard deviations)."
+            "{opening}. The camera's place on the rig is known to {turn:.3}° and {shift:.1} mm (two \
+             standard deviations)."
         )
     }
 

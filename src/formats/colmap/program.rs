@@ -25,7 +25,8 @@ impl Colmap {
     pub fn find() -> Result<Self, String> {
         let missing = |error: &dyn std::fmt::Display| {
             format!(
-                "posing photos needs colmap ({error}); install it (Debian and Ubuntu: apt install colmap), or import a pose file"
+                "posing photos needs colmap ({error}); install it (Debian and Ubuntu: apt install \
+                 colmap), or import a pose file"
             )
         };
         let program = which::which("colmap").map_err(|error| missing(&error))?;

@@ -63,7 +63,13 @@ impl Document {
         document.push("textures", json!({"source": 0, "sampler": 0}));
         document.push("extensionsUsed", "KHR_materials_unlit".into());
         let surface = json!({"baseColorTexture": {"index": 0}, "metallicFactor": 0});
-        document.push("materials", json!({"name": "photos", "pbrMetallicRoughness": surface, "doubleSided": true, "extensions": {"KHR_materials_unlit": {}}}));
+        document.push(
+            "materials",
+            json!({
+                "name": "photos", "pbrMetallicRoughness": surface, "doubleSided": true,
+                "extensions": {"KHR_materials_unlit": {}},
+            }),
+        );
         document.push("meshes", json!({"primitives": [{"attributes": {"POSITION": position, "TEXCOORD_0": place}, "material": 0}]}));
         document.json["scenes"][0]["nodes"] = json!([document.push(
             "nodes",
@@ -94,7 +100,9 @@ impl Document {
                 json!({"componentType": UNSIGNED_INT, "type": "SCALAR"}),
             );
             let primitive = json!({"attributes": {"POSITION": position}, "indices": indices, "mode": mode});
-            let mut node = json!({"mesh": document.push("meshes", json!({"primitives": [primitive]})), "translation": origin});
+            let mut node = json!({
+                "mesh": document.push("meshes", json!({"primitives": [primitive]})), "translation": origin,
+            });
             part.into_iter().for_each(|name| node["name"] = name.into());
             document.push("nodes", node);
         }

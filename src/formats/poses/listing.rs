@@ -141,9 +141,8 @@ fn measure_from_corner(
         .filter(|seen| ((seen.pixel + origin) / size - 0.5).abs().max_element() > 0.55)
         .count();
     if miss(origin) > 0.05 * size.max_element() || 5 * outside > observations.len() {
-        return Err(
-            "its points do not fit a photo of this size; this format needs the photos at the size at which they were posed",
-        );
+        return Err("its points do not fit a photo of this size; this format needs the photos at the size \
+             at which they were posed");
     }
     observations.iter_mut().for_each(|seen| seen.pixel += origin);
     Ok(())

@@ -143,7 +143,10 @@ fn describe(lens: &Lens) -> Result<Map<String, Value>, String> {
             );
         }
     };
-    let pinhole = json!({"camera_model": "OPENCV", "w": w, "h": h, "fl_x": focal.x, "fl_y": focal.y, "cx": principal.x, "cy": principal.y});
+    let pinhole = json!({
+        "camera_model": "OPENCV", "w": w, "h": h, "fl_x": focal.x, "fl_y": focal.y, "cx": principal.x,
+        "cy": principal.y,
+    });
     Ok([pinhole, terms].into_iter().filter_map(|keys| keys.as_object().cloned()).flatten().collect())
 }
 

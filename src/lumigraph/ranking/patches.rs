@@ -11,7 +11,8 @@ use crate::geometry::{Grid, Mesh, cells_of};
 use crate::lumigraph::onlooker::Onlooker;
 use crate::lumigraph::trim::{TILE, tiles_in};
 
-/// The distance between patches, as a share of a picture's side. Smaller ones would waste more on the tiles at their rims.
+/// The distance between patches, as a share of a picture's side. Smaller ones would waste more on the tiles
+/// at their rims.
 const SPACING: f64 = 0.12;
 
 pub(super) struct Patches {

@@ -19,7 +19,8 @@ pub(super) const LEVELS: u8 = 200;
 /// The cut that is suggested adds at most this share to the untrimmed lumigraph's loss.
 const BEARABLE: f32 = 0.05;
 const SUMMARY: &str = "ranking.json";
-/// A pixel for each tile, with the photos one below another. Red and green are the levels from which the two orders keep it.
+/// A pixel for each tile, with the photos one below another. Red and green are the levels from which the two
+/// orders keep it.
 const TILES: &str = "ranking.png";
 
 /// The order in which a lumigraph's parts are best dropped, and the baseline's.

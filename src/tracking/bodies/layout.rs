@@ -55,13 +55,19 @@ impl Layout {
         let (name, mut flaws) = (&self.name, Vec::new());
         let [length, width, _] = spreads(self.markers.values().copied());
         if width < 0.08 * length || width < 0.004 {
-            flaws.push(format!("{name} is nearly collinear, so its turn about that line is poorly measured; move a marker off the line"));
+            flaws.push(format!(
+                "{name} is nearly collinear, so its turn about that line is poorly measured; move a \
+                 marker off the line"
+            ));
         }
         let shape = Shape::new(self.markers.values().copied().collect(), 2.0 * self.tolerance);
         if shape.search(&shape.places).iter().filter(|found| found.pairs.len() == shape.places.len()).count()
             > 1
         {
-            flaws.push(format!("{name} is symmetric: it fits itself another way round, so without labels it can be found flipped; move a marker"));
+            flaws.push(format!(
+                "{name} is symmetric: it fits itself another way round, so without labels it can be \
+                 found flipped; move a marker"
+            ));
         }
         flaws
     }

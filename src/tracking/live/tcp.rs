@@ -109,7 +109,8 @@ async fn converse<C: Client>(
             }
             (None, false) if is_silent => {
                 return Ok(format!(
-                    "it accepts the connection but stays silent, so it does not speak {name}; check the scheme and the port"
+                    "it accepts the connection but stays silent, so it does not speak {name}; check \
+                     the scheme and the port"
                 ));
             }
             (None, true) if is_closed => return Ok("it closed the connection".into()),

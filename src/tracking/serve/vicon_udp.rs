@@ -9,7 +9,11 @@ pub(super) fn start(take: Take, address: &Address, replay: Replay) -> Result<Wor
     let refuse = |cause: String| Err(Error::Unservable { address: address.clone(), cause });
     let mut bodies = take.frames.iter().flat_map(|frame| &frame.bodies).peekable();
     if bodies.peek().is_none() {
-        return refuse("it has no rigid bodies, and this stream carries nothing else; `track learn` and --rig make bodies of markers".into());
+        return refuse(
+            "it has no rigid bodies, and this stream carries nothing else; `track learn` and --rig make \
+             bodies of markers"
+                .into(),
+        );
     }
     if let Some(body) = bodies.find(|body| body.name.len() > NAME_LENGTH) {
         return refuse(format!(
