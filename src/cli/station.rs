@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use vergence::station::{self, Looking, Options, Setup, Summary};
+use vergence::station::{self, Options, Setup, Summary};
 use vergence::tracking::{Backlog, Rig, Source, Stream};
 
 use super::Console;
@@ -31,8 +31,8 @@ pub struct Open {
     /// Use an OpenXR headset
     #[arg(long, conflicts_with_all = ["stereo", "swap_eyes", "monitor"])]
     headset: bool,
-    /// Begin inside the lumigraph, and not before the hanging pair
-    #[arg(long, requires = "headset")]
+    /// Begin inside the lumigraph, and not at a pair; in a window, that is flying
+    #[arg(long)]
     walk: bool,
     /// Show the headset's left eye in a window, whose keys work
     #[arg(long, requires = "headset")]
@@ -68,7 +68,7 @@ impl Open {
         (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
         (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
         (options.monitors, options.mirror) = (self.monitor, self.mirror);
-        options.headset = self.headset.then_some(if self.walk { Looking::Walk } else { Looking::Window });
+        (options.headset, options.walk) = (self.headset, self.walk);
         options.setup = self.station.as_deref().map(Setup::read).transpose()?.unwrap_or_default();
         for rig in &self.rig {
             options.setup = options.setup.with_rig(Rig::read(rig)?);

@@ -51,15 +51,6 @@ pub enum Error {
     NoSuchPair { wanted: usize, count: usize },
 }
 
-/// A way to look at the scene in a headset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Looking {
-    /// The current pair hangs in the room.
-    Window,
-    /// The head moves freely inside the lumigraph.
-    Walk,
-}
-
 /// How the station starts.
 #[derive(Default)]
 #[non_exhaustive]
@@ -70,8 +61,10 @@ pub struct Options {
     pub monitors: Vec<String>,
     /// Whether the eyes start swapped.
     pub swap_eyes: bool,
-    /// How to begin in a headset, if one is to be used.
-    pub headset: Option<Looking>,
+    /// Whether to use a headset, and not a window.
+    pub headset: bool,
+    /// Whether to begin moving freely inside the lumigraph, and not at a pair.
+    pub walk: bool,
     /// Whether a window mirrors the headset's left eye.
     pub mirror: bool,
     /// The first viewpoint, counted from 0.
@@ -130,13 +123,13 @@ pub fn open(
         (format!("Vergence: {}", path.display()), Pacing::new(options.frames, should_stop));
     let mut station = Station::begin(writer, &mut options)?;
     let mut run = || match options.headset {
-        None => window::run(
+        false => window::run(
             &mut Window::open(&title, options.monitors(), &project)?,
             &mut station,
             &options,
             &mut pacing,
         ),
-        Some(_) => headset::run(
+        true => headset::run(
             &mut Headset::open(options.mirror.then_some(&title), &project)?,
             &mut station,
             &options,

@@ -17,12 +17,13 @@ impl Station {
     pub fn begin(writer: ProjectWriter, options: &mut Options) -> Result<Self, Error> {
         let project = Project::clone(&writer);
         let session = Session::begin(writer, options.pair, options.record.as_deref())?;
+        let trimming = Trimming::new(&project, session.editor.proxy(), options.keep)?;
+        let mut view = View::new(&project, options, trimming);
+        if options.walk {
+            view.control(Control::Fly, &session.editor);
+        }
         Ok(Self {
-            view: View::new(
-                &project,
-                options,
-                Trimming::new(&project, session.editor.proxy(), options.keep)?,
-            ),
+            view,
             tracker: options.tracking.take().map(|stream| Tracker::new(stream, &options.setup)),
             session,
         })

@@ -3,7 +3,7 @@
 use glam::{DVec3, UVec2};
 
 use super::trimming::Trimming;
-use super::{Looking, Options, editing_frame, help};
+use super::{Options, editing_frame, help};
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Control, Editor};
 use crate::input::{Flight, Prompt};
@@ -60,8 +60,8 @@ impl View {
             window: UVec2::ONE,
             is_full_screen: !options.monitors().is_empty(),
             is_closed: false,
-            is_in_headset: options.headset.is_some(),
-            is_walking: options.headset == Some(Looking::Walk),
+            is_in_headset: options.headset,
+            is_walking: false,
             wants_recentring: false,
             picture: 0,
             convergence: 0,

@@ -81,6 +81,14 @@ fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
     eventually("the post to come nearer", || (post_width() > before * 5 / 4).then_some(()));
     screen.act("keyup w key ctrl+q");
     json_lines(&station.finish());
+
+    let station = screen.open(&sandbox, "open p --pair 2 --stereo rows --walk");
+    screen.act("key h getwindowfocus -f windowsize 640 480");
+    eventually("the post from the pair's place", || (post_width().abs_diff(before) < 4).then_some(()));
+    screen.act("keydown w");
+    eventually("a flight with no Tab", || (post_width() > before * 5 / 4).then_some(()));
+    screen.act("keyup w key ctrl+q");
+    json_lines(&station.finish());
     assert_eq!(json_lines(&screen.command(&sandbox, "open p --frames 3").output().unwrap())[0]["frames"], 3);
 }
 
