@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, TypeInner};
+use naga::{AddressSpace, ImageClass, Module, TypeInner};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
@@ -87,6 +87,7 @@ fn descriptor_types(module: &Module) -> Vec<String> {
             (AddressSpace::Uniform, _) => "UNIFORM_BUFFER",
             (AddressSpace::Storage { .. }, _) => "STORAGE_BUFFER",
             (_, TypeInner::Sampler { .. }) => "SAMPLER",
+            (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => "STORAGE_IMAGE",
             _ => "SAMPLED_IMAGE",
         };
         bindings

@@ -46,8 +46,9 @@ fn frames(street: &Street, mesh: &Mesh) -> Result<()> {
     Ok(())
 }
 
-fn headset(street: &Street, mesh: &Mesh) -> Result<()> {
-    let (mut mesh, size) = (mesh.clone(), UVec2::splat(2048));
+fn headset(street: &Street, _: &Mesh) -> Result<()> {
+    let mut mesh = vergence::fitting::build(&street.demo.project.capture, 800, QUIET)?;
+    let size = UVec2::splat(2048);
     while mesh.faces.len() < 50_000 {
         mesh = mesh.subdivided();
     }
@@ -58,7 +59,7 @@ fn headset(street: &Street, mesh: &Mesh) -> Result<()> {
         offscreen.device_name(),
         project.proxy.faces.len()
     );
-    let times = timing::medians(5, 2, |case| {
+    let times = timing::medians(9, 2, |case| {
         let mut frame = frame(&proxy, size, [Blend::Vertex, Blend::Pixel][case]);
         frame.stereo = Stereo::SideBySide;
         Ok(offscreen.draw(&frame, size)?)

@@ -1,4 +1,4 @@
-// Focusing: the weighted mean of the trials.
+// Blending at pixels, the last step: the weighted mean of the trial depths, of which there may be just one.
 // use screen
 
 @group(0) @binding(0) var sums: texture_2d<f32>;

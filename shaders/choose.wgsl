@@ -2,18 +2,17 @@
 // use blend
 // use ray
 
-struct Choice {
-    // The best eight, as `ranked` words in falling order.
-    @location(0) first: vec4u,
-    @location(1) second: vec4u,
-    // The merit of the best that is left out, and the inverse of the others' mean distance from the ray, or 0 if
-    // they are too few to compare.
-    @location(2) rest: vec2f,
-}
+// The best eight, as `ranked` words in falling order.
+@group(0) @binding(7) var first_four: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(8) var second_four: texture_storage_2d<rgba32uint, write>;
+// The merit of the best that is left out, and the inverse of the others' mean distance from the ray, or 0 if they are
+// too few to compare.
+@group(0) @binding(9) var rest: texture_storage_2d<rg32float, write>;
 
-@fragment
-fn fragment(@builtin(position) pixel: vec4f) -> Choice {
-    let hit = hit_at(pixel.xy);
+@compute @workgroup_size(8, 8)
+fn compute(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = pixel_of(id);
+    let hit = hit_at(vec2f(pixel) + 0.5);
     let tuning = textureLoad(field, hit.texel, 0).yz;
     var first = Leaders();
     var second = Leaders();
@@ -62,5 +61,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> Choice {
         across += vec2f(length(cross(baseline, normalize(hit.ray))), 1.0) * say;
     }
     let is_comparable = saturate(4.0 * say_of(merits[0].y, merits[0].y, threshold)) * saturate(merits[0].y);
-    return Choice(first.four, second.four, vec2f(threshold, is_comparable / max(across.x / across.y, 1e-4)));
+    textureStore(first_four, pixel, first.four);
+    textureStore(second_four, pixel, second.four);
+    textureStore(rest, pixel, vec4f(threshold, is_comparable / max(across.x / across.y, 1e-4), 0.0, 0.0));
 }

@@ -15,12 +15,14 @@ struct Trial {
 @group(0) @binding(10) var second: texture_2d<u32>;
 @group(0) @binding(11) var rest: texture_2d<f32>;
 @group(0) @binding(12) var<uniform> trial: Trial;
+@group(0) @binding(13) var mixed: texture_storage_2d<rgba16float, write>;
 
-@fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let hit = hit_at(pixel.xy);
-    var words = array(textureLoad(first, vec2u(pixel.xy), 0), textureLoad(second, vec2u(pixel.xy), 0));
-    let threshold_and_reach = textureLoad(rest, vec2u(pixel.xy), 0);
+@compute @workgroup_size(8, 8)
+fn compute(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = pixel_of(id);
+    let hit = hit_at(vec2f(pixel) + 0.5);
+    var words = array(textureLoad(first, pixel, 0), textureLoad(second, pixel, 0));
+    let threshold_and_reach = textureLoad(rest, pixel, 0);
     let threshold = threshold_and_reach.x;
     let borrowed = 1.0 / textureLoad(field, field_texel(vec2f(hit.texel) + 0.5 + trial.aside), 0).x;
     let reach = threshold_and_reach.y;
@@ -51,6 +53,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // What one photo alone shows proves nothing, and counts as this much disagreement.
     let alone = saturate(1.2 - tones.a) * 0.01;
     let variance = max(squares - dot(tones.rgb, tones.rgb) / tones.a, 0.0) / max(tones.a - 0.8, 0.2) + alone;
-    let root = finished(sum.rgb / sum.a, sum.a, pixel.xy);
-    return vec4f(root * root, mix(sqrt(variance), 1.0, trial.is_final));
+    let root = finished(sum.rgb / sum.a, sum.a, vec2f(pixel) + 0.5);
+    textureStore(mixed, pixel, vec4f(root * root, mix(sqrt(variance), 1.0, trial.is_final)));
 }

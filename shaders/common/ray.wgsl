@@ -18,6 +18,11 @@ fn field_texel(position: vec2f) -> vec2u {
     return vec2u(clamp(position, vec2f(0.0), vec2f(textureDimensions(field)) - 1.0));
 }
 
+// A compute shader's pixel. Those of a workgroup that overhang the picture repeat its edge.
+fn pixel_of(id: vec3u) -> vec2u {
+    return min(id.xy, vec2u(stage.eye.size) - 1u);
+}
+
 fn hit_at(pixel: vec2f) -> Hit {
     let ideal = ideal_at(stage.eye, pixel);
     let texel = field_texel(ideal * stage.field_pinhole.xy + stage.field_pinhole.zw);

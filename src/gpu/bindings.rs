@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use ash::vk::{self, DescriptorType};
+use ash::vk::{self, DescriptorType, ImageLayout};
 use bytemuck::NoUninit;
 
 use super::buffer::Scratch;
@@ -16,6 +16,8 @@ pub enum Binding<'a> {
     Bytes(&'a [u8]),
     Buffer(&'a Buffer),
     Image(&'a Image),
+    /// What a compute shader writes. Its format is one of [`Image::WRITABLE`].
+    Output(&'a Image),
 }
 
 impl<'a> Binding<'a> {
@@ -27,8 +29,13 @@ impl<'a> Binding<'a> {
         Self::Bytes(bytemuck::cast_slice(values))
     }
 
-    pub(super) fn image(&self) -> Option<&'a Image> {
-        if let Self::Image(image) = self { Some(image) } else { None }
+    /// Its image, and the layout in which shaders need it.
+    pub(super) fn image(&self) -> Option<(&'a Image, ImageLayout)> {
+        match self {
+            Self::Image(image) => Some((image, ImageLayout::SHADER_READ_ONLY_OPTIMAL)),
+            Self::Output(image) => Some((image, ImageLayout::GENERAL)),
+            Self::Bytes(_) | Self::Buffer(_) => None,
+        }
     }
 }
 
@@ -64,9 +71,12 @@ impl Transients {
             match (kind, (kind != DescriptorType::SAMPLER).then(|| bindings.next()).flatten()) {
                 (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
                 (DescriptorType::SAMPLED_IMAGE, Some(Binding::Image(source))) => {
-                    image[0] = image[0]
-                        .image_view(source.view(None)?)
-                        .image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                    image[0].image_view = source.view(None)?;
+                    image[0].image_layout = ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+                }
+                (DescriptorType::STORAGE_IMAGE, Some(Binding::Output(target))) => {
+                    image[0].image_view = target.view(None)?;
+                    image[0].image_layout = ImageLayout::GENERAL;
                 }
                 (
                     DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
@@ -101,6 +111,7 @@ impl Transients {
                 DescriptorType::UNIFORM_BUFFER,
                 DescriptorType::STORAGE_BUFFER,
                 DescriptorType::SAMPLED_IMAGE,
+                DescriptorType::STORAGE_IMAGE,
                 DescriptorType::SAMPLER,
             ];
             let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });

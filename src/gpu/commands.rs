@@ -211,12 +211,12 @@ impl Commands {
         &mut self,
         pipeline: &Pipeline,
         bindings: &[Binding],
-        groups: usize,
+        groups: UVec2,
     ) -> Result<(), Error> {
-        self.begin_step(sampled(bindings))?;
+        self.begin_step(bindings.iter().filter_map(Binding::image))?;
         self.bind(vk::PipelineBindPoint::COMPUTE, pipeline, bindings)?;
         // SAFETY: a compute pipeline and its set are bound.
-        unsafe { self.gpu.raw.cmd_dispatch(self.raw, groups as u32, 1, 1) };
+        unsafe { self.gpu.raw.cmd_dispatch(self.raw, groups.x, groups.y, 1) };
         Ok(())
     }
 
@@ -224,9 +224,8 @@ impl Commands {
         let colours = pass.colours.iter().map(|&image| (image, ImageLayout::COLOR_ATTACHMENT_OPTIMAL));
         let depth = pass.depth.map(|image| (image, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));
         let size = colours.clone().chain(depth).next().expect("a pass has a target").0.size();
-        self.begin_step(
-            colours.clone().chain(depth).chain(draws.iter().flat_map(|draw| sampled(draw.bindings))),
-        )?;
+        let read = draws.iter().flat_map(|draw| draw.bindings).filter_map(Binding::image);
+        self.begin_step(colours.clone().chain(depth).chain(read))?;
 
         let attach = |(image, layout): (&Image, _), clear: Option<[f32; 4]>| -> Result<_, Error> {
             Ok(vk::RenderingAttachmentInfo::default()
@@ -385,10 +384,6 @@ impl Drop for Commands {
             self.gpu.raw.destroy_command_pool(self.pool, None);
         }
     }
-}
-
-fn sampled<'a>(bindings: &[Binding<'a>]) -> impl Iterator<Item = (&'a Image, ImageLayout)> {
-    bindings.iter().filter_map(Binding::image).map(|image| (image, ImageLayout::SHADER_READ_ONLY_OPTIMAL))
 }
 
 fn rectangle([low, high]: [UVec2; 2]) -> vk::Rect2D {

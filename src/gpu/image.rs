@@ -39,6 +39,9 @@ enum Backing {
 impl Image {
     /// The format of every depth image. Depth is reversed: larger is nearer, and 0 is infinitely far.
     pub const DEPTH: Format = Format::D32_SFLOAT;
+    /// The formats that compute shaders may write. Every Vulkan device allows these.
+    pub const WRITABLE: [Format; 3] =
+        [Format::R32G32B32A32_UINT, Format::R32G32_SFLOAT, Format::R16G16B16A16_SFLOAT];
 
     pub fn new(
         gpu: &Gpu,
@@ -70,6 +73,7 @@ impl Image {
         }
         let attachment =
             if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let storage = if Self::WRITABLE.contains(&format) { Usage::STORAGE } else { Usage::empty() };
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -77,7 +81,7 @@ impl Image {
             .mip_levels(levels)
             .array_layers(count)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(attachment | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(attachment | storage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         // SAFETY: the size was checked above, and the memory is allocated to this image's own requirements.
         unsafe {
             let raw = gpu.raw.create_image(&info, None)?;

@@ -58,7 +58,7 @@ impl Heat {
             (targets.canvas(slot, &canvas.camera, size)?, targets.image(slot, "the heat map", SCORES, size)?);
         self.depth.draw(commands, mesh, &small.camera, &small.depth, 0)?;
         let own = [Binding::slice(witnesses), Binding::Image(&small.depth)];
-        stage.seen_by(&small).fill(commands, targets, &shaders::DISAGREEMENT, &own, &[&scores])?;
+        stage.seen_by(&small).fill(commands, targets, &shaders::DISAGREEMENT, &own, &scores)?;
         let (size, window) = (full.as_vec2(), Some(canvas.window));
         commands.draw(
             Pass { colours: &[&canvas.colour], window, ..Pass::default() },

@@ -248,7 +248,7 @@ impl<'a> Renderer<'a> {
                 (Content::Lumigraph, Some(stage)) => stage.draw(commands, targets, canvas),
                 (Content::Discarded(view), Some(stage)) if let Some(row) = stage.row_of(view) => stage
                     .seen_by(canvas)
-                    .fill(commands, targets, &shaders::DISCARDED, &[Binding::value(&row)], &[&canvas.colour]),
+                    .fill(commands, targets, &shaders::DISCARDED, &[Binding::value(&row)], &canvas.colour),
                 (Content::Clay, _) => self.plain.clay(commands, canvas, &mesh),
                 (Content::TestCard, _) => self.plain.test_card(commands, canvas),
                 _ => canvas.fill(commands, None, &[]),

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec4};
 
 use super::stage::Sight;
-use crate::gpu::{Binding, Commands, Draw, Error, Format, Mix, Pass, Raster, shaders};
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Image, Mix, Pass, Raster, shaders};
 use crate::render::{COLOUR, Targets};
 
 /// Lengths here are pixels of a picture whose sides have this mean, and grow with a larger one.
@@ -38,35 +38,42 @@ pub(super) fn draw(
     let first = sight.scratch(targets, "the best photos", Format::R32G32B32A32_UINT, size)?;
     let second = sight.scratch(targets, "the next best photos", Format::R32G32B32A32_UINT, size)?;
     let rest = sight.scratch(targets, "the photos' threshold", Format::R32G32_SFLOAT, size)?;
-    sight.fill(commands, targets, &shaders::CHOOSE, &[Binding::Image(&field)], &[&first, &second, &rest])?;
+    let choice = [&first, &second, &rest].map(Binding::Output);
+    sight.compute(commands, targets, &shaders::CHOOSE, &[&[Binding::Image(&field)], &choice[..]].concat())?;
 
     let chosen = [&field, &wash, &tone, &first, &second, &rest].map(Binding::Image);
-    let mix = |commands: &mut Commands, targets: &mut Targets, trial: Vec4, target| {
-        sight.fill(
-            commands,
-            targets,
-            &shaders::MIX,
-            &[&chosen[..], &[Binding::value(&trial)]].concat(),
-            &[target],
-        )
+    let mixed = sight.scratch(targets, "the colours at one depth", Format::R16G16B16A16_SFLOAT, size)?;
+    let mix = |commands: &mut Commands, targets: &mut Targets, trial: Vec4| {
+        let own = [&chosen[..], &[Binding::value(&trial), Binding::Output(&mixed)]].concat();
+        sight.compute(commands, targets, &shaders::MIX, &own)
     };
-    if !focuses {
-        return mix(commands, targets, Vec4::W, &canvas.colour);
-    }
-    let tried = sight.scratch(targets, "a trial depth's colours", Format::R16G16B16A16_SFLOAT, size)?;
-    let sums = sight.scratch(targets, "the sum of the trials", Format::R32G32B32A32_SFLOAT, size)?;
+    let sums = match focuses {
+        true => focus(commands, targets, sight, (mix, &mixed))?,
+        false => mix(commands, targets, Vec4::W).map(|()| mixed.clone())?,
+    };
+    let average =
+        targets.pipeline(&shaders::AVERAGE, Some(Raster { colours: &[COLOUR], ..Raster::default() }))?;
+    canvas.fill(commands, None, &[Draw::new(&average, &[Binding::Image(&sums)], 1)])
+}
+
+/// The weighted sum of the trials, each of which `mix` draws into `mixed`.
+fn focus(
+    commands: &mut Commands,
+    targets: &mut Targets,
+    sight: &Sight,
+    (mix, mixed): (impl Fn(&mut Commands, &mut Targets, Vec4) -> Result<(), Error>, &Image),
+) -> Result<Image, Error> {
+    let sums = sight.scratch(targets, "the sum of the trials", Format::R32G32B32A32_SFLOAT, mixed.size())?;
     let add = targets.pipeline(
         &shaders::FOCUS,
         Some(Raster { colours: &[sums.format()], mix: Mix::Add, ..Raster::default() }),
     )?;
-    let zoom = (size.as_vec2().element_product().sqrt() / NOMINAL_SIDE).max(1.0);
+    let zoom = (mixed.size().as_vec2().element_product().sqrt() / NOMINAL_SIDE).max(1.0);
     for (index, (aside, parallax, prior)) in trials().enumerate() {
-        mix(commands, targets, (aside.extend(parallax) * zoom).extend(0.0), &tried)?;
+        mix(commands, targets, (aside.extend(parallax) * zoom).extend(0.0))?;
         let settings = [prior, 10.0 * zoom];
         let pass = Pass { colours: &[&sums], clear: (index == 0).then_some([0.0; 4]), ..Pass::default() };
-        commands.draw(pass, &[Draw::new(&add, &[Binding::value(&settings), Binding::Image(&tried)], 1)])?;
+        commands.draw(pass, &[Draw::new(&add, &[Binding::value(&settings), Binding::Image(mixed)], 1)])?;
     }
-    let average =
-        targets.pipeline(&shaders::AVERAGE, Some(Raster { colours: &[COLOUR], ..Raster::default() }))?;
-    canvas.fill(commands, None, &[Draw::new(&average, &[Binding::Image(&sums)], 1)])
+    Ok(sums)
 }

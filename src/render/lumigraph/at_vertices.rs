@@ -1,11 +1,13 @@
 //! Blending with weights that are found at the vertices, as the published method does. It is the fast way.
 
+use glam::UVec2;
+
 use super::Surface;
 use super::stage::Sight;
 use crate::gpu::{Binding, Buffer, Commands, Error, Format, shaders};
 use crate::render::Targets;
 
-const WORKGROUP: usize = 64;
+const WORKGROUP: u32 = 64;
 
 pub(super) fn draw(commands: &mut Commands, targets: &mut Targets, sight: &Sight) -> Result<(), Error> {
     let (size, [backdrop, proxy]) = (sight.field.lens.size, &sight.stage.surfaces);
@@ -21,7 +23,7 @@ pub(super) fn draw(commands: &mut Commands, targets: &mut Targets, sight: &Sight
         targets,
         &shaders::GATHER,
         &[&depths, &wash, &tone, &blends].map(Binding::Image),
-        &[&sight.canvas.colour],
+        &sight.canvas.colour,
     )
 }
 
@@ -37,6 +39,6 @@ fn weigh(
         (Buffer::new(commands.gpu(), "blending weights", 16 * mesh.vertex_count)?, mesh.vertex_count as u32);
     let own =
         [&[&mesh.positions, tunings, &blends].map(Binding::Buffer)[..], &[Binding::value(&count)]].concat();
-    commands.dispatch(&pipeline, &sight.bindings(&own), mesh.vertex_count.div_ceil(WORKGROUP))?;
+    commands.dispatch(&pipeline, &sight.bindings(&own), UVec2::new(count.div_ceil(WORKGROUP), 1))?;
     Ok(blends)
 }

@@ -15,6 +15,8 @@ use crate::render::{Blend, Canvas, Targets};
 /// The longer sides of the wash and of the tone.
 const WASH: u32 = 48;
 const TONE: u32 = 96;
+/// The side of the square of pixels that a compute shader takes at once.
+const WORKGROUP: u32 = 8;
 
 /// What the two eyes of a frame share.
 #[derive(Clone)]
@@ -99,24 +101,35 @@ impl Sight<'_> {
         [&[Binding::value(&self.data)], &self.stage.images.each_ref().map(Binding::Image)[..], own].concat()
     }
 
-    /// Runs a shader at every pixel of some images. Of the canvas, only the eye's own window is drawn.
+    /// Runs a fragment shader at every pixel of an image. Of the canvas, only the eye's own window is drawn.
     pub fn fill(
         &self,
         commands: &mut Commands,
         targets: &mut Targets,
         variants: &'static [Shader; 4],
         own: &[Binding],
-        images: &[&Image],
+        image: &Image,
     ) -> Result<(), Error> {
-        let formats: Vec<Format> = images.iter().map(|image| image.format()).collect();
-        let pipeline =
-            self.pipeline(targets, variants, Some(Raster { colours: &formats, ..Raster::default() }))?;
-        let bindings = self.bindings(own);
+        let raster = Raster { colours: &[image.format()], ..Raster::default() };
+        let (pipeline, bindings) = (self.pipeline(targets, variants, Some(raster))?, self.bindings(own));
         let draws = [Draw::new(&pipeline, &bindings, 1)];
-        if std::ptr::eq(images[0], &self.canvas.colour) {
+        if std::ptr::eq(image, &self.canvas.colour) {
             return self.canvas.fill(commands, None, &draws);
         }
-        commands.draw(Pass { colours: images, ..Pass::default() }, &draws)
+        commands.draw(Pass { colours: &[image], ..Pass::default() }, &draws)
+    }
+
+    /// Runs a compute shader for every pixel of the eye. The heavy passes go this way, because some GPUs shade
+    /// fragments on only a few of their cores.
+    pub(super) fn compute(
+        &self,
+        commands: &mut Commands,
+        targets: &mut Targets,
+        variants: &'static [Shader; 4],
+        own: &[Binding],
+    ) -> Result<(), Error> {
+        let groups = self.canvas.colour.size().map(|side| side.div_ceil(WORKGROUP));
+        commands.dispatch(&self.pipeline(targets, variants, None)?, &self.bindings(own), groups)
     }
 
     /// An image that the eyes use in turn.
@@ -181,7 +194,7 @@ impl Sight<'_> {
             let size = image.size().as_vec2();
             let own =
                 [Binding::Image(field), Binding::Image(&self.stage.photos.thumbnails), Binding::value(&size)];
-            self.fill(commands, targets, shader, &own, &[&image]).map(|()| image.clone())
+            self.fill(commands, targets, shader, &own, &image).map(|()| image.clone())
         };
         let wash = draw("the wash", &shaders::WASH, WASH)?;
         match self.stage.is_trimmed {
