@@ -18,7 +18,7 @@ fn main() -> anyhow::Result<()> {
         let output = station.env_remove("VERGENCE_VALIDATE").env_remove("XR_ENABLE_API_LAYERS").output()?;
         Ok(harness::parse::<f64>(&harness::json_lines(&output)[0]["cpu_ms_median"]) / 1e3)
     };
-    for (name, flag) in [("At a pair", ""), ("Inside the lumigraph", "--walk")] {
+    for (name, flag) in [("At a pair", "--pair 0"), ("Inside the lumigraph", "--walk")] {
         println!("{name}");
         let times = [time(&format!("--stereo side-by-side {flag}"))?, time(&format!("--headset {flag}"))?];
         timing::print_ratios(&["a stereo window", "a headset"], &times);

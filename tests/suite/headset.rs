@@ -8,19 +8,7 @@ use vergence::project::Project;
 use crate::harness::{Running, Sandbox, assert_refused, eventually, json_lines, keep, parse, shared};
 use crate::monado::{HEAD, Hand, Monado};
 use crate::wall::{TRIANGLE, Wall};
-use crate::window::saved;
-
-/// Waits until the station has recorded a value that `is_wanted` under a key, since line `from`, and returns it.
-fn recorded(sandbox: &Sandbox, key: &str, from: usize, is_wanted: impl Fn(&Value) -> bool) -> Value {
-    eventually(key, || {
-        let text = std::fs::read_to_string(sandbox.path("hands.jsonl")).ok()?;
-        text.lines()
-            .skip(from)
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok()?.get(key).cloned())
-            .filter(&is_wanted)
-            .last()
-    })
-}
+use crate::window::{recorded, saved};
 
 /// Moves the hand, waits for the station to have seen it, and returns the cursor.
 fn reach(monado: &mut Monado, sandbox: &Sandbox, hand: Hand) -> DVec3 {

@@ -1,16 +1,30 @@
 //! The real window, driven by xdotool.
 
-use glam::{UVec2, dvec2, dvec3};
+use glam::{DVec3, UVec2, dvec2, dvec3};
 use image::{GenericImageView, RgbImage};
+use serde_json::Value;
 use vergence::geometry::{Camera, Mesh};
 use vergence::project::Project;
 
-use crate::harness::{Sandbox, assert_refused, eventually, json_lines, keep, psnr};
+use crate::harness::{Sandbox, assert_refused, eventually, free_udp_port, json_lines, keep, psnr};
 use crate::screen::Screen;
+use crate::tracking::pincers_take;
 use crate::wall::{TRIANGLE, Wall};
 
 pub fn saved(sandbox: &Sandbox, what: &str, is_done: impl Fn(&Mesh) -> bool) -> Mesh {
     eventually(what, || Project::open(&sandbox.path("p")).ok().map(|project| project.proxy).filter(&is_done))
+}
+
+/// Waits until the station has recorded a value that `is_wanted` under a key, since line `from`, and returns it.
+pub fn recorded(sandbox: &Sandbox, key: &str, from: usize, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    eventually(key, || {
+        let text = std::fs::read_to_string(sandbox.path("hands.jsonl")).ok()?;
+        text.lines()
+            .skip(from)
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok()?.get(key).cloned())
+            .filter(&is_wanted)
+            .last()
+    })
 }
 
 /// The left eye of a pair, as a window of the default size shows it.
@@ -55,6 +69,25 @@ fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
     sandbox.run("proxy import p proxy.obj");
     sandbox.run("edit p --replay hands.jsonl");
     assert_eq!(Project::open(&sandbox.path("p")).unwrap().proxy, edited);
+}
+
+#[test]
+fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
+    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
+    let _station = screen.open(&sandbox, &format!("open p --record hands.jsonl --track {url}"));
+    let eye = eye_in_window(&sandbox, 0);
+    let pixel = |x, y| eye.project(dvec3(x, y, 4.0)).unwrap();
+    screen.point(pixel(0.0, 0.0));
+    screen.act("mousedown 1");
+    screen.point(pixel(0.5, 0.0));
+    recorded(&sandbox, "pinch", 0, |pinch| pinch == true);
+
+    sandbox.write("open.take", pincers_take(&[(DVec3::ONE, false); 5]));
+    sandbox.run(&format!("track serve open.take --as {url}"));
+    screen.point(pixel(1.0, -0.5));
+    screen.act("mouseup 1");
+    saved(&sandbox, "the move", |mesh| mesh.vertices[2].distance(dvec3(1.0, -0.5, 4.0)) < 0.01);
 }
 
 #[test]
