@@ -9,11 +9,13 @@ use crate::proxy::Proxy;
 use crate::render::{self, Blend, Frame, Show};
 
 const TRIAL_VIEWS: usize = 10;
-/// In decibels. Less could be luck.
+/// In decibels.
 const LEAST_GAIN: f64 = 0.05;
+/// By how many standard errors the mean gain must clear that. Less could be the luck of a few photos.
+const CAUTION: f64 = 2.0;
 
 /// The k and beta that predict a project's photos best, for each vertex if asked. They replace the defaults only if
-/// they do better in PSNR, and as well in SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
+/// they surely do better in PSNR, and as well in SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
 pub fn tune(
     project: &Project,
     touchstones: &Touchstones,
@@ -42,19 +44,33 @@ pub fn tune(
         Offscreen::new(project, progress)?,
         steps(progress, "Trying the result", rivals.len() * views.len()),
     );
-    let score = |tuning: &Tuning| -> Result<Fidelity, render::Error> {
+    let score = |tuning: &Tuning| -> Result<Vec<Fidelity>, render::Error> {
         let frame = Frame::new(Viewpoint::of_view(&project.capture, 0, 0.0), &proxy, Show::Lumigraph);
         let frame = Frame { tuning: Some(tuning), blend: Some(Blend::Pixel), ..frame };
-        let scores = views.clone().map(|view| {
-            offscreen.predict(&frame, view).map(|prediction| prediction.fidelity).inspect(|_| step())
-        });
-        Ok(Fidelity::mean(&scores.collect::<Result<Vec<_>, _>>()?))
+        let predictions = views.clone().map(|view| offscreen.predict(&frame, view)).inspect(|_| step());
+        predictions.map(|prediction| Ok(prediction?.fidelity)).collect()
     };
     let scores = rivals.iter().map(score).collect::<Result<Vec<_>, _>>()?;
-    let best = (0..scores.len()).rfind(|&rival| {
-        scores[rival].psnr >= scores[0].psnr + LEAST_GAIN && scores[rival].ssim >= scores[0].ssim
-    });
+    let best = (1..scores.len()).rfind(|&rival| surely_beats(&scores[rival], &scores[0]));
     Ok(rivals.swap_remove(best.unwrap_or(0)))
+}
+
+/// Both are scores of the same photos.
+fn surely_beats(new: &[Fidelity], old: &[Fidelity]) -> bool {
+    let (count, [of_new, of_old]) = (new.len() as f64, [new, old].map(Fidelity::mean));
+    let gain = of_new.psnr - of_old.psnr;
+    let scatter: f64 = new.iter().zip(old).map(|(new, old)| (new.psnr - old.psnr - gain).powi(2)).sum();
+    let standard_error = (scatter / (count - 1.0) / count).sqrt();
+    gain - CAUTION * standard_error >= LEAST_GAIN && of_new.ssim >= of_old.ssim
+}
+
+#[test]
+fn a_steady_gain_counts_and_one_lucky_photo_does_not() {
+    let scores = |psnrs: &[f64]| psnrs.iter().map(|&psnr| Fidelity { psnr, ssim: 0.9 }).collect::<Vec<_>>();
+    let old = scores(&[20.0, 25.0, 30.0, 22.0]);
+    assert!(surely_beats(&scores(&[20.2, 25.1, 30.2, 22.15]), &old));
+    assert!(!surely_beats(&scores(&[22.0, 24.9, 30.0, 21.9]), &old));
+    assert!(!surely_beats(&scores(&[22.0]), &old[..1]));
 }
 
 #[test]
