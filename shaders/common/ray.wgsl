@@ -19,8 +19,8 @@ fn field_texel(position: vec2f) -> vec2u {
 }
 
 // A compute shader's pixel. Those of a workgroup that overhang the picture repeat its edge.
-fn pixel_of(id: vec3u) -> vec2u {
-    return min(id.xy, vec2u(stage.eye.size) - 1u);
+fn pixel_of(id: vec2u) -> vec2u {
+    return min(id, vec2u(stage.eye.size) - 1u);
 }
 
 fn hit_at(pixel: vec2f) -> Hit {

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::geometry::Grid;
+use crate::geometry::{Grid, cells_of};
 
 /// A tile's side. Stored, it has one more row and column, so that filtering needs no other tile.
 pub(super) const TILE: u32 = 8;
@@ -30,9 +30,11 @@ impl Trim {
     }
 
     /// What the shaders know of each tile. Bit 0 says that it is kept; bits 1 to 4 which of its corners are inside what
-    /// is kept; and the rest, which `slot` gives, its column (8 bits), row (8) and page in an atlas.
+    /// is kept; and the rest, which `slot` gives, its column (8 bits), row (8) and page in an atlas. For a tile that is
+    /// dropped, the rest are its distance from the nearest kept one.
     pub(crate) fn entries(&self, view: usize, mut slot: impl FnMut(UVec2) -> u32) -> Grid<u32> {
         let (kept, corners) = (&self.tiles[view], [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]);
+        let distances = distances_to(kept);
         Grid::from_fn(kept.size, |tile| {
             let is_inside = |corner: IVec2| {
                 corners
@@ -41,7 +43,32 @@ impl Trim {
             };
             let inside: u32 =
                 (1..).zip(corners).map(|(bit, corner)| u32::from(is_inside(corner)) << bit).sum();
-            if kept[tile] { 1 | inside | slot(tile) << 5 } else { 0 }
+            if kept[tile] { 1 | inside | slot(tile) << 5 } else { distances[tile] << 5 }
         })
     }
+}
+
+/// How many moves a chess king needs from each cell to one that is set. With none set, more than the grid is wide.
+fn distances_to(set: &Grid<bool>) -> Grid<u32> {
+    let mut distances = set.map(|&is_set| if is_set { 0 } else { set.size.max_element() });
+    let behind = [IVec2::NEG_X, IVec2::NEG_ONE, IVec2::NEG_Y, IVec2::new(1, -1)];
+    let mut relax = |cell: UVec2, steps: [IVec2; 4]| {
+        for step in steps {
+            let neighbour = cell.saturating_add_signed(step).min(set.size - 1);
+            distances[cell] = distances[cell].min(distances[neighbour] + 1);
+        }
+    };
+    cells_of(set.size).for_each(|cell| relax(cell, behind));
+    cells_of(set.size).rev().for_each(|cell| relax(cell, behind.map(|step| -step)));
+    distances
+}
+
+#[cfg(test)]
+#[test]
+fn distances_are_those_of_a_search_through_every_cell() {
+    let set = Grid::from_fn(UVec2::new(23, 17), |cell| (cell.x * 7 + cell.y * cell.y * 13) % 61 == 5);
+    let search = |cell: UVec2| {
+        cells_of(set.size).filter(|&other| set[other]).map(|other| other.chebyshev_distance(cell)).min()
+    };
+    assert_eq!(distances_to(&set).map(|&distance| Some(distance)), Grid::from_fn(set.size, search));
 }

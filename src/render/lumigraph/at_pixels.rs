@@ -1,7 +1,7 @@
 //! Blending with weights that are found at each pixel, and focusing: trying depths near the proxy, and favouring those
 //! at which the photos agree.
 
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::stage::Sight;
 use crate::gpu::{Binding, Commands, Draw, Error, Format, Image, Mix, Pass, Raster, shaders};
@@ -9,6 +9,9 @@ use crate::render::{COLOUR, Targets};
 
 /// Lengths here are pixels of a picture whose sides have this mean, and grow with a larger one.
 const NOMINAL_SIDE: f32 = 700.0;
+/// As in `shaders/common/shortlist.wgsl`.
+const BLOCK: u32 = 16;
+const ROWS_PER_TEXEL: u32 = 128;
 
 /// Where each trial takes its depth from and the parallax that it adds, and how likely it is beforehand.
 fn trials() -> impl Iterator<Item = (Vec2, f32, f32)> {
@@ -38,14 +41,16 @@ pub(super) fn draw(
     let first = sight.scratch(targets, "the best photos", Format::R32G32B32A32_UINT, size)?;
     let second = sight.scratch(targets, "the next best photos", Format::R32G32B32A32_UINT, size)?;
     let rest = sight.scratch(targets, "the photos' threshold", Format::R32G32_SFLOAT, size)?;
-    let choice = [&first, &second, &rest].map(Binding::Output);
-    sight.compute(commands, targets, &shaders::CHOOSE, &[&[Binding::Image(&field)], &choice[..]].concat())?;
+    let shortlists = shortlist(commands, targets, sight, &field)?;
+    let (given, choice) =
+        ([&field, &shortlists].map(Binding::Image), [&first, &second, &rest].map(Binding::Output));
+    sight.compute(commands, targets, &shaders::CHOOSE, &[&given[..], &choice].concat(), size)?;
 
     let chosen = [&field, &wash, &tone, &first, &second, &rest].map(Binding::Image);
     let mixed = sight.scratch(targets, "the colours at one depth", Format::R16G16B16A16_SFLOAT, size)?;
     let mix = |commands: &mut Commands, targets: &mut Targets, trial: Vec4| {
         let own = [&chosen[..], &[Binding::value(&trial), Binding::Output(&mixed)]].concat();
-        sight.compute(commands, targets, &shaders::MIX, &own)
+        sight.compute(commands, targets, &shaders::MIX, &own, size)
     };
     let sums = match focuses {
         true => focus(commands, targets, sight, (mix, &mixed))?,
@@ -54,6 +59,23 @@ pub(super) fn draw(
     let average =
         targets.pipeline(&shaders::AVERAGE, Some(Raster { colours: &[COLOUR], ..Raster::default() }))?;
     canvas.fill(commands, None, &[Draw::new(&average, &[Binding::Image(&sums)], 1)])
+}
+
+/// The photos that are worth a look from each block of pixels. Nothing reads them unless the lumigraph is trimmed.
+fn shortlist(
+    commands: &mut Commands,
+    targets: &mut Targets,
+    sight: &Sight,
+    field: &Image,
+) -> Result<Image, Error> {
+    let blocks = sight.canvas.colour.size().map(|side| side.div_ceil(BLOCK));
+    let size = blocks * UVec2::new(1, sight.stage.views.len() as u32 / ROWS_PER_TEXEL + 1);
+    let lists = sight.scratch(targets, "the shortlists", Format::R32G32B32A32_UINT, size)?;
+    if sight.stage.is_trimmed {
+        let own = [Binding::Image(field), Binding::Output(&lists)];
+        sight.compute(commands, targets, &shaders::SHORTLIST, &own, blocks)?;
+    }
+    Ok(lists)
 }
 
 /// The weighted sum of the trials, each of which `mix` draws into `mixed`.

@@ -15,7 +15,7 @@ use crate::render::{Blend, Canvas, Targets};
 /// The longer sides of the wash and of the tone.
 const WASH: u32 = 48;
 const TONE: u32 = 96;
-/// The side of the square of pixels that a compute shader takes at once.
+/// The side of the square of cells that a compute shader takes at once.
 const WORKGROUP: u32 = 8;
 
 /// What the two eyes of a frame share.
@@ -119,7 +119,7 @@ impl Sight<'_> {
         commands.draw(Pass { colours: &[image], ..Pass::default() }, &draws)
     }
 
-    /// Runs a compute shader for every pixel of the eye. The heavy passes go this way, because some GPUs shade
+    /// Runs a compute shader for every cell of a grid. The heavy passes go this way, because some GPUs shade
     /// fragments on only a few of their cores.
     pub(super) fn compute(
         &self,
@@ -127,8 +127,9 @@ impl Sight<'_> {
         targets: &mut Targets,
         variants: &'static [Shader; 4],
         own: &[Binding],
+        cells: UVec2,
     ) -> Result<(), Error> {
-        let groups = self.canvas.colour.size().map(|side| side.div_ceil(WORKGROUP));
+        let groups = cells.map(|side| side.div_ceil(WORKGROUP));
         commands.dispatch(&self.pipeline(targets, variants, None)?, &self.bindings(own), groups)
     }
 
