@@ -212,22 +212,41 @@ impl<'a> Lumigraph<'a> {
         proxy: &Proxy,
         (tuning, trim): (&Tuning, Option<&Arc<Trim>>),
     ) -> Result<(Surface, Image), Error> {
-        if let Some(((revision, its_tuning, its_trim), surface, tiles)) = &self.surface
-            && (*revision, its_tuning, its_trim.as_ref().map(Arc::as_ptr))
-                == (proxy.revision(), tuning, trim.map(Arc::as_ptr))
-        {
-            return Ok((surface.clone(), tiles.clone()));
-        }
-        let (mesh, views) =
-            (blending_mesh(proxy.mesh(), self.capture), photos.layers.iter().map(|layer| layer.view));
+        let earlier = self
+            .surface
+            .take()
+            .filter(|((.., its_trim), ..)| its_trim.as_ref().map(Arc::as_ptr) == trim.map(Arc::as_ptr));
+        // The tiles outlive an edit of the proxy.
+        let tiles = match &earlier {
+            Some((.., tiles)) => tiles.clone(),
+            None => self.tiles(commands, photos, trim)?,
+        };
+        let (recipe, surface) = match earlier {
+            Some((recipe, surface, _)) if (recipe.0, &recipe.1) == (proxy.revision(), tuning) => {
+                (recipe, surface)
+            }
+            _ => {
+                let mesh = blending_mesh(proxy.mesh(), self.capture);
+                let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh))?;
+                ((proxy.revision(), tuning.clone(), trim.cloned()), surface)
+            }
+        };
+        self.surface = Some((recipe, surface.clone(), tiles.clone()));
+        Ok((surface, tiles))
+    }
 
-        let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh))?;
-
+    fn tiles(
+        &self,
+        commands: &mut Commands,
+        photos: &Photos,
+        trim: Option<&Arc<Trim>>,
+    ) -> Result<Image, Error> {
         let entries = |view: usize| match (&self.settings.atlas, trim) {
             (Some(atlas), _) => atlas.entries(view),
             (None, Some(trim)) => trim.entries(view, |_| 0),
             (None, None) => crate::geometry::Grid::from_fn(UVec2::ONE, |_| 0),
         };
+        let views = photos.layers.iter().map(|layer| layer.view);
         let layers: Vec<_> = views.take(if trim.is_some() { usize::MAX } else { 1 }).map(entries).collect();
         let size = layers.iter().map(|layer| layer.size).fold(UVec2::ONE, UVec2::max);
         let tiles =
@@ -235,9 +254,7 @@ impl<'a> Lumigraph<'a> {
         for (layer, entries) in (0..).zip(&layers) {
             commands.write_image(&tiles, (layer, 0), entries.size, bytemuck::cast_slice(&entries.cells))?;
         }
-        self.surface =
-            Some(((proxy.revision(), tuning.clone(), trim.cloned()), surface.clone(), tiles.clone()));
-        Ok((surface, tiles))
+        Ok(tiles)
     }
 }
 
