@@ -70,13 +70,11 @@ impl Transients {
             let mut image = [vk::DescriptorImageInfo::default()];
             match (kind, (kind != DescriptorType::SAMPLER).then(|| bindings.next()).flatten()) {
                 (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
-                (DescriptorType::SAMPLED_IMAGE, Some(Binding::Image(source))) => {
-                    image[0].image_view = source.view(None)?;
-                    image[0].image_layout = ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-                }
-                (DescriptorType::STORAGE_IMAGE, Some(Binding::Output(target))) => {
-                    image[0].image_view = target.view(None)?;
-                    image[0].image_layout = ImageLayout::GENERAL;
+                (DescriptorType::SAMPLED_IMAGE, Some(binding @ Binding::Image(_)))
+                | (DescriptorType::STORAGE_IMAGE, Some(binding @ Binding::Output(_)))
+                    if let Some((source, layout)) = binding.image() =>
+                {
+                    image[0] = image[0].image_view(source.view(None)?).image_layout(layout);
                 }
                 (
                     DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
