@@ -47,7 +47,8 @@ fn write(case: &str, count: usize, folder: &Path) -> Result<()> {
             let axes: String = (1..=40).map(|marker| format!("\tX{marker}\tY{marker}\tZ{marker}")).collect();
             writeln!(
                 text,
-                "PathFileType\t4\nDataRate\tNumFrames\tNumMarkers\tUnits\n100\t{count}\t40\tmm\nFrame#\tTime\t{names}\n\t{axes}"
+                "PathFileType\t4\nDataRate\tNumFrames\tNumMarkers\tUnits\n100\t{count}\t40\tmm\n\
+                 Frame#\tTime\t{names}\n\t{axes}"
             )?;
             (1..=count).try_for_each(|frame| {
                 writeln!(text, "{frame}\t{}{}", frame as f64 / 100.0, "\t1234.56".repeat(120))

@@ -86,7 +86,8 @@ fn gap(layer: u32, point: vec3f, normal: vec3f) -> f32 {
 // How much of each light a map lets through.
 fn light_left(layer: u32, point: vec3f, normal: vec3f, object: i32) -> vec4f {
     let caster = lighting.casters[layer];
-    let share = select(caster.shares.y, caster.shares.x, caster.object == object) * f32(gap(layer, point, normal) > 0.0);
+    let share = select(caster.shares.y, caster.shares.x, caster.object == object)
+        * f32(gap(layer, point, normal) > 0.0);
     return 1.0 - share * vec4f(vec4u(caster.light) == vec4u(0u, 1u, 2u, 3u));
 }
 
@@ -117,7 +118,8 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
     // Only the upper half of the sky is sampled, so the ground's share is worked out.
     let upward = dot(normal, lighting.up);
     let overhead = gap(0u, surface.point, normal);
-    let hidden = 2.0 * saturate(dot(normal, normalize(lighting.casters[0].rows[2].xyz))) * nearness(overhead) * f32(overhead > 0.0)
+    let hidden = 2.0 * saturate(dot(normal, normalize(lighting.casters[0].rows[2].xyz)))
+        * nearness(overhead) * f32(overhead > 0.0)
         + 0.2 * (1.0 - upward) * nearness(2.0 * max(dot(surface.point, lighting.up) - lighting.level, 0.0));
     let ambient = mix(lighting.bounce, lighting.sky, 0.5 + 0.5 * upward);
     let facing = saturate(lighting.from_scene * normal);
@@ -125,7 +127,8 @@ fn fragment(surface: Surface) -> @location(0) vec4f {
     if kind == CATCHER {
         return vec4f(0.0, 0.0, 0.0, 1.0 - light.g / (ambient + lighting.colours * facing).g);
     }
-    let texel = textureSampleLevel(textures, bilinear, fract(surface.place), u32(surface.texture_kind_and_object.x), 0.0).rgb;
+    let layer = u32(surface.texture_kind_and_object.x);
+    let texel = textureSampleLevel(textures, bilinear, fract(surface.place), layer, 0.0).rgb;
     // The ground fades into the backdrop, which leaves a pool of light around the figures.
     let away = distance(surface.point, lighting.middle) / lighting.radius;
     let presence = select(1.0, exp(-0.07 * away * away), kind == GROUND);

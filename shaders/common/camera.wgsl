@@ -53,7 +53,8 @@ fn fisheye(camera: Camera, ideal: vec2f, r2: f32) -> vec2f {
     let a2 = angle * angle;
     let arc = ideal * (angle / r);
     let more = camera.more_terms;
-    return arc * (1.0 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * k.w))) + 2.0 * dot(more.zw, arc)) + (more.zw + more.xy) * a2;
+    let radial = 1.0 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * k.w)));
+    return arc * (radial + 2.0 * dot(more.zw, arc)) + (more.zw + more.xy) * a2;
 }
 
 // Bends a point of the plane z = 1. Past the lens's reach it goes on outward in a straight line.

@@ -30,9 +30,11 @@ struct Cuts {
 // 1 - α of the published method. A clean cut is given the width of `softest`, as a share of its depth.
 fn removal(condition: Condition, ideal: vec2f, softest: f32) -> f32 {
     let span = condition.end - condition.start;
-    let nearest = condition.start + span * saturate(dot(ideal - condition.start.xy, span.xy) / max(dot(span.xy, span.xy), 1e-30));
+    let along = dot(ideal - condition.start.xy, span.xy) / max(dot(span.xy, span.xy), 1e-30);
+    let nearest = condition.start + span * saturate(along);
     let away = distance(ideal, nearest.xy) / nearest.z;
-    return saturate((condition.reach - away) / max(condition.reach * (1.0 - condition.hardness), softest / nearest.z + 1e-20));
+    let fade = max(condition.reach * (1.0 - condition.hardness), softest / nearest.z + 1e-20);
+    return saturate((condition.reach - away) / fade);
 }
 
 // With a negative `pixel`, the cuts from overlaps are left out.

@@ -31,7 +31,13 @@ fn footprint_of(eye: Camera, depth: f32) -> f32 {
     return depth / (eye.pinhole.x * eye.size.x);
 }
 
-// Outside the photo, the colour of its nearest edge.
-fn colour_at(photos: texture_2d_array<f32>, trilinear: sampler, layer: u32, photo: Photo, place: vec2f, level: f32) -> vec3f {
-    return textureSampleLevel(photos, trilinear, min(place * photo.extent, photo.extent - photo.half_texel), layer, level).rgb;
+// Where a place in a photo is in its layer. Outside the photo, that is its nearest edge.
+fn in_layer(photo: Photo, place: vec2f) -> vec2f {
+    return min(place * photo.extent, photo.extent - photo.half_texel);
+}
+
+fn colour_at(
+    photos: texture_2d_array<f32>, trilinear: sampler, layer: u32, photo: Photo, place: vec2f, level: f32,
+) -> vec3f {
+    return textureSampleLevel(photos, trilinear, in_layer(photo, place), layer, level).rgb;
 }

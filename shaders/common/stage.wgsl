@@ -144,7 +144,7 @@ fn colour_of(source: Source, sighting: Sighting, footprint: f32) -> vec3f {
     if TRIMMED {
         let slot = (vec2u(sighting.tile) >> vec2u(5u, 13u)) & vec2u(0xffu);
         let in_atlas = (vec2f(slot) * (TILE + 1.0) + sighting.in_tile * TILE + 0.5) / vec2f(textureDimensions(photos));
-        let in_photo = min(sighting.place * source.photo.extent, source.photo.extent - source.photo.half_texel);
+        let in_photo = in_layer(source.photo, sighting.place);
         let is_packed = stage.is_packed == 1u;
         let layer = select(source.layer, sighting.tile >> 21u, is_packed);
         colour = textureSampleLevel(photos, trilinear, select(in_photo, in_atlas, is_packed), layer, 0.0).rgb;

@@ -126,8 +126,8 @@ impl Capture {
     }
 
     /// The unit vector at an azimuth and elevation about the up axis, in radians. Azimuth 0 is the side of
-    /// the subject on
-    /// which the middle photo was taken, or with no photos +x, and it grows anticlockwise seen from above.
+    /// the subject on which the middle photo was taken, or with no photos +x, and it grows anticlockwise seen
+    /// from above.
     pub fn direction(&self, azimuth: f64, elevation: f64) -> DVec3 {
         let behind = self.views.get(self.views.len() / 2).map_or(DVec3::X, |view| -view.camera.forward());
         let front = behind.reject_from(self.up).normalize_or(self.up.any_orthonormal_vector());

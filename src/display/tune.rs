@@ -15,7 +15,8 @@ const LEAST_GAIN: f64 = 0.05;
 const CAUTION: f64 = 2.0;
 
 /// The k and beta that predict a project's photos best, for each vertex if asked. They replace the defaults only if
-/// they surely do better in PSNR, and as well in SSIM. The search is plotted; [`Project::set_tuning`] stores the result.
+/// they surely do better in PSNR, and as well in SSIM. The search is plotted; [`Project::set_tuning`] stores the
+/// result.
 pub fn tune(
     project: &Project,
     touchstones: &Touchstones,

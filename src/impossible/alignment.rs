@@ -19,8 +19,8 @@ pub(super) struct Alignment<'a> {
     /// How much longer each stretch has become, as a share of itself.
     growths: DVector<f64>,
     /// In perspective the near end of a joint would look thicker than the far one. So the object is thickened
-    /// about this
-    /// point, by the exponential of the product of `taper` and the stretches that lie behind a vertex.
+    /// about this point, by the exponential of the product of `taper` and the stretches that lie behind a
+    /// vertex.
     pivot: DVec3,
     taper: DVec3,
     pub holds: bool,

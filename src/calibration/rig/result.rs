@@ -121,7 +121,7 @@ impl RigSolution {
         warnings.extend(rival.map(|rival| {
             format!(
                 "the motion repeats, and a time offset of {rival:.3} s fits about as well; add irregular \
-             motion, or give --time-offset"
+                 motion, or give --time-offset"
             )
         }));
 
