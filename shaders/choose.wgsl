@@ -16,7 +16,7 @@ fn row_after(pixel: vec2u, row: u32) -> u32 {
     var next = row + 1u;
     if TRIMMED {
         loop {
-            let word = textureLoad(shortlists, in_shortlists(pixel / BLOCK, next), 0)[next / 32u % 4u];
+            let word = dot(textureLoad(shortlists, in_shortlists(pixel / BLOCK, next), 0), word_of(next));
             let ahead = word >> (next % 32u);
             next = min(select(next + firstTrailingBit(ahead), (next | 31u) + 1u, ahead == 0u), stage.photo_count);
             if ahead != 0u || next == stage.photo_count {
@@ -29,6 +29,7 @@ fn row_after(pixel: vec2u, row: u32) -> u32 {
 
 @compute @workgroup_size(8, 8)
 fn compute(@builtin(global_invocation_id) id: vec3u) {
+    stage = given;
     let pixel = pixel_of(id.xy);
     let hit = hit_at(vec2f(pixel) + 0.5);
     let tuning = textureLoad(field, hit.texel, 0).yz;

@@ -12,6 +12,7 @@ const WORST = 0.09;
 // The disagreement times the trust in it, and that trust.
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    stage = given;
     let nearness = textureLoad(proxy_depth, vec2u(pixel.xy), 0);
     if nearness == 0.0 {
         return vec4f();

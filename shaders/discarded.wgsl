@@ -6,6 +6,7 @@
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    stage = given;
     let source = source_in(row);
     let sighting = sight(source, source.centre + ray_through(stage.eye, ideal_at(stage.eye, pixel.xy)));
     let colour = colour_at(photos, trilinear, source.layer, source.photo, sighting.place, 0.0);

@@ -6,6 +6,7 @@
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    stage = given;
     let hit = hit_at(pixel.xy);
     let blend = textureLoad(field_blends, hit.texel, 0);
     var rows = layers_of(blend);

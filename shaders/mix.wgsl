@@ -19,6 +19,7 @@ struct Trial {
 
 @compute @workgroup_size(8, 8)
 fn compute(@builtin(global_invocation_id) id: vec3u) {
+    stage = given;
     let pixel = pixel_of(id.xy);
     let hit = hit_at(vec2f(pixel) + 0.5);
     var words = array(textureLoad(first, pixel, 0), textureLoad(second, pixel, 0));

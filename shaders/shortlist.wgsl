@@ -22,6 +22,7 @@ fn clearing(source: Source, point: vec3f, radius: f32) -> vec3f {
 
 @compute @workgroup_size(8, 8)
 fn compute(@builtin(global_invocation_id) id: vec3u) {
+    stage = given;
     let block = min(id.xy, (vec2u(stage.eye.size) - 1u) / BLOCK);
     // The block's points lie in a cone about this ray, between two depths.
     let axis = hit_at((vec2f(block) + 0.5) * f32(BLOCK)).ray;
@@ -39,7 +40,7 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
         let near = clearing(source, centre_of(stage.eye) + axis * depths.x, spread * depths.x);
         let far = clearing(source, centre_of(stage.eye) + axis * depths.y, spread * depths.y);
         let is_clear = min(near.z, far.z) > 0.0 && near.z + far.z > SLACK * distance(near.xy, far.xy);
-        bits |= vec4u(vec4u(0u, 1u, 2u, 3u) == vec4u(row / 32u % 4u)) * (u32(!is_clear) << (row % 32u));
+        bits |= word_of(row) * (u32(!is_clear) << (row % 32u));
         if (row + 1u) % ROWS_PER_TEXEL == 0u {
             textureStore(shortlists, in_shortlists(block, row), bits);
             bits = vec4u();

@@ -25,6 +25,7 @@ fn blend_of(leaders: Leaders, point: vec3f) -> vec4f {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    stage = given;
     let hit = hit_at(pixel.xy / size * stage.eye.size);
     var of_all = Leaders();
     var of_kept = Leaders();

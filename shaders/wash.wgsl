@@ -8,6 +8,7 @@ const MOST_PHOTOS = 24u;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    stage = given;
     let hit = hit_at(pixel.xy / size * stage.eye.size);
     var sum = vec4f(0.0, 0.0, 0.0, 1e-30);
     let count = min(stage.photo_count, MOST_PHOTOS);

@@ -14,6 +14,7 @@ const UNSEEN = 6.0;
 
 @compute @workgroup_size(64)
 fn compute(@builtin(global_invocation_id) id: vec3u) {
+    stage = given;
     if id.x >= vertex_count {
         return;
     }

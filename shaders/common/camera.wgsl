@@ -92,8 +92,12 @@ fn place_of(camera: Camera, ideal: vec2f) -> vec2f {
     return distort(camera, ideal) * camera.pinhole.xy + camera.pinhole.zw;
 }
 
+fn bent_at(camera: Camera, pixel: vec2f) -> vec2f {
+    return (pixel / camera.size - camera.pinhole.zw) / camera.pinhole.xy;
+}
+
 fn ideal_at(camera: Camera, pixel: vec2f) -> vec2f {
-    return undistort(camera, (pixel / camera.size - camera.pinhole.zw) / camera.pinhole.xy);
+    return undistort(camera, bent_at(camera, pixel));
 }
 
 // The direction in the scene that gains one unit of depth.

@@ -24,8 +24,12 @@ fn pixel_of(id: vec2u) -> vec2u {
 }
 
 fn hit_at(pixel: vec2f) -> Hit {
-    let ideal = ideal_at(stage.eye, pixel);
-    let texel = field_texel(ideal * stage.field_pinhole.xy + stage.field_pinhole.zw);
+    var ideal = bent_at(stage.eye, pixel);
+    var texel = field_texel(pixel);
+    if BENT_EYE {
+        ideal = undistort(stage.eye, ideal);
+        texel = field_texel(ideal * stage.field_pinhole.xy + stage.field_pinhole.zw);
+    }
     let ray = ray_through(stage.eye, ideal);
     let depth = textureLoad(field, texel, 0).x;
     return Hit(ray, texel, depth, centre_of(stage.eye) + ray * depth);

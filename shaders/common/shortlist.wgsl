@@ -9,3 +9,8 @@ const ROWS_PER_TEXEL = 128u;
 fn in_shortlists(block: vec2u, row: u32) -> vec2u {
     return vec2u(block.x, block.y * (stage.photo_count / ROWS_PER_TEXEL + 1u) + row / ROWS_PER_TEXEL);
 }
+
+// 1 for the word of a texel that has a row's bit.
+fn word_of(row: u32) -> vec4u {
+    return vec4u(vec4u(0u, 1u, 2u, 3u) == vec4u(row / 32u % 4u));
+}

@@ -1,11 +1,12 @@
 // What every pass of the lumigraph is given, and how it looks into a photo.
 // use camera
 // use photo
-// Whether the photos differ in their lenses or are fisheyes, and whether some of their tiles are gone. Lavapipe runs
-// both sides of a branch, so these are settled when the shader is compiled.
+// Whether the photos differ in their lenses or are fisheyes, whether some of their tiles are gone, and whether the
+// eye's lens distorts. Lavapipe runs both sides of a branch, so these are settled when the shader is compiled.
 // Loops that matter test at their end, since it also runs a `while`'s body once more after the last round.
 // switch ANY_LENS
 // switch TRIMMED
+// switch BENT_EYE
 
 // Mirrors `render::lumigraph::StageData`.
 struct Stage {
@@ -23,7 +24,9 @@ struct Stage {
     allows_hidden: f32,
 }
 
-@group(0) @binding(0) var<uniform> stage: Stage;
+@group(0) @binding(0) var<uniform> given: Stage;
+// Every entry point begins by copying `given` here. Lavapipe would otherwise read it anew in each round of a loop.
+var<private> stage: Stage;
 // A row for each photo in use. It is a texture because lavapipe reads those several times faster than buffers.
 @group(0) @binding(1) var table: texture_2d<f32>;
 @group(0) @binding(2) var depth_maps: texture_depth_2d_array;

@@ -18,6 +18,9 @@ const TONE: u32 = 96;
 /// The side of the square of cells that a compute shader takes at once.
 const WORKGROUP: u32 = 8;
 
+/// A pass, compiled for each setting of the stage's three switches.
+type Variants = [Shader; 8];
+
 /// What the two eyes of a frame share.
 #[derive(Clone)]
 pub(in crate::render) struct Stage<'a> {
@@ -87,14 +90,13 @@ impl Sight<'_> {
     pub(super) fn pipeline(
         &self,
         targets: &mut Targets,
-        variants: &'static [Shader; 4],
+        variants: &'static Variants,
         raster: Option<Raster>,
     ) -> Result<Pipeline, Error> {
-        targets.pipeline(
-            &variants
-                [usize::from(!self.stage.photos.share_a_plain_lens) + 2 * usize::from(self.stage.is_trimmed)],
-            raster,
-        )
+        let any_lens = usize::from(!self.stage.photos.share_a_plain_lens);
+        let trimmed = usize::from(self.stage.is_trimmed);
+        let bent_eye = usize::from(self.canvas.camera.lens.distortion != Distortion::None);
+        targets.pipeline(&variants[any_lens | trimmed << 1 | bent_eye << 2], raster)
     }
 
     pub(super) fn bindings<'a>(&'a self, own: &[Binding<'a>]) -> Vec<Binding<'a>> {
@@ -106,7 +108,7 @@ impl Sight<'_> {
         &self,
         commands: &mut Commands,
         targets: &mut Targets,
-        variants: &'static [Shader; 4],
+        variants: &'static Variants,
         own: &[Binding],
         image: &Image,
     ) -> Result<(), Error> {
@@ -125,7 +127,7 @@ impl Sight<'_> {
         &self,
         commands: &mut Commands,
         targets: &mut Targets,
-        variants: &'static [Shader; 4],
+        variants: &'static Variants,
         own: &[Binding],
         cells: UVec2,
     ) -> Result<(), Error> {
