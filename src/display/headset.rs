@@ -44,8 +44,8 @@ pub(crate) struct Headset<'a> {
     renderer: Renderer<'a>,
     presenter: Presenter,
     governor: Governor,
-    colours: Vec<Chain>,
-    depths: Vec<Chain>,
+    colours: Chain,
+    depths: Option<Chain>,
     format: Format,
     eye_size: UVec2,
     blend: xr::EnvironmentBlendMode,
@@ -74,7 +74,6 @@ impl<'a> Headset<'a> {
             .ok_or_else(|| gpu::Error::Runtime("it offers no usable colour format".into()))?;
         let takes_depth =
             instance.exts().khr_composition_layer_depth.is_some() && offered.contains(&Image::DEPTH);
-        let depths = (0..2).filter(|_| takes_depth).map(|_| Chain::new(gpu, session, Image::DEPTH, eye_size));
         let (mut commands, mut renderer) =
             (Commands::new(gpu)?, Renderer::new(gpu, &project.capture, &project.lumigraph)?);
         renderer.stream_photos(&mut commands)?;
@@ -84,8 +83,8 @@ impl<'a> Headset<'a> {
             renderer,
             presenter: Presenter::default(),
             governor: Governor::default(),
-            colours: vec![],
-            depths: depths.collect::<Result<_, _>>()?,
+            colours: Chain::new(gpu, session, format, eye_size)?,
+            depths: takes_depth.then(|| Chain::new(gpu, session, Image::DEPTH, eye_size)).transpose()?,
             format,
             eye_size,
             blend: instance.enumerate_environment_blend_modes(runtime.system, STEREO)?[0],
@@ -141,27 +140,27 @@ impl<'a> Headset<'a> {
             }
             Staging::Walk(_) => self.eye_size,
         };
-        if self.colours.first().is_none_or(|chain| chain.size() != size) {
-            let chain = |_| Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size);
-            self.colours = (0..2).map(chain).collect::<Result<_, _>>()?;
+        if self.colours.size() != size {
+            self.colours = Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size)?;
         }
         let (start, frame) = (Instant::now(), &Frame { detail: self.governor.scale(), ..frame });
-        let (pictures, mut nearest) =
-            (self.renderer.draw(&mut self.commands, frame, size, Pace::Headset)?, 0.0);
-        let depths = if matches!(staging, Staging::Walk(_)) { &self.depths[..] } else { &[] };
-        for (chain, picture) in self.colours.iter().zip(&pictures) {
-            self.presenter.draw(&mut self.commands, picture, chain.acquire()?, brightness)?;
+        let pictures = self.renderer.draw(&mut self.commands, frame, size, Pace::Headset)?;
+        let target = self.colours.acquire()?;
+        for (layer, picture) in (0..).zip(&pictures) {
+            self.presenter.draw(&mut self.commands, picture, (target, layer), brightness)?;
         }
-        for (eye, chain) in depths.iter().enumerate() {
-            nearest = self.renderer.draw_depth(&mut self.commands, frame, eye, chain.acquire()?)?;
+        let mut nearest = 0.0;
+        if let (Some(depths), Staging::Walk(_)) = (&self.depths, staging) {
+            nearest = self.renderer.draw_depth(&mut self.commands, frame, depths.acquire()?)?;
+            depths.release(&mut self.commands)?;
         }
-        self.colours.iter().chain(depths).try_for_each(|chain| chain.release(&mut self.commands))?;
+        self.colours.release(&mut self.commands)?;
         self.governor.note(start.elapsed().as_secs_f64() / moment.period);
         self.submit(moment, staging, nearest)?;
 
         if let Some((chain, last)) = self.mirror.as_mut().filter(|(_, last)| last.elapsed() > MIRROR_PERIOD) {
             chain.present(&mut self.commands, |commands, target| {
-                self.presenter.draw(commands, &pictures[0], target, brightness)
+                self.presenter.draw(commands, &pictures[0], (target, 0), brightness)
             })?;
             *last = Instant::now();
         }
@@ -169,14 +168,16 @@ impl<'a> Headset<'a> {
     }
 
     fn submit(&mut self, moment: &Moment, staging: &Staging, nearest: f64) -> Result<(), Error> {
-        let [colours, depths] = [&self.colours, &self.depths]
-            .map(|chains| chains.iter().map(|chain| chain.raw.borrow()).collect::<Vec<_>>());
-        let size = self.colours[0].size().as_ivec2();
+        let (colours, depths) =
+            (self.colours.raw.borrow(), self.depths.as_ref().map(|chain| chain.raw.borrow()));
+        let size = self.colours.size().as_ivec2();
         let area = xr::Rect2Di {
             offset: Default::default(),
             extent: xr::Extent2Di { width: size.x, height: size.y },
         };
-        let whole = |chain| xr::SwapchainSubImage::new().swapchain(chain).image_rect(area);
+        let layer = |chain, eye: usize| {
+            xr::SwapchainSubImage::new().swapchain(chain).image_array_index(eye as u32).image_rect(area)
+        };
         let Runtime { stream, room, .. } = &mut self.runtime;
         match *staging {
             // The runtime holds these still at its own rate, and geometry is in the pictures, so nothing can slip.
@@ -186,30 +187,30 @@ impl<'a> Headset<'a> {
                         let quad = xr::CompositionLayerQuad::new()
                             .space(room)
                             .eye_visibility(visibility)
-                            .sub_image(whole(&colours[eye]));
+                            .sub_image(layer(&colours, eye));
                         quad.pose(pose(place))
                             .size(xr::Extent2Df { width: sides.x as f32, height: sides.y as f32 })
                     });
                 stream.end(moment.time, self.blend, &[&left, &right])?;
             }
             Staging::Walk(scale) => {
-                let describe = |chain| xr::sys::CompositionLayerDepthInfoKHR {
+                let describe = |chain, eye| xr::sys::CompositionLayerDepthInfoKHR {
                     ty: xr::sys::CompositionLayerDepthInfoKHR::TYPE,
                     next: std::ptr::null(),
-                    sub_image: whole(chain).into_raw(),
+                    sub_image: layer(chain, eye).into_raw(),
                     min_depth: 0.0,
                     max_depth: 1.0,
                     near_z: f32::INFINITY,
                     far_z: (nearest / scale) as f32,
                 };
-                let depths: Vec<_> = depths.iter().map(|chain| describe(chain)).collect();
+                let depths = depths.as_ref().map(|chain| [0, 1].map(|eye| describe(chain, eye)));
                 let views = [0, 1].map(|eye| {
                     let xr::View { pose, fov } = moment.views[eye];
                     let view = xr::CompositionLayerProjectionView::new()
                         .pose(pose)
                         .fov(fov)
-                        .sub_image(whole(&colours[eye]));
-                    depths.get(eye).into_iter().fold(view, with_depth)
+                        .sub_image(layer(&colours, eye));
+                    depths.iter().map(|depths| &depths[eye]).fold(view, with_depth)
                 });
                 stream.end(
                     moment.time,

@@ -115,9 +115,10 @@ impl Image {
         raw: vk::Image,
         format: Format,
         size: UVec2,
+        layers: Option<u32>,
         owner: Rc<dyn Any>,
     ) -> Self {
-        Self::wrap(gpu, raw, format, size, (None, 1), Backing::Swapchain { _owner: owner })
+        Self::wrap(gpu, raw, format, size, (layers, 1), Backing::Swapchain { _owner: owner })
     }
 
     fn wrap(

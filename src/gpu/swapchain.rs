@@ -195,7 +195,7 @@ impl Swapchain {
         };
         let images = handles
             .into_iter()
-            .map(|raw| Image::of_swapchain(gpu, raw, format.format, size, chain.clone()))
+            .map(|raw| Image::of_swapchain(gpu, raw, format.format, size, None, chain.clone()))
             .collect();
         Ok(Some((chain, images)))
     }

@@ -112,7 +112,9 @@ unsafe impl Send for Guard {}
 // SAFETY: as above.
 unsafe impl Sync for Guard {}
 
-/// Images that the runtime lends, one at a time.
+const EYES: u32 = 2;
+
+/// Images that the runtime lends, one at a time. Each has a layer for either eye, which halves the calls to it.
 pub struct Chain {
     pub raw: Rc<RefCell<xr::Swapchain<xr::Vulkan>>>,
     images: Vec<Image>,
@@ -133,11 +135,13 @@ impl Chain {
             width: size.x,
             height: size.y,
             face_count: 1,
-            array_size: 1,
+            array_size: EYES,
             mip_count: 1,
         })?;
         let (handles, raw) = (chain.enumerate_images()?, Rc::new(RefCell::new(chain)));
-        let image = |handle| Image::of_swapchain(gpu, vk::Image::from_raw(handle), format, size, raw.clone());
+        let image = |handle| {
+            Image::of_swapchain(gpu, vk::Image::from_raw(handle), format, size, Some(EYES), raw.clone())
+        };
         Ok(Self { images: handles.into_iter().map(image).collect(), raw })
     }
 

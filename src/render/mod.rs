@@ -177,16 +177,18 @@ impl<'a> Renderer<'a> {
         self.is_settled
     }
 
-    /// Draws the proxy's depth for an eye, and returns the distance at which it would be 1. It is 0 at infinity.
+    /// Draws the proxy's depth into a layer for each eye, and returns the distance at which it would be 1. It is 0
+    /// at infinity.
     pub fn draw_depth(
         &mut self,
         commands: &mut Commands,
         frame: &Frame,
-        eye: usize,
         target: &Image,
     ) -> Result<f64, Error> {
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
-        self.depth.draw(commands, &mesh, &frame.viewpoint.eyes[eye], target, 0)?;
+        for (layer, eye) in (0..).zip(&frame.viewpoint.eyes) {
+            self.depth.draw(commands, &mesh, eye, target, layer)?;
+        }
         Ok(NEAR * self.space.unit)
     }
 
@@ -243,7 +245,7 @@ impl<'a> Renderer<'a> {
                     let size = (canvas.colour.size().as_dvec2() * frame.detail).as_uvec2().max(UVec2::ONE);
                     let small = targets.canvas((eye, "reduced"), &frame.viewpoint.eyes[eye], size)?;
                     stage.draw(commands, targets, &small)?;
-                    self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
+                    self.presenter.draw(commands, &small.colour, (&canvas.colour, 0), 1.0)
                 }
                 (Content::Lumigraph, Some(stage)) => stage.draw(commands, targets, canvas),
                 (Content::Discarded(view), Some(stage)) if let Some(row) = stage.row_of(view) => stage

@@ -11,7 +11,7 @@ impl Presenter {
         &mut self,
         commands: &mut Commands,
         picture: &Image,
-        target: &Image,
+        (target, layer): (&Image, u32),
         brightness: f32,
     ) -> Result<(), Error> {
         let format = target.format();
@@ -25,7 +25,7 @@ impl Presenter {
         };
         let settings = target.size().as_vec2().extend(brightness);
         commands.draw(
-            Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() },
+            Pass { colours: &[target], layer, clear: Some([0.0; 4]), ..Pass::default() },
             &[Draw::new(pipeline, &[Binding::value(&settings), Binding::Image(picture)], 1)],
         )
     }
