@@ -12,6 +12,16 @@ use crate::held_out::{HeldOut, SCENES};
 
 #[test]
 #[ignore = "needs ../shared/data"]
+fn blending_at_vertices_predicts_snow_tree_from_its_delaunay_mesh() {
+    let held_out = HeldOut::new("snow-tree");
+    held_out.sandbox.run(&format!("proxy import p {}", shared("scenes/snow-tree/extras/proxy-delaunay.ply")));
+    let score = held_out.score("p --blend vertex").psnr;
+    println!("{score:.2} dB");
+    assert!(score >= 23.2, "{score:.2} dB");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
 fn an_automatic_proxy_beats_the_reference() {
     for (scene, reference) in SCENES.into_iter().take(2) {
         let held_out = HeldOut::new(scene);
