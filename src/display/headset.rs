@@ -44,7 +44,8 @@ pub(crate) struct Headset<'a> {
     renderer: Renderer<'a>,
     presenter: Presenter,
     governor: Governor,
-    colours: Chain,
+    /// Made at the first frame, since its size depends on the way of looking.
+    colours: Option<Chain>,
     depths: Option<Chain>,
     format: Format,
     eye_size: UVec2,
@@ -83,7 +84,7 @@ impl<'a> Headset<'a> {
             renderer,
             presenter: Presenter::default(),
             governor: Governor::default(),
-            colours: Chain::new(gpu, session, format, eye_size)?,
+            colours: None,
             depths: takes_depth.then(|| Chain::new(gpu, session, Image::DEPTH, eye_size)).transpose()?,
             format,
             eye_size,
@@ -140,12 +141,13 @@ impl<'a> Headset<'a> {
             }
             Staging::Walk(_) => self.eye_size,
         };
-        if self.colours.size() != size {
-            self.colours = Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size)?;
-        }
+        let colours = match self.colours.take().filter(|chain| chain.size() == size) {
+            Some(chain) => chain,
+            None => Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size)?,
+        };
         let (start, frame) = (Instant::now(), &Frame { detail: self.governor.scale(), ..frame });
         let pictures = self.renderer.draw(&mut self.commands, frame, size, Pace::Headset)?;
-        let target = self.colours.acquire()?;
+        let target = colours.acquire()?;
         for (layer, picture) in (0..).zip(&pictures) {
             self.presenter.draw(&mut self.commands, picture, (target, layer), brightness)?;
         }
@@ -154,9 +156,10 @@ impl<'a> Headset<'a> {
             nearest = self.renderer.draw_depth(&mut self.commands, frame, depths.acquire()?)?;
             depths.release(&mut self.commands)?;
         }
-        self.colours.release(&mut self.commands)?;
+        colours.release(&mut self.commands)?;
         self.governor.note(start.elapsed().as_secs_f64() / moment.period);
-        self.submit(moment, staging, nearest)?;
+        self.submit(moment, staging, &colours, nearest)?;
+        self.colours = Some(colours);
 
         if let Some((chain, last)) = self.mirror.as_mut().filter(|(_, last)| last.elapsed() > MIRROR_PERIOD) {
             chain.present(&mut self.commands, |commands, target| {
@@ -167,10 +170,15 @@ impl<'a> Headset<'a> {
         Ok(())
     }
 
-    fn submit(&mut self, moment: &Moment, staging: &Staging, nearest: f64) -> Result<(), Error> {
-        let (colours, depths) =
-            (self.colours.raw.borrow(), self.depths.as_ref().map(|chain| chain.raw.borrow()));
-        let size = self.colours.size().as_ivec2();
+    fn submit(
+        &mut self,
+        moment: &Moment,
+        staging: &Staging,
+        colours: &Chain,
+        nearest: f64,
+    ) -> Result<(), Error> {
+        let size = colours.size().as_ivec2();
+        let (colours, depths) = (colours.raw.borrow(), self.depths.as_ref().map(|chain| chain.raw.borrow()));
         let area = xr::Rect2Di {
             offset: Default::default(),
             extent: xr::Extent2Di { width: size.x, height: size.y },
