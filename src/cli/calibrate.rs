@@ -145,7 +145,8 @@ impl Lens {
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  vergence calibrate prop vicon://10.0.0.2 --body pincers -o pincers.toml\n  \
-                        vergence calibrate prop vicon://10.0.0.2 --rig pincers.toml --jaws pincers:thumb pincers:finger -o pincers.toml"
+                        vergence calibrate prop vicon://10.0.0.2 --rig pincers.toml \
+                        --jaws pincers:thumb pincers:finger -o pincers.toml"
 )]
 pub struct Prop {
     /// The rig file to write: that of --rig, with what is learnt

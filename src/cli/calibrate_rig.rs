@@ -15,10 +15,10 @@ use super::{Console, values};
 
 /// Find where a camera sits on its tracked rig, with the scene's scale and the clocks' offset
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  vergence calibrate rig --rig-poses walk.c3d --rig camera.toml --camera-poses scene --fps 25 -o rig.toml --report rig.html\n  \
-                        vergence calibrate rig --rig-poses arm.txt --camera-poses photos --board 9x6 --square 25mm -o rig.toml"
-)]
+#[command(after_help = "Examples:\n  vergence calibrate rig --rig-poses walk.c3d --rig camera.toml \
+                        --camera-poses scene --fps 25 -o rig.toml --report rig.html\n  \
+                        vergence calibrate rig --rig-poses arm.txt --camera-poses photos --board 9x6 \
+                        --square 25mm -o rig.toml")]
 pub struct CalibrateRig {
     /// The rig in the tracker's frame: a take, a list of poses, or a folder with one take for each still
     #[arg(long, value_name = "F")]

@@ -17,10 +17,9 @@ const MOST_NAMED: usize = 20;
 
 /// Make a project from a video, a folder of photos, or a pose file and its photos
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  vergence import walk.mp4 street\n  vergence import scene/sparse/0 street --images scene/images\n  \
-                        vergence import walk.mp4 street --track walk.take --calibration rig.toml"
-)]
+#[command(after_help = "Examples:\n  vergence import walk.mp4 street\n  \
+                        vergence import scene/sparse/0 street --images scene/images\n  \
+                        vergence import walk.mp4 street --track walk.take --calibration rig.toml")]
 pub struct Import {
     /// A video, photos, or poses: COLMAP, transforms.json, Bundler, NVM, LLFF or Metashape XML
     source: PathBuf,

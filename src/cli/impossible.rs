@@ -21,9 +21,8 @@ const SEGMENT: &str = "X,Y,Z,X,Y,Z";
 #[derive(Subcommand)]
 pub enum Impossible {
     /// Make a project with a figure, or add a figure to one
-    #[command(
-        after_help = "Examples:\n  vergence impossible new triangle penrose\n  vergence impossible new cube street --at 0,5,0 --size 2m"
-    )]
+    #[command(after_help = "Examples:\n  vergence impossible new triangle penrose\n  \
+                            vergence impossible new cube street --at 0,5,0 --size 2m")]
     New {
         /// Which
         #[arg(value_parser = one_of(Figure::NAMED))]
@@ -49,7 +48,8 @@ pub enum Impossible {
     /// Cut a part where it is near an axis on the screen, or overlaps another part
     #[command(group(ArgGroup::new("where").required(true).multiple(true).args(["axis", "behind"])))]
     #[command(
-        after_help = "Example:\n  vergence impossible cut necker cube-top --axis 0,0,0,0,0,1 --reach 15cm --hardness 0.5"
+        after_help = "Example:\n  vergence impossible cut necker cube-top --axis 0,0,0,0,0,1 --reach 15cm \
+                      --hardness 0.5"
     )]
     Cut {
         #[command(flatten)]
@@ -72,7 +72,8 @@ pub enum Impossible {
     },
     /// Slide what of a part is near an axis along the line of sight
     #[command(
-        after_help = "Example:\n  vergence impossible bend necker cube-post-1 --axis 0.3,0.3,0.3,0.3,0.3,0.4 --reach 20cm --away 1m"
+        after_help = "Example:\n  vergence impossible bend necker cube-post-1 --axis 0.3,0.3,0.3,0.3,0.3,0.4 \
+                      --reach 20cm --away 1m"
     )]
     #[command(group(ArgGroup::new("how").required(true).args(["away", "toward"])))]
     Bend {
@@ -92,9 +93,8 @@ pub enum Impossible {
         toward: Option<f64>,
     },
     /// Keep a point of one part aligned on the screen with a point of another
-    #[command(
-        after_help = "Example:\n  vergence impossible anchor mine near far --points 1,1,1,0,0,0 --stretch 0,0,0,1,0,0 --stretch 0,0,0,0,0,1"
-    )]
+    #[command(after_help = "Example:\n  vergence impossible anchor mine near far --points 1,1,1,0,0,0 \
+                            --stretch 0,0,0,1,0,0 --stretch 0,0,0,0,0,1")]
     Anchor {
         #[command(flatten)]
         on: Part,

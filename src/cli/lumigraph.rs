@@ -155,7 +155,10 @@ pub enum Lumigraph {
         judges: Judges,
     },
     /// Make a project that has only the kept pixels, in an atlas
-    #[command(after_help = "Example:\n  vergence lumigraph pack street --keep 25% -o street-small", mut_arg("keep", |keep| keep.required(true)))]
+    #[command(
+        after_help = "Example:\n  vergence lumigraph pack street --keep 25% -o street-small",
+        mut_arg("keep", |keep| keep.required(true))
+    )]
     Pack {
         /// The project's folder
         project: PathBuf,

@@ -21,7 +21,8 @@ use super::{Console, values};
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  vergence render street --pair 12 --stereo anaglyph --wireframe -o pair.png\n  \
-                        vergence render street --cameras held-out/sparse -o views\n  vergence render street --orbit 240 -o street.mp4"
+                        vergence render street --cameras held-out/sparse -o views\n  \
+                        vergence render street --orbit 240 -o street.mp4"
 )]
 pub struct Render {
     #[command(flatten)]

@@ -24,9 +24,8 @@ const REDRAW: Duration = Duration::from_millis(100);
 
 /// Show frames as they come: a live table on a terminal, and otherwise a line each
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  vergence track watch vicon://10.0.0.2\n  vergence track watch walk.c3d --rig box.toml --json"
-)]
+#[command(after_help = "Examples:\n  vergence track watch vicon://10.0.0.2\n  \
+                        vergence track watch walk.c3d --rig box.toml --json")]
 pub struct Watch {
     /// Add the calibrated camera's pose, as the body `camera`
     #[arg(long, value_name = "FILE")]

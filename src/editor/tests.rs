@@ -314,9 +314,14 @@ proptest! {
         for hands in &script {
             editor.update(hands);
             let count = editor.mesh().vertices.len() as u32;
-            prop_assert!(editor.mesh().faces.iter().all(|&[a, b, c]| a != b && b != c && c != a && a.max(b).max(c) < count));
+            prop_assert!(
+                editor.mesh().faces.iter().all(|&[a, b, c]| a != b && b != c && c != a && a.max(b).max(c) < count)
+            );
             prop_assert!(editor.mesh().vertices.iter().all(|vertex| vertex.is_finite()));
-            prop_assert_eq!(editor.mesh().labels().iter().flatten().count(), editor.mesh().parts.values().flatten().count());
+            prop_assert_eq!(
+                editor.mesh().labels().iter().flatten().count(),
+                editor.mesh().parts.values().flatten().count()
+            );
             prop_assert!(editor.selection().iter().all(|&vertex| vertex < count));
         }
         editor.run(Command::Cancel);

@@ -37,7 +37,9 @@ pub(crate) fn chart(title: &str, axes: [&str; 2], is_a_map: bool, series: &[Seri
     html! {
         figure {
             figcaption { (title) }
-            svg viewBox=(format!("0 0 {} {}", SIZE.x, SIZE.y)) role="img" aria-label=(title) { (plot(axes, is_a_map, &series[..1], series)) }
+            svg viewBox=(format!("0 0 {} {}", SIZE.x, SIZE.y)) role="img" aria-label=(title) {
+                (plot(axes, is_a_map, &series[..1], series))
+            }
         }
     }
 }
@@ -51,13 +53,15 @@ pub(crate) fn write_chart(
 ) -> Result<(), Error> {
     let (series, names): (Vec<_>, Vec<_>) = named.into_iter().unzip();
     let page = html! {
-        svg xmlns="http://www.w3.org/2000/svg" viewBox=(format!("0 -30 {} {}", SIZE.x + 130.0, SIZE.y + 35.0)) font-family="sans-serif" color="#222" {
+        svg xmlns="http://www.w3.org/2000/svg" viewBox=(format!("0 -30 {} {}", SIZE.x + 130.0, SIZE.y + 35.0))
+            font-family="sans-serif" color="#222" {
             style { (PreEscaped(STYLE)) }
             rect y="-30" width="100%" height="100%" fill="white" {}
             text x=(AREA[0].x) y="-6" font-weight="bold" { (title) }
             (plot(axes, false, &series, &series))
             @for (y, (series, name)) in (1..).map(|row| 20 * row).zip(series.iter().zip(names)) {
-                path class=(series.class) d=(format!("M{} {y}h{}", SIZE.x, if series.class.starts_with("line") { 12 } else { 0 })) {}
+                path class=(series.class)
+                    d=(format!("M{} {y}h{}", SIZE.x, if series.class.starts_with("line") { 12 } else { 0 })) {}
                 text x=(SIZE.x + 18.0) y=(y + 4) { (name) }
             }
         }
@@ -101,7 +105,8 @@ fn plot([across, up]: [&str; 2], is_a_map: bool, framed: &[Series], series: &[Se
             text x=(AREA[0].x - 6.0) y=(y.round() + 4.0) text-anchor="end" { (format!("{value:.y_decimals$}")) }
         }
         text x=(AREA[0].midpoint(AREA[1]).x) y=(SIZE.y - 6.0) text-anchor="middle" { (across) }
-        text transform=(format!("translate(12 {}) rotate(-90)", AREA[0].midpoint(AREA[1]).y)) text-anchor="middle" { (up) }
+        text transform=(format!("translate(12 {}) rotate(-90)", AREA[0].midpoint(AREA[1]).y))
+            text-anchor="middle" { (up) }
         @for series in series { path class=(series.class) d=(path(series)) {} }
     }
 }

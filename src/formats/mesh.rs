@@ -63,7 +63,11 @@ mod tests {
             let rounded = gltf::parse(&as_gltf, Path::new(""))?;
             prop_assert!(rounded.faces == mesh.faces && rounded.vertices.len() == mesh.vertices.len());
             prop_assert!(rounded.vertices.iter().zip(&mesh.vertices).all(|(a, b)| a.distance(*b) < 2.0));
-            let reread = [gltf::parse(&damaged(&as_gltf, seed), Path::new("")), obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))), ply::parse(&damaged(&as_ply, seed))];
+            let reread = [
+                gltf::parse(&damaged(&as_gltf, seed), Path::new("")),
+                obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))),
+                ply::parse(&damaged(&as_ply, seed))
+            ];
             for mesh in reread.into_iter().flatten() {
                 prop_assert!(mesh.faces.as_flattened().iter().all(|&v| mesh.vertices[v as usize].is_finite()));
             }

@@ -162,7 +162,9 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn recordings_come_back_exactly(states in prop::collection::vec((prop::option::of(-9.0..9.0), any::<[bool; 4]>()), 0..9)) {
+        fn recordings_come_back_exactly(
+            states in prop::collection::vec((prop::option::of(-9.0..9.0), any::<[bool; 4]>()), 0..9)
+        ) {
             let hands = |(x, [flat, pinch, right, undo]): (Option<f64>, [bool; 4])| Hands {
                 cursor: x.map(DVec3::splat),
                 flat,
@@ -172,7 +174,8 @@ mod tests {
                 ..Hands::default()
             };
             let recording: Vec<Hands> = states.into_iter().map(hands).collect();
-            let line = |i: usize| serde_json::to_string(&Line::between(recording[..i].last(), &recording[i])).unwrap() + "\n";
+            let line = |i: usize|
+                serde_json::to_string(&Line::between(recording[..i].last(), &recording[i])).unwrap() + "\n";
             prop_assert_eq!(parse(&(0..recording.len()).map(line).collect::<String>())?, recording);
         }
     }

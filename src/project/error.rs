@@ -15,7 +15,10 @@ pub enum Error {
     Lumigraph(#[from] crate::lumigraph::Error),
     #[error("{} is not a project: it has no project.toml; `vergence import` makes one", .0.display())]
     NotAProject(PathBuf),
-    #[error("{} has format {found}, but this Vergence reads up to format {supported}; install a newer one", path.display())]
+    #[error(
+        "{} has format {found}, but this Vergence reads up to format {supported}; install a newer one",
+        path.display()
+    )]
     NewerFormat { path: PathBuf, found: u32, supported: u32 },
     #[error("{} is being changed by another Vergence; close that one first", .0.display())]
     Locked(PathBuf),

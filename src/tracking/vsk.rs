@@ -62,10 +62,11 @@ mod tests {
     use super::*;
     use crate::testing::{damaged, seeded};
 
-    const OBJECT: &str = r#"<?xml version="1.0"?><KinematicModel><Parameters><Parameter NAME="w" VALUE="40" PRIOR="9"/></Parameters>
-        <TargetSet><Targets><TargetLocalPointToWorldPoint MARKER="a" SEGMENT="Root" POSITION="-'w' w 5"/>
+    const OBJECT: &str = r#"<?xml version="1.0"?><KinematicModel><Parameters><Parameter NAME="w" VALUE="40" PRIOR="9"/>
+        </Parameters><TargetSet><Targets><TargetLocalPointToWorldPoint MARKER="a" SEGMENT="Root" POSITION="-'w' w 5"/>
         <TargetLocalPointToWorldPoint MARKER="b" SEGMENT="Root" POSITION="0 0 0"/>
-        <TargetLocalPointToWorldPoint MARKER="c" SEGMENT="Root" POSITION="0 70 0"/></Targets></TargetSet></KinematicModel>"#;
+        <TargetLocalPointToWorldPoint MARKER="c" SEGMENT="Root" POSITION="0 70 0"/>
+        </Targets></TargetSet></KinematicModel>"#;
 
     #[test]
     fn an_object_has_its_files_name_and_its_parameters_values() {

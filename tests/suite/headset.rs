@@ -109,7 +109,8 @@ fn the_validation_layers_are_silent_and_what_is_missing_is_named() {
         assert!(!said.contains("VALID_WARNING") && !said.contains("VALID_ERROR"), "{said}");
     }
     assert!(
-        json_lines(&monado.command("doctor").env_remove("XR_ENABLE_API_LAYERS").output().unwrap())[0]["openxr"]["found"][0]
+        json_lines(&monado.command("doctor").env_remove("XR_ENABLE_API_LAYERS").output().unwrap())[0]
+            ["openxr"]["found"][0]
             .as_str()
             .unwrap()
             .contains("Monado")

@@ -16,7 +16,8 @@ fn import_keeps_the_coordinates_and_scale_changes_them_all() {
     assert_eq!(
         info["views"][0],
         json!({"name": "0.png", "width": 320, "height": 240,
-        "scene_from_camera": [[1.0, 0.0, 0.0, -0.375], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]})
+        "scene_from_camera": [[1.0, 0.0, 0.0, -0.375], [0.0, 1.0, 0.0, 0.0],
+                              [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]})
     );
     assert_eq!(parse::<DVec3>(&info["up"]), DVec3::NEG_Y);
 

@@ -47,7 +47,8 @@ fn sheets(sheets: &[(&str, f64, &str)], cuts: &str) -> Sandbox {
 
 fn upright_cut(part: &str, x: f64, hardness: f64) -> String {
     format!(
-        "[[cuts]]\npart = '{part}'\naxes = [{{ ends = [[{x}, 0, -2], [{x}, 0, 2]], reach = 0.8, hardness = {hardness:.1} }}]\n"
+        "[[cuts]]\npart = '{part}'\n\
+         axes = [{{ ends = [[{x}, 0, -2], [{x}, 0, 2]], reach = 0.8, hardness = {hardness:.1} }}]\n"
     )
 }
 

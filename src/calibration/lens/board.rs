@@ -209,8 +209,10 @@ impl Board {
         }
         let (page, millimetres) = (squares + 1, (squares + 1).as_dvec2() * self.square * 1e3);
         let svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{:.2}mm\" height=\"{:.2}mm\" viewBox=\"-0.5 -0.5 {2} {3}\">\n<title>A {4}. Print at 100%, and measure a square.</title>\n\
-             <rect x=\"-0.5\" y=\"-0.5\" width=\"{2}\" height=\"{3}\" fill=\"white\"/>\n<path d=\"{black}\"/>\n</svg>\n",
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{:.2}mm\" height=\"{:.2}mm\" \
+             viewBox=\"-0.5 -0.5 {2} {3}\">\n<title>A {4}. Print at 100%, and measure a square.</title>\n\
+             <rect x=\"-0.5\" y=\"-0.5\" width=\"{2}\" height=\"{3}\" fill=\"white\"/>\n<path d=\"{black}\"/>\n\
+             </svg>\n",
             millimetres.x,
             millimetres.y,
             page.x,

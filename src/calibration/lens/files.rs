@@ -130,7 +130,8 @@ mod tests {
 
         #[test]
         fn yaml_keeps_every_term_and_damage_never_panics(radial in prop::array::uniform6(-1.0..1.0), seed: u64) {
-            let lens = Lens { distortion: Distortion::Brown { radial, tangential: [1e-7, -0.002] }, ..Lens::pinhole(UVec2::new(640, 480), 533.1) };
+            let distortion = Distortion::Brown { radial, tangential: [1e-7, -0.002] };
+            let lens = Lens { distortion, ..Lens::pinhole(UVec2::new(640, 480), 533.1) };
             prop_assert_eq!(from_yaml(&to_yaml(&lens).unwrap().replace('\n', "\r\n")), Ok(lens));
             let _ = from_yaml(&String::from_utf8_lossy(&damaged(to_yaml(&lens).unwrap().as_bytes(), seed)));
         }

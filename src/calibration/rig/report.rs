@@ -38,19 +38,29 @@ impl RigSolution {
                     h2 { "Trajectories" }
                     p {
                         "The camera's centre in the tracker's frame, " span.blue { "from the rig" } " and "
-                        span.amber { "from the camera's own poses" } ". " span.red { "Outliers" } " beyond a chart are drawn at its edge."
+                        span.amber { "from the camera's own poses" } ". "
+                        span.red { "Outliers" } " beyond a chart are drawn at its edge."
                     }
                     section { (self.map("Along z", [0, 1])) (self.map("Along y", [0, 2])) }
                     h2 { "Residuals" }
-                    section { (self.residuals("Rotation", 0, "degrees")) (self.residuals("Position", 1, "millimetres")) }
+                    section {
+                        (self.residuals("Rotation", 0, "degrees"))
+                        (self.residuals("Position", 1, "millimetres"))
+                    }
                     @if let Some(clock) = &self.clock {
                         h2 { "Clock correlation" }
                         p { "How well the two recordings' turning agrees at each offset. One peak should stand alone." }
-                        section { (self.correlation("Every overlap", &clock.curve, f64::INFINITY)) (self.correlation("Near the peak", &clock.curve, 1.5)) }
+                        section {
+                            (self.correlation("Every overlap", &clock.curve, f64::INFINITY))
+                            (self.correlation("Near the peak", &clock.curve, 1.5))
+                        }
                     }
                     @if !self.outliers.is_empty() {
                         h2 { "Outliers" }
-                        details { summary { (self.outliers.len()) " had next to no say" } p { (self.outliers.join(", ")) } }
+                        details {
+                            summary { (self.outliers.len()) " had next to no say" }
+                            p { (self.outliers.join(", ")) }
+                        }
                     }
                 }
             }

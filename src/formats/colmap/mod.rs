@@ -105,9 +105,16 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn arbitrary_bytes_never_panic(count in 0u64..4, tail in prop::collection::vec(prop_oneof![0u8..3, any::<u8>()], 0..300)) {
+        fn arbitrary_bytes_never_panic(
+            count in 0u64..4,
+            tail in prop::collection::vec(prop_oneof![0u8..3, any::<u8>()], 0..300)
+        ) {
             let bytes = [&count.to_le_bytes()[..], &tail].concat();
-            for read in [binary::cameras(&bytes).map(|c| c.len()), binary::images(&bytes).map(|i| i.len()), binary::points(&bytes).map(|p| p.len())] {
+            for read in [
+                binary::cameras(&bytes).map(|c| c.len()),
+                binary::images(&bytes).map(|i| i.len()),
+                binary::points(&bytes).map(|p| p.len())
+            ] {
                 prop_assert!(read.is_err() || read == Ok(count as usize));
             }
         }

@@ -95,15 +95,21 @@ impl Colmap {
             file::replace(&folder.join("pairs.txt"), |out| {
                 batch.iter().try_for_each(|&[a, b]| writeln!(out, "{} {}", names[a], names[b]))
             })?;
-            self.run(folder, &format!("matches_importer --match_list_path pairs.txt --match_type pairs --{prefix}Matching.use_gpu 0"), "\n", || {})?;
+            let arguments = format!(
+                "matches_importer --match_list_path pairs.txt --match_type pairs \
+                 --{prefix}Matching.use_gpu 0"
+            );
+            self.run(folder, &arguments, "\n", || {})?;
             step();
         }
 
         let _ = std::fs::remove_dir_all(&models);
         std::fs::create_dir(&models).map_err(Error::writing(&models))?;
         // A short clip has no pair as far apart as COLMAP would like to start from.
-        let arguments = "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 --Mapper.min_model_size 3 \
-                         --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 --Mapper.ba_local_max_num_iterations 12";
+        let arguments = "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 \
+                         --Mapper.min_model_size 3 \
+                         --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 \
+                         --Mapper.ba_local_max_num_iterations 12";
         // Newer versions fail where there is no model, and older ones succeed.
         let outcome =
             self.run(folder, arguments, "Registering image #", steps(progress, "Posing photos", names.len()));

@@ -70,7 +70,12 @@ impl Document {
                 "extensions": {"KHR_materials_unlit": {}},
             }),
         );
-        document.push("meshes", json!({"primitives": [{"attributes": {"POSITION": position, "TEXCOORD_0": place}, "material": 0}]}));
+        document.push(
+            "meshes",
+            json!({
+                "primitives": [{"attributes": {"POSITION": position, "TEXCOORD_0": place}, "material": 0}]
+            }),
+        );
         document.json["scenes"][0]["nodes"] = json!([document.push(
             "nodes",
             json!({"name": "proxy", "mesh": 0, "rotation": turn, "translation": turn * origin})

@@ -15,18 +15,25 @@ const BENT: DVec2 = dvec2(636.2988, 142.6408);
 
 const NGP: &str = r#"{"camera_angle_x": 0.9272952180016122, "frames": [{"file_path": ".\\train\\a",
     "transform_matrix": [[0, 0, -1, 1], [0, -1, 0, 2], [-1, 0, 0, 3], [0, 0, 0, 1]]}]}"#;
-const NERFSTUDIO: &str = r#"{"camera_model": "OPENCV", "w": 800.0, "h": 600, "frames": [{"file_path": "a.jpg", "fl_x": 800, "fl_y": 800,
+const NERFSTUDIO: &str = r#"{"camera_model": "OPENCV", "w": 800.0, "h": 600,
+    "frames": [{"file_path": "a.jpg", "fl_x": 800, "fl_y": 800,
     "cx": 400, "cy": 300, "distortion_params": [-0.1, 0.05, 0, 0, 0.003, -0.002],
     "transform_matrix": [[0, 0, -1, 1], [0, -1, 0, 2], [-1, 0, 0, 3]]}]}"#;
-const BUNDLER: &str = "# Bundle file v0.3\n2 1\n0 0 0\n0 0 0 0 0 0 0 0 0\n0 0 0\n800 0 0\n0 0 -1\n0 -1 0\n-1 0 0\n3 2 1\n3 1.6 2.4\n9 9 9\n1 1 7 240 160\n";
-const NVM: &str = "NVM_V3\n\n1\nmy a.jpg\t800 0.70710678118655 0 -0.70710678118655 0 1 2 3 0 0\n\n1\n3 1.6 2.4 9 9 9 1 0 7 240 -160\n0\n";
-const NVM_MATRIX: &str = "NVM_V3_R9T FixedK 800 400 800 300\n1\na.jpg 800 0 0 -1 0 1 0 1 0 0 3 -2 -1 0 0\n1\n3 1.6 2.4 9 9 9 1 0 7 640 140\n";
-const METASHAPE: &str = r#"<document version="2.0.0"><chunk><sensors><sensor id="0" type="frame"><resolution width="800" height="600"/>
+const BUNDLER: &str = "# Bundle file v0.3\n2 1\n0 0 0\n0 0 0 0 0 0 0 0 0\n0 0 0\n800 0 0\n0 0 -1\n0 -1 0\n-1 0 0\n\
+                       3 2 1\n3 1.6 2.4\n9 9 9\n1 1 7 240 160\n";
+const NVM: &str = "NVM_V3\n\n1\nmy a.jpg\t800 0.70710678118655 0 -0.70710678118655 0 1 2 3 0 0\n\n1\n\
+                   3 1.6 2.4 9 9 9 1 0 7 240 -160\n0\n";
+const NVM_MATRIX: &str = "NVM_V3_R9T FixedK 800 400 800 300\n1\na.jpg 800 0 0 -1 0 1 0 1 0 0 3 -2 -1 0 0\n1\n\
+                          3 1.6 2.4 9 9 9 1 0 7 640 140\n";
+const METASHAPE: &str = r#"<document version="2.0.0"><chunk><sensors><sensor id="0" type="frame">
+    <resolution width="800" height="600"/>
     <calibration class="adjusted"><f>800</f><k1>-0.1</k1><k2>0.05</k2><p1>-0.002</p1><p2>0.003</p2></calibration>
     <calibration class="initial"><f>700</f></calibration></sensor></sensors>
-    <cameras><group><camera id="0" sensor_id="0" label="a"><transform>0 0 1 0 0 1 0 1 -1 0 0 1.5 0 0 0 1</transform></camera></group>
+    <cameras><group><camera id="0" sensor_id="0" label="a">
+    <transform>0 0 1 0 0 1 0 1 -1 0 0 1.5 0 0 0 1</transform></camera></group>
     <camera id="1" sensor_id="0" label="lost"/></cameras>
-    <transform><rotation>1 0 0 0 1 0 0 0 1</rotation><translation>1 0 0</translation><scale>2</scale></transform></chunk></document>"#;
+    <transform><rotation>1 0 0 0 1 0 0 0 1</rotation><translation>1 0 0</translation><scale>2</scale></transform>
+    </chunk></document>"#;
 
 type Parser = fn(&[u8]) -> Result<Listing, Malformed>;
 
@@ -79,7 +86,8 @@ proptest! {
     #[test]
     fn damage_gives_an_error_or_a_sound_camera(seed: u64) {
         for view in samples().into_iter().filter_map(|(file, parse, _)| view_in(parse(&damaged(&file, seed)))) {
-            prop_assert!(view.camera.scene_from_camera.rotation.is_normalized() && view.camera.lens.focal.min_element() > 0.0);
+            prop_assert!(view.camera.scene_from_camera.rotation.is_normalized()
+                && view.camera.lens.focal.min_element() > 0.0);
         }
     }
 }

@@ -6,12 +6,17 @@ use crate::testing::{damaged, seeded};
 
 /// In each, `Wand` is at (0.1, 0.25, 1.5), a quarter turn about z, in the first frame and lost in the second.
 const BODIES: [&str; 5] = [
-    "Objects\n100\n,,Global Angle Wand:Wand,,,,,\nFrame,Sub Frame,RX,RY,RZ,TX,TY,TZ\n,,rad,rad,rad,mm,mm,mm\n1,0,0,0,1.5707963,100,250,1500\n2,0,,,,,,\n",
-    "Objects\n100\n,,Global Angle (Quaternion) Wand:Wand\nFrame,Sub Frame,RX,RY,RZ,RW,TX,TY,TZ\n,,,,,,mm,mm,mm\n1,0,0,0,0.7071,0.7071,100,250,1500\n2\n",
-    "Frame,Sub Frame,\"Object Position - Wand\",,,\"Object Rotation - Wand\",,\n,,TX,TY,TZ,RX,RY,RZ\nFrames,Frames,cm,cm,cm,deg,deg,deg\n\
+    "Objects\n100\n,,Global Angle Wand:Wand,,,,,\nFrame,Sub Frame,RX,RY,RZ,TX,TY,TZ\n,,rad,rad,rad,mm,mm,mm\n\
+     1,0,0,0,1.5707963,100,250,1500\n2,0,,,,,,\n",
+    "Objects\n100\n,,Global Angle (Quaternion) Wand:Wand\nFrame,Sub Frame,RX,RY,RZ,RW,TX,TY,TZ\n,,,,,,mm,mm,mm\n\
+     1,0,0,0,0.7071,0.7071,100,250,1500\n2\n",
+    "Frame,Sub Frame,\"Object Position - Wand\",,,\"Object Rotation - Wand\",,\n,,TX,TY,TZ,RX,RY,RZ\n\
+     Frames,Frames,cm,cm,cm,deg,deg,deg\n\
      \"1\",\"0\",\"10.0\",\"25.0\",\"150.0\",\"0\",\"0\",\"90\"\n\"2\",\"0\",NaN,NaN,NaN,NaN,NaN,NaN\n",
-    "Format Version,1.24,Export Frame Rate,100,Rotation Type,ZYX,Length Units,Meters\n\n,Type,Rigid Body,Rigid Body,Rigid Body,Rigid Body,Rigid Body,Rigid Body\n\
-     ,Name,Wand,Wand,Wand,Wand,Wand,Wand\n,,Rotation,Rotation,Rotation,Position,Position,Position\nFrame,Time (Seconds),X,Y,Z,X,Y,Z\n\
+    "Format Version,1.24,Export Frame Rate,100,Rotation Type,ZYX,Length Units,Meters\n\n\
+     ,Type,Rigid Body,Rigid Body,Rigid Body,Rigid Body,Rigid Body,Rigid Body\n\
+     ,Name,Wand,Wand,Wand,Wand,Wand,Wand\n,,Rotation,Rotation,Rotation,Position,Position,Position\n\
+     Frame,Time (Seconds),X,Y,Z,X,Y,Z\n\
      1,0.01,0,0,90,0.1,0.25,1.5\n2,0.02,0,0,0,0,0,0\n",
     "# t x y z qx qy qz qw\n0.01 0.1 0.25 1.5 0 0 0.7071 0.7071\n0.02 nan nan nan nan nan nan nan\n",
 ];
@@ -137,11 +142,18 @@ proptest! {
 
     #[test]
     fn damage_gives_an_error_or_finite_numbers(seed: u64) {
-        let trc = "PathFileType\t4\nDataRate\tNumMarkers\tUnits\n100\t1\tmm\nFrame#\tTime\ta\n\t\tX1\tY1\tZ1\n1\t0\t1\t2\t3\n";
+        let trc = "PathFileType\t4\nDataRate\tNumMarkers\tUnits\n100\t1\tmm\nFrame#\tTime\ta\n\t\tX1\tY1\tZ1\n\
+                   1\t0\t1\t2\t3\n";
         let binary = c3d(3, 3, true);
         let files = BODIES.iter().chain([&trc]).map(|text| damaged(text.as_bytes(), seed));
-        let binaries = [[&damaged(&binary[..24], seed), &binary[24..]].concat(), [&binary[..512], &damaged(&binary[512..640], seed), &binary[640..]].concat()];
-        for frame in files.chain(binaries).flat_map(|file| Take::parse(&file, Assumptions::default())).flat_map(|take| take.frames) {
+        let binaries = [
+            [&damaged(&binary[..24], seed), &binary[24..]].concat(),
+            [&binary[..512], &damaged(&binary[512..640], seed), &binary[640..]].concat()
+        ];
+        for frame in files.chain(binaries)
+            .flat_map(|file| Take::parse(&file, Assumptions::default()))
+            .flat_map(|take| take.frames)
+        {
             prop_assert!(frame.markers.iter().filter_map(|marker| marker.position).all(DVec3::is_finite));
             prop_assert!(frame.bodies.iter().filter_map(|body| body.pose).all(|pose| pose.rotation.is_normalized()));
         }

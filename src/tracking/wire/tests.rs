@@ -141,11 +141,15 @@ proptest! {
     fn a_frame_survives_any_fragmenting_and_damage_never_gives_a_broken_one(step in 1..200usize, seed: u64) {
         check::<DataStreamHost, _>(DataStreamClient::new, step, seed);
         check::<TarsusHost, _>(TarsusClient::new, step, seed);
-        assert_sound(hear(&mut VrpnClient::new(&[], Assumptions::default(), 0), &damaged(&vrpn_transcript(), seed), step));
+        assert_sound(
+            hear(&mut VrpnClient::new(&[], Assumptions::default(), 0), &damaged(&vrpn_transcript(), seed), step)
+        );
     }
 
     #[test]
-    fn natnet_reads_no_payload_as_two_versions(words in prop::collection::vec(prop_oneof![20 => Just(0u16), 1 => 0..3u16, 1 => any::<u16>()], 0..70)) {
+    fn natnet_reads_no_payload_as_two_versions(
+        words in prop::collection::vec(prop_oneof![20 => Just(0u16), 1 => 0..3u16, 1 => any::<u16>()], 0..70)
+    ) {
         let payload: Vec<u8> = words.into_iter().flat_map(u16::to_le_bytes).collect();
         let fits = |&version: &(u8, u8)| {
             let _ = Models::decode(Bytes::little_endian(&payload), version);

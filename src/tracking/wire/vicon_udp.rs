@@ -181,7 +181,10 @@ mod tests {
             let datagrams = encode(&Frame { bodies, ..Frame::new(9, None) });
             let decoded: Vec<Body> = datagrams.iter().flat_map(|datagram| decode(datagram).unwrap().1).collect();
             prop_assert_eq!((decoded.len(), decoded[0].pose), (count, None));
-            for pose in decode(&damaged(&datagrams[0], seed)).into_iter().flat_map(|(_, bodies)| bodies).filter_map(|body| body.pose) {
+            for pose in decode(&damaged(&datagrams[0], seed)).into_iter()
+                .flat_map(|(_, bodies)| bodies)
+                .filter_map(|body| body.pose)
+            {
                 prop_assert!(pose.rotation.is_normalized() && pose.translation.is_finite());
             }
         }
