@@ -95,7 +95,7 @@ impl Sight<'_> {
     ) -> Result<Pipeline, Error> {
         let any_lens = usize::from(!self.stage.photos.share_a_plain_lens);
         let trimmed = usize::from(self.stage.is_trimmed);
-        let bent_eye = usize::from(self.canvas.camera.lens.distortion != Distortion::None);
+        let bent_eye = usize::from(self.field.lens != self.canvas.camera.lens);
         targets.pipeline(&variants[any_lens | trimmed << 1 | bent_eye << 2], raster)
     }
 
