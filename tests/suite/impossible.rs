@@ -153,6 +153,7 @@ fn a_bend_shows_in_the_true_shadow_alone() {
         (masks(&sandbox, ""), masks(&sandbox, "--shadow true"));
     let overlaps = [(&object, &bent_object), (&copycat, &bent_copycat), (&truth, &bent_truth)]
         .map(|(a, b)| overlap(a, b));
+    println!("overlap of the silhouette, the copycat and the true shadow: {overlaps:.3?}");
     assert!(overlaps[0] >= 0.98 && overlaps[1] >= 0.98 && overlaps[2] < 0.96, "{overlaps:?}");
 }
 

@@ -83,6 +83,7 @@ fn known_truth_is_recovered_and_the_deviations_match_monte_carlo() {
     for seed in 0..TRIALS {
         let solution = solve(record(good_motion(), 60, seed.into())).unwrap();
         let (errors, deviations) = (errors(&solution.calibration), solution.standard_deviations);
+        println!("errors of trial {seed}: {errors:.5?}");
         assert!(
             DVec3::from_slice(&errors).length() < 0.02 && DVec3::from_slice(&errors[3..]).length() < 1.5,
             "{errors:?}"
