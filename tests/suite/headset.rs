@@ -122,11 +122,12 @@ fn the_validation_layers_are_silent_and_what_is_missing_is_named() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn a_real_capture_shows_in_both_ways_of_looking() {
-    let sandbox = Sandbox::new();
-    sandbox.run(&format!("import {} p", shared("scenes/snow-tree")));
-    sandbox.run(&format!("proxy import p {}", shared("scenes/snow-tree/extras/proxy-delaunay.ply")));
-    let monado = Monado::start(&sandbox);
     for (name, flags) in [("headset-window", ""), ("headset-walk", " --walk")] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("import {} p", shared("scenes/snow-tree")));
+        sandbox.run(&format!("proxy import p {}", shared("scenes/snow-tree/extras/proxy-delaunay.ply")));
+        // Each look needs its own, since a compositor shows the last station's picture for a moment longer.
+        let monado = Monado::start(&sandbox);
         let _station = Running::start(&mut monado.command(&format!("open p --headset --pair 30{flags}")));
         // The trunk is the only thing that is brown.
         let shows_trunk = |eye: &RgbImage| {
