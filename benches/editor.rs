@@ -2,12 +2,19 @@
 
 mod timing;
 
+use std::alloc::System;
+
 use anyhow::Result;
 use glam::UVec2;
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Editor, Hands};
 use vergence::render::{Frame, Show};
 use vergence::station::editing_frame;
+
+/// Resident memory would not show the history, which fits in what making the demo has freed.
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
@@ -29,9 +36,10 @@ fn main() -> Result<()> {
         project.proxy = (0..doublings).fold(project.proxy, |mesh, _| mesh.subdivided());
         let mut editor = project.editor();
         (0..10).for_each(|_| nudge(&mut editor, true));
-        let before = timing::resident_bytes().unwrap_or(0);
+        let region = Region::new(HEAP);
         (0..1000).for_each(|_| nudge(&mut editor, true));
-        let growth = timing::resident_bytes().unwrap_or(0).saturating_sub(before) >> 10;
+        let heap = region.change();
+        let growth = heap.bytes_allocated.saturating_sub(heap.bytes_deallocated) >> 10;
         println!("1,000 undo steps on {} faces: {growth} KiB", project.proxy.faces.len());
     }
     let more = project.proxy.faces[..100_000 - project.proxy.faces.len()].to_vec();
