@@ -9,7 +9,9 @@ use crate::harness::{Sandbox, keep, parse, psnr};
 #[test]
 fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
     let sandbox = Sandbox::new();
-    for path in sandbox.run("demo")["pictures"].as_array().unwrap() {
+    let report = sandbox.run("demo");
+    assert_eq!(report["project"], "vergence-demo");
+    for path in report["pictures"].as_array().unwrap() {
         let path = path.as_str().unwrap();
         keep(&path.replace('/', "-"), &sandbox.picture(path));
     }

@@ -27,6 +27,8 @@ mod protocols;
 mod real_lumigraphs;
 mod real_rigs;
 mod real_scenes;
+mod released_api;
+mod released_commands;
 mod rendering;
 mod screen;
 mod stream_faults;

@@ -8,6 +8,7 @@ use vergence::geometry::Rigid;
 use crate::harness::{Sandbox, parse, quoted, repository};
 
 const TIP: DVec3 = dvec3(0.01, 0.14, -0.02);
+const DIMPLE: DVec3 = dvec3(0.4, -0.2, 0.9);
 
 /// Ten seconds at 100 Hz of a body named `stick`, with its tip and its turn at each moment, and a marker beside it.
 fn take(sandbox: &Sandbox, name: &str, motion: impl Fn(f64) -> (DVec3, DVec3, f64)) {
@@ -26,16 +27,36 @@ fn take(sandbox: &Sandbox, name: &str, motion: impl Fn(f64) -> (DVec3, DVec3, f6
     sandbox.write(name, (0..1000).map(|frame| format!("{}\n", line(frame))).collect::<String>());
 }
 
+fn swivel(t: f64) -> DVec3 {
+    dvec3((1.9 * t).sin(), (0.7 * t).sin(), (1.3 * t).cos()) * 0.5
+}
+
+/// The tip is lowered into a dimple and swivelled there, while the jaws open and close.
+pub fn swivel_and_pinch(sandbox: &Sandbox, name: &str) {
+    let jaws = |t: f64| 0.02 + 0.04 * (3.0 * (2.0 * t).sin()).clamp(0.0, 1.0);
+    take(sandbox, name, |t| (DIMPLE + DVec3::Z * (1.5 - t).max(0.0) * 0.2, swivel(t), jaws(t)));
+}
+
+/// The tip rests on each corner of the screen that is returned.
+pub fn touch_the_corners(sandbox: &Sandbox, name: &str) -> Screen {
+    let screen = Screen::read(&repository("calibration/screen.toml")).unwrap();
+    let stops = [(0.0, 0.0), (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (0.1, 0.1)]
+        .map(|(x, y)| screen.tracker_from_screen * dvec3(x * screen.width, y * screen.height, 0.0));
+    let tour = |t: f64| {
+        stops[(t / 2.0) as usize].lerp(stops[(t / 2.0) as usize + 1], (t % 2.0 - 0.5).clamp(0.0, 0.5) * 2.0)
+    };
+    take(sandbox, name, |t| (tour(t), swivel(t), 0.06));
+    screen
+}
+
 #[test]
 fn a_pivoted_tip_and_a_learnt_pinch_then_find_a_screen() {
-    let (sandbox, dimple) = (Sandbox::new(), dvec3(0.4, -0.2, 0.9));
-    let swivel = |t: f64| dvec3((1.9 * t).sin(), (0.7 * t).sin(), (1.3 * t).cos()) * 0.5;
-    let jaws = |t: f64| 0.02 + 0.04 * (3.0 * (2.0 * t).sin()).clamp(0.0, 1.0);
-    take(&sandbox, "pivot.take", |t| (dimple + DVec3::Z * (1.5 - t).max(0.0) * 0.2, swivel(t), jaws(t)));
+    let sandbox = Sandbox::new();
+    swivel_and_pinch(&sandbox, "pivot.take");
     let found = sandbox.run("calibrate prop pivot.take -o stick.toml");
     assert!(
         parse::<DVec3>(&found["tip"]).distance(TIP) < 2e-4
-            && parse::<DVec3>(&found["pivot"]).distance(dimple) < 2e-4,
+            && parse::<DVec3>(&found["pivot"]).distance(DIMPLE) < 2e-4,
         "{found}"
     );
     let pinch = sandbox.run("calibrate prop pivot.take --rig stick.toml --jaws thumb finger -o stick.toml");
@@ -44,13 +65,7 @@ fn a_pivoted_tip_and_a_learnt_pinch_then_find_a_screen() {
             && (parse::<f64>(&pinch["open"]) - 0.06).abs() < 5e-4
     );
 
-    let truth = Screen::read(&repository("calibration/screen.toml")).unwrap();
-    let stops = [(0.0, 0.0), (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (0.1, 0.1)]
-        .map(|(x, y)| truth.tracker_from_screen * dvec3(x * truth.width, y * truth.height, 0.0));
-    let tour = |t: f64| {
-        stops[(t / 2.0) as usize].lerp(stops[(t / 2.0) as usize + 1], (t % 2.0 - 0.5).clamp(0.0, 0.5) * 2.0)
-    };
-    take(&sandbox, "corners.take", |t| (tour(t), swivel(t), 0.06));
+    let truth = touch_the_corners(&sandbox, "corners.take");
     sandbox.run("calibrate screen corners.take --rig stick.toml -o screen.toml");
     let screen = Screen::read(&sandbox.path("screen.toml")).unwrap();
     let error: Rigid = screen.tracker_from_screen.inverse() * truth.tracker_from_screen;
@@ -60,7 +75,7 @@ fn a_pivoted_tip_and_a_learnt_pinch_then_find_a_screen() {
     );
     assert!(error.translation.length() < 2e-3 && error.rotation.xyz().length() < 2e-3, "{error:?}");
 
-    take(&sandbox, "still.take", |_| (dimple, DVec3::X, 0.03));
+    take(&sandbox, "still.take", |_| (DIMPLE, DVec3::X, 0.03));
     let earlier = sandbox.read("stick.toml");
     sandbox.refuses("calibrate prop still.take -o stick.toml", "not swivelled enough");
     sandbox.refuses("calibrate prop corners.take -o stick.toml", "hold the tip in a dimple");
