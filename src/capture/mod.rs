@@ -2,7 +2,9 @@
 
 pub(crate) mod keyframes;
 mod orbit;
+mod pair_order;
 mod pairs;
+mod parallax;
 mod photos;
 mod rectify;
 mod row_error;
@@ -13,8 +15,8 @@ mod up;
 use std::path::PathBuf;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
-pub(crate) use pairs::comfortable_baseline;
-pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs};
+pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, fit_pairs};
+pub(crate) use pairs::{IDEAL_DISPARITY_RANGE, comfortable_baseline};
 pub(crate) use photos::{Decoded, PhotoLoader, decode_photo, greyed, luma, resized, thumbnail};
 pub use rectify::Viewpoint;
 pub(crate) use survey::{Survey, witnesses};
@@ -88,19 +90,24 @@ impl Capture {
         self.points.iter().step_by(self.points.len().div_ceil(most).max(1)).map(|point| point.position)
     }
 
-    /// The depths of the points that a view shows, or a guess where it shows none.
-    pub fn depths(&self, view: usize) -> Depths {
+    /// The depths of the sparse points that a view shows.
+    fn point_depths(&self, view: usize) -> Vec<f64> {
         let View { camera, observations, .. } = &self.views[view];
         let positions: Vec<DVec3> = if observations.is_empty() {
             self.some_points(2000).filter(|&point| camera.sees(point).is_some()).collect()
         } else {
             observations.iter().map(|seen| self.points[seen.point as usize].position).collect()
         };
-        let depths = positions.iter().map(|&point| camera.depth(point)).filter(|&depth| depth > 0.0);
-        match quantile(depths.clone(), 0.1).zip(median(depths)) {
+        positions.iter().map(|&point| camera.depth(point)).filter(|&depth| depth > 0.0).collect()
+    }
+
+    /// The depths of the points that a view shows, or a guess where it shows none.
+    pub fn depths(&self, view: usize) -> Depths {
+        let depths = self.point_depths(view);
+        match quantile(depths.iter().copied(), 0.1).zip(median(depths)) {
             Some((near, subject)) => Depths { near, subject },
             None => {
-                let subject = self.guess_subject_depth(camera);
+                let subject = self.guess_subject_depth(&self.views[view].camera);
                 Depths { near: 0.7 * subject, subject }
             }
         }
@@ -114,7 +121,14 @@ impl Capture {
             (normal.length() > 0.1 && depth > 0.0).then_some(depth)
         };
         let path = self.cameras().map(|other| other.centre().distance(camera.centre())).fold(0.0, f64::max);
-        median(self.cameras().filter_map(crossing)).unwrap_or(if path > 0.0 { 3.0 * path } else { 1.0 })
+        // The faces of a panorama look every way from one place, and aim at nothing.
+        let is_another_face = |other: &Camera| {
+            other.centre().distance(camera.centre()) <= 1e-6 * path
+                && other.forward().dot(camera.forward()) < 0.9
+        };
+        let aimed_at =
+            median(self.cameras().filter_map(crossing)).filter(|_| !self.cameras().any(is_another_face));
+        aimed_at.unwrap_or(if path > 0.0 { 3.0 * path } else { 1.0 })
     }
 
     /// The point that the cameras look at, and their typical distance from it.
@@ -138,7 +152,8 @@ impl Capture {
     /// An upright pinhole that looks at the subject from an azimuth and an elevation, in radians. It has the
     /// middle photo's vertical field of view, and that photo's size unless given another.
     pub(crate) fn camera_facing_subject(&self, azimuth: f64, elevation: f64, size: Option<UVec2>) -> Camera {
-        let ((subject, distance), photo) = (self.subject(), self.views[self.views.len() / 2].camera.lens);
+        let (subject, distance) = self.subject();
+        let photo = up::upright(&self.views[self.views.len() / 2].camera, self.up).lens;
         let size = size.unwrap_or(photo.size);
         let (eye, top) = (self.direction(azimuth, elevation), self.direction(azimuth, elevation + 1.0));
         Camera {

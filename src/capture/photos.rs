@@ -53,7 +53,7 @@ pub(crate) fn resized(photo: RgbaImage, size: UVec2) -> RgbaImage {
     }
 }
 
-fn resampled(photo: &RgbaImage, size: UVec2, filter: FilterType) -> RgbaImage {
+pub(super) fn resampled(photo: &RgbaImage, size: UVec2, filter: FilterType) -> RgbaImage {
     let mut result = RgbaImage::new(size.x, size.y);
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).use_alpha(false);
     let source =

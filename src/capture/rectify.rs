@@ -1,10 +1,10 @@
 //! Turning photos into what a pair of eyes should be shown.
 
-use glam::{DMat3, DQuat, DVec2, DVec3, dvec2};
+use glam::{DMat3, DQuat, DVec2, DVec3, UVec2, dvec2};
 
 use super::row_error::{self, RowError};
-use super::{Capture, Pair};
-use crate::geometry::{Camera, Distortion, Lens, Rigid};
+use super::{Capture, Pair, up};
+use crate::geometry::{Camera, Lens, Rigid};
 
 /// A place to look from: two parallel pinholes whose rows line up, shifted to put the subject at screen depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,31 +18,67 @@ pub struct Viewpoint {
     pub screen_depth: f64,
     /// The vertical disparity left in the photos.
     pub(crate) row_error: RowError,
+    /// Whether the photos are too far apart to fuse in comfort.
+    pub(crate) is_too_wide: bool,
 }
 
-/// The corners of the largest rectangle, on the plane z = 1 of a turned camera, that a photo fills.
-fn filled_rectangle(photo: &Camera, scene_from_eye: DQuat) -> [DVec2; 2] {
-    let eye_from_photo = scene_from_eye.conjugate() * photo.scene_from_camera.rotation;
-    let [left, right, top, bottom] = photo.lens.edges().map(|edge| {
-        edge.map(|point| eye_from_photo * point.extend(1.0)).map(|ray| ray.truncate() / ray.z.max(1e-3))
-    });
-    let highest = |edge: [DVec2; 9]| edge.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
-    let lowest = |edge: [DVec2; 9]| edge.into_iter().fold(DVec2::INFINITY, DVec2::min);
-    [dvec2(highest(left).x, highest(top).y), dvec2(lowest(right).x, lowest(bottom).y)]
+/// A rectangle on an eye's plane z = 1. It is empty if the corners have changed sides.
+#[derive(Clone, Copy)]
+struct Rectangle {
+    low: DVec2,
+    high: DVec2,
 }
 
-/// A pinhole of the photo's size that shows the middle of a rectangle and nothing outside it.
-fn cropped_to([low, high]: [DVec2; 2], photo: &Lens) -> Option<Lens> {
-    let size = photo.size.as_dvec2();
-    (high - low).cmpgt(DVec2::ZERO).all().then(|| {
-        let focal = (size / (high - low)).max_element();
-        Lens { principal: size / 2.0 - low.midpoint(high) * focal, ..Lens::pinhole(photo.size, focal) }
-    })
+impl Rectangle {
+    /// The one between the innermost points of a photo's four edges, as a turned eye has them.
+    fn inside(photo: &Camera, scene_from_eye: DQuat) -> Self {
+        let eye_from_photo = scene_from_eye.conjugate() * photo.scene_from_camera.rotation;
+        let mut edges = photo.lens.edges().map(|edge| {
+            edge.map(|point| eye_from_photo * point.extend(1.0)).map(|ray| ray.truncate() / ray.z.max(1e-3))
+        });
+        // The photo may lie on its side, so an edge is known by where its middle is.
+        let mut gap_along = |axis: usize| {
+            edges.sort_by(|a, b| a[a.len() / 2][axis].total_cmp(&b[b.len() / 2][axis]));
+            let [first, .., last] = edges.map(|edge| edge.map(|point| point[axis]));
+            [first.into_iter().fold(f64::MIN, f64::max), last.into_iter().fold(f64::MAX, f64::min)]
+        };
+        let [left, right] = gap_along(0);
+        let [top, bottom] = gap_along(1);
+        Self { low: dvec2(left, top), high: dvec2(right, bottom) }
+    }
+
+    fn middle(&self) -> DVec2 {
+        self.low.midpoint(self.high)
+    }
+
+    /// The focal length at which a picture of this size shows nothing outside it.
+    fn least_focal(&self, size: UVec2) -> Option<f64> {
+        self.high.cmpgt(self.low).all().then(|| (size.as_dvec2() / (self.high - self.low)).max_element())
+    }
+
+    /// A pinhole that looks at its middle.
+    fn lens(&self, size: UVec2, focal: f64) -> Lens {
+        Lens { principal: size.as_dvec2() / 2.0 - self.middle() * focal, ..Lens::pinhole(size, focal) }
+    }
+}
+
+/// Whether a photo shows all that an eye at its place does.
+fn fills(photo: &Camera, eye: &Camera) -> bool {
+    eye.lens
+        .edges()
+        .as_flattened()
+        .iter()
+        .all(|point| photo.sees(eye.scene_from_camera * point.extend(1.0)).is_some())
 }
 
 impl Viewpoint {
     /// Undistorts and rectifies a pair, cropped to what both photos fill. Nothing if they do not overlap.
+    ///
+    /// Rows run from the left camera to the right one, so a level pair is upright however its photos are stored.
     pub fn of_pair(capture: &Capture, pair: &Pair) -> Option<Self> {
+        /// A crop is never tighter than this many times the photo's focal length.
+        const MOST_ZOOM: f64 = 8.0;
+        const ZOOM_STEP: f64 = 1.1;
         let [left, right] = [pair.left, pair.right].map(|view| capture.views[view].camera);
         let across = (right.centre() - left.centre()).try_normalize()?;
         let forward = (left.forward() + right.forward()).reject_from_normalized(across).try_normalize()?;
@@ -50,21 +86,43 @@ impl Viewpoint {
 
         let screen_depth = capture.depths(pair.left).subject;
         let disparity = DVec2::X * pair.baseline(capture) / screen_depth;
-        let [left_low, left_high] = filled_rectangle(&left, rotation);
-        let [right_low, right_high] = filled_rectangle(&right, rotation).map(|corner| corner + disparity);
-        let lens = cropped_to([left_low.max(right_low), left_high.min(right_high)], &left.lens)?;
-        let eye = Camera { lens, scene_from_camera: Rigid::new(rotation, left.centre()) };
-        let eyes = [eye, beside(&eye, pair.baseline(capture), screen_depth)];
-        let row_error = row_error::measure([&capture.views[pair.left], &capture.views[pair.right]], &eyes);
-        Some(Self { eyes, photos: [Some(pair.left), Some(pair.right)], screen_depth, row_error })
+        let [of_left, of_right] = [&left, &right].map(|photo| Rectangle::inside(photo, rotation));
+        let shared = Rectangle {
+            low: of_left.low.max(of_right.low + disparity),
+            high: of_left.high.min(of_right.high + disparity),
+        };
+        let photo = up::turned_toward(&left, across).lens;
+        let eyes_at = |focal: f64| {
+            let lens = shared.lens(photo.size, focal);
+            let eye = Camera { lens, scene_from_camera: Rigid::new(rotation, left.centre()) };
+            [eye, beside(&eye, pair.baseline(capture), screen_depth)]
+        };
+        // That rectangle is needlessly small where the photos are rolled against the baseline, so the crop is widened
+        // for as long as they fill it.
+        let certain = shared.least_focal(photo.size);
+        let tightest = certain.unwrap_or(MOST_ZOOM * photo.focal.x);
+        let wider = (1..100).map(|step| tightest / ZOOM_STEP.powi(step));
+        let is_filled = |&focal: &f64| {
+            [&left, &right].into_iter().zip(&eyes_at(focal)).all(|(photo, eye)| fills(photo, eye))
+        };
+        let eyes = eyes_at(wider.take_while(is_filled).last().or(certain)?);
+        Some(Self {
+            eyes,
+            photos: [Some(pair.left), Some(pair.right)],
+            screen_depth,
+            row_error: row_error::measure([&capture.views[pair.left], &capture.views[pair.right]], &eyes),
+            is_too_wide: !pair.is_comfortable(capture),
+        })
     }
 
-    /// One undistorted photo for the left eye. The right eye has none, so it sees the lumigraph.
+    /// One undistorted, upright photo for the left eye. The right eye has none, so it sees the lumigraph.
     pub fn of_photo(capture: &Capture, view: usize, baseline: f64) -> Self {
-        let photo = capture.views[view].camera;
-        let lens = cropped_to(filled_rectangle(&photo, photo.scene_from_camera.rotation), &photo.lens);
-        let eye =
-            Camera { lens: lens.unwrap_or(Lens { distortion: Distortion::None, ..photo.lens }), ..photo };
+        let photo = &capture.views[view].camera;
+        let mut eye = up::upright(photo, capture.up);
+        let filled = Rectangle::inside(photo, eye.scene_from_camera.rotation);
+        if let Some(focal) = filled.least_focal(eye.lens.size) {
+            eye.lens = filled.lens(eye.lens.size, focal);
+        }
         Self::with_left_eye(eye, capture, view, baseline)
     }
 
@@ -80,13 +138,14 @@ impl Viewpoint {
             photos: [Some(view), None],
             screen_depth,
             row_error: RowError::default(),
+            is_too_wide: false,
         }
     }
 
     /// Two eyes either side of a camera, with no photos. With a baseline of 0 both are that camera.
     pub fn around(camera: &Camera, baseline: f64, screen_depth: f64) -> Self {
         let eyes = [-0.5, 0.5].map(|side| beside(camera, side * baseline, screen_depth));
-        Self { eyes, photos: [None; 2], screen_depth, row_error: RowError::default() }
+        Self { eyes, photos: [None; 2], screen_depth, row_error: RowError::default(), is_too_wide: false }
     }
 
     /// The camera halfway between the eyes.
@@ -124,6 +183,7 @@ mod tests {
     use glam::{EulerRot, dvec3};
 
     use super::*;
+    use crate::geometry::Distortion;
     use crate::testing::capture_from;
 
     #[test]

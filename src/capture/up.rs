@@ -1,8 +1,13 @@
-//! The scene's up axis, from the way people hold cameras.
+//! The scene's up axis, from the way people hold cameras, and which way is then up in a photo.
 
-use glam::{DMat3, DVec3};
+use std::f64::consts::FRAC_PI_2;
 
-use crate::geometry::Camera;
+use glam::{DMat3, DQuat, DVec3, Vec2Swizzles};
+
+use crate::geometry::{Camera, Lens};
+
+/// A camera that looks within this angle of straight up or down has no horizon to be level with.
+const STEEP: f64 = 20f64.to_radians();
 
 /// People tilt a camera freely but keep its rows level, so up is the direction at right angles to every
 /// camera's x axis. When all face one way that leaves a whole plane, and the mean top of the photos decides.
@@ -19,12 +24,38 @@ pub(super) fn estimate<'a>(cameras: impl ExactSizeIterator<Item = &'a Camera>) -
     (scatter.inverse() * top).normalize_or(DVec3::NEG_Y)
 }
 
+/// The level direction to a camera's right, however it was held and its photo stored. With no horizon, it is the
+/// direction of the rows.
+pub(super) fn level_right(camera: &Camera, up: DVec3) -> DVec3 {
+    let (right, sine) = camera.forward().cross(up).normalize_and_length();
+    if sine > STEEP.sin() { right } else { camera.right() }
+}
+
+/// A centred pinhole at a photo's place, turned by quarter turns until its rows run most nearly toward `right`. It has
+/// the photo's size and focal lengths, which change sides as it turns.
+pub(super) fn turned_toward(photo: &Camera, right: DVec3) -> Camera {
+    let quarter_turns = (right.dot(photo.down()).atan2(right.dot(photo.right())) / FRAC_PI_2).round();
+    let Lens { size, focal, .. } = photo.lens;
+    let mut turned = *photo;
+    turned.scene_from_camera.rotation *= DQuat::from_rotation_z(quarter_turns * FRAC_PI_2);
+    turned.lens = match quarter_turns.abs() == 1.0 {
+        true => Lens { focal: focal.yx(), ..Lens::pinhole(size.yx(), 1.0) },
+        false => Lens { focal, ..Lens::pinhole(size, 1.0) },
+    };
+    turned
+}
+
+/// The same, as nearly upright as quarter turns make it.
+pub(super) fn upright(photo: &Camera, up: DVec3) -> Camera {
+    turned_toward(photo, level_right(photo, up))
+}
+
 #[cfg(test)]
 mod tests {
-    use glam::{DQuat, UVec2};
+    use glam::UVec2;
 
     use super::*;
-    use crate::geometry::{Lens, Rigid};
+    use crate::geometry::Rigid;
 
     #[test]
     fn a_quarter_orbit_that_looks_down_still_finds_up() {

@@ -62,7 +62,7 @@ impl Demo {
             let Source::Live(address) = stream.source() else { unreachable!("a live source stays live") };
             let server = Server::start(demo.take.clone(), address, replay)?;
             (options.tracking, options.pair, options.frames) = (Some(stream), demo.pair, self.frames);
-            (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
+            self.eyes.apply(&mut options);
             Ok((options, server))
         };
         let mut interrupted = catch_interrupt()?;

@@ -9,6 +9,7 @@ use vergence::calibration::{RigCalibration, read_lens};
 use vergence::project::{ImportReport, Tracked, import, import_footage};
 use vergence::tracking::Take;
 
+use super::pairs::review_pairs;
 use super::source::{Assumptions, Rigs};
 use super::{Console, values};
 
@@ -65,15 +66,22 @@ impl Import {
     }
 
     pub fn run(self, console: &Console) -> Result<()> {
-        let ImportReport { project, skipped, too_fast, time_offset, .. } = self.import(console)?;
+        let ImportReport { project, skipped, too_fast, time_offset, video_frames, .. } =
+            self.import(console)?;
         skipped
             .iter()
             .take(MOST_NAMED)
             .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
         let (views, points, pairs) =
             (project.capture.views.len(), project.capture.points.len(), project.pairs.len());
+        if let Some(frames) = video_frames.filter(|&frames| frames > views + skipped.len()) {
+            console.note(format_args!(
+                "took {} of the video's {frames} frames; the others are blurred, or too like their neighbours to be needed",
+                views + skipped.len()
+            ));
+        }
         let mut json = json!({
-            "views": views, "points": points,
+            "views": views, "points": points, "pairs": pairs, "too_wide": review_pairs(console, &project),
             "skipped": skipped.iter().map(|photo| &photo.name).collect::<Vec<_>>(),
         });
         let mut text = format!(

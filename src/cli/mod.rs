@@ -8,6 +8,7 @@ mod doctor;
 mod import;
 mod impossible;
 mod lumigraph;
+mod pairs;
 mod project;
 mod proxy;
 mod render;
@@ -46,7 +47,7 @@ enum Command {
     Info(project::Info),
     Export(project::Export),
     Scale(project::Scale),
-    Pairs(project::Pairs),
+    Pairs(pairs::Pairs),
     Open(station::Open),
     Edit(station::Edit),
     Render(render::Render),

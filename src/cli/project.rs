@@ -1,4 +1,4 @@
-//! `info`, `export`, `scale` and `pairs`.
+//! `info`, `export` and `scale`.
 
 use std::path::PathBuf;
 
@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
-use vergence::capture::{Capture, Pair, choose_pairs};
+use vergence::capture::Capture;
 use vergence::formats::write_poses;
 use vergence::project::{Project, ProjectWriter};
 
+use super::pairs::pairs_as_json;
 use super::proxy::counts;
 use super::{Console, values};
 
@@ -147,72 +148,4 @@ impl Scale {
         console.suggest("pairs", &self.project, "");
         Ok(())
     }
-}
-
-/// Choose the stereo pairs
-#[derive(Args)]
-#[command(after_help = "Example:\n  vergence pairs street --baseline 74mm")]
-pub struct Pairs {
-    /// The project's folder
-    project: PathBuf,
-    /// The eye distance to aim for [default: 64mm once scaled; before, a thirtieth of the near depth]
-    #[arg(long, value_name = "L", value_parser = values::length)]
-    baseline: Option<f64>,
-}
-
-impl Pairs {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let mut project = ProjectWriter::open(&self.project)?;
-        if self.baseline.is_some() && !project.is_metric {
-            console.note(
-                "the project is not scaled, so its units are taken to be metres; `vergence scale` sets them",
-            );
-        }
-        let baseline = self.baseline.unwrap_or_else(|| project.default_baseline());
-        match choose_pairs(&project.capture, baseline) {
-            Ok(pairs) => project.set_pairs(pairs)?,
-            Err(reason) => {
-                console.note(format_args!("no stereo pairs: {reason}"));
-                let sequel = match project.pairs.len() {
-                    0 => "the second eye will come from the lumigraph".into(),
-                    count => format!("the project keeps the {count} that it had"),
-                };
-                return console.report(
-                    json!({"pairs": [], "reason": reason.to_string()}),
-                    format_args!("0 pairs; {sequel}"),
-                );
-            }
-        }
-        let name = |view: usize| &project.capture.views[view].name;
-        let row = |(index, pair): (usize, &Pair)| {
-            format!(
-                "{index:4}  {:8.4}  {:5.2}  {}  {}\n",
-                pair.baseline(&project.capture),
-                pair.grade,
-                name(pair.left),
-                name(pair.right)
-            )
-        };
-        let rows: String = project.pairs.iter().enumerate().map(row).collect();
-        console.report(
-            json!({"pairs": pairs_as_json(&project)}),
-            format_args!(
-                "pair  baseline  grade  left, right\n{rows}{} pairs, aiming for {baseline:.4}",
-                project.pairs.len()
-            ),
-        )?;
-        console.suggest("open", &self.project, "--stereo anaglyph");
-        Ok(())
-    }
-}
-
-fn pairs_as_json(project: &Project) -> Value {
-    let (capture, name) = (&project.capture, |view: usize| &project.capture.views[view].name);
-    let pair = |pair: &Pair| {
-        json!({
-            "left": name(pair.left), "right": name(pair.right), "baseline": pair.baseline(capture),
-            "grade": pair.grade,
-        })
-    };
-    project.pairs.iter().map(pair).collect()
 }

@@ -12,6 +12,7 @@ use vergence::display::Offscreen;
 use vergence::formats::{Reconstruction, is_video, write_picture, write_video};
 use vergence::project::Project;
 use vergence::render::{Frame, Show, Stereo};
+use vergence::station;
 
 use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::staging::Staging;
@@ -74,10 +75,27 @@ pub struct Render {
 pub struct Eyes {
     /// How the two eyes share the picture [default: mono]
     #[arg(long, value_name = "MODE", value_parser = values::stereo())]
-    pub stereo: Option<Stereo>,
+    stereo: Option<Stereo>,
     /// Put each eye's picture where the other's would be
     #[arg(long)]
-    pub swap_eyes: bool,
+    swap_eyes: bool,
+    /// What the right eye sees at a stereo pair; the lumigraph is drawn at a comfortable distance
+    #[arg(long, value_name = "SOURCE", default_value = "photo")]
+    second_eye: SecondEye,
+}
+
+impl Eyes {
+    pub fn apply(&self, options: &mut station::Options) {
+        options.stereo = self.stereo;
+        options.swap_eyes = self.swap_eyes;
+        options.lumigraph_eye = self.second_eye == SecondEye::Lumigraph;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum SecondEye {
+    Photo,
+    Lumigraph,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -148,6 +166,11 @@ impl Render {
                     has_photo,
                     "no photo was taken from there; use --view or --pair, or --show lumigraph"
                 );
+                if !has_proxy && self.eyes.second_eye == SecondEye::Lumigraph {
+                    console.note(
+                        "there is no proxy, so the second eye sees a flat scene; run `vergence proxy auto`",
+                    );
+                }
                 Show::Photos
             }
             Picture::Lumigraph => {
@@ -186,8 +209,9 @@ impl Render {
             let shot = |view: &vergence::formats::View| {
                 let stem =
                     Path::new(&view.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                // On Windows and macOS, names that differ only in case are one file.
                 ensure!(
-                    stems.insert(stem.clone()),
+                    stems.insert(stem.to_lowercase()),
                     "two cameras of {} would both be written to {stem}.png",
                     poses.display()
                 );
@@ -227,6 +251,10 @@ impl Render {
             project.own_viewpoint(None)
         } else {
             Viewpoint::around(&project.own_viewpoint(self.size).middle(), baseline, project.distance())
+        };
+        let viewpoint = match (viewpoint.photos, self.eyes.second_eye) {
+            ([Some(left), Some(_)], SecondEye::Lumigraph) => project.with_lumigraph_eye(left),
+            _ => viewpoint,
         };
         Ok(vec![(viewpoint, self.output.clone())])
     }

@@ -65,7 +65,7 @@ pub struct Open {
 impl Open {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut options = Options::default();
-        (options.stereo, options.swap_eyes) = (self.eyes.stereo, self.eyes.swap_eyes);
+        self.eyes.apply(&mut options);
         (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
         (options.monitors, options.mirror) = (self.monitor, self.mirror);
         (options.headset, options.walk) = (self.headset, self.walk);

@@ -61,6 +61,8 @@ pub enum Command {
     Browse(isize),
     /// Goes to a viewpoint, counted from 0.
     GoTo(usize),
+    /// Browses every photo, with the right eye drawn from the lumigraph at a comfortable distance; or the pairs again.
+    SecondEye,
     /// Passed on to the station.
     View(Control),
 }

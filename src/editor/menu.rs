@@ -85,13 +85,14 @@ static TRIM: Ring = &[
 static SCREEN: Ring = &[
     ("Push back", view(Control::Converge(2))),
     ("Stereo mode", view(Control::NextStereo)),
-    ("Swap eyes", view(Control::SwapEyes)),
+    ("Eyes…", Opens(EYES)),
     ("Test card", view(Control::TestCard)),
     ("Pull forward", view(Control::Converge(-2))),
     ("Full screen", view(Control::FullScreen)),
     ("Recentre", view(Control::Recentre)),
     ("Help", view(Control::Help)),
 ];
+static EYES: Ring = &[("Swap eyes", view(Control::SwapEyes)), ("Second eye", Does(Command::SecondEye))];
 
 #[derive(Debug)]
 pub(crate) struct Menu {

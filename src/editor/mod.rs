@@ -57,6 +57,8 @@ pub struct Editor {
     selection: Vec<u32>,
     survey: Survey,
     viewpoints: Vec<Viewpoint>,
+    /// What [`Command::SecondEye`] exchanges those for: the single photos, or the pairs. Empty if there are no pairs.
+    other_viewpoints: Vec<Viewpoint>,
     current: usize,
     /// What the modeler sees instead, while walking.
     walking: Option<Viewpoint>,
@@ -86,6 +88,7 @@ impl Editor {
             selection: vec![],
             survey: Survey::new(capture.into()),
             viewpoints,
+            other_viewpoints: vec![],
             current: 0,
             walking: None,
             gesture: None,
@@ -102,6 +105,11 @@ impl Editor {
             controls: vec![],
             message: String::new(),
         }
+    }
+
+    /// Offers these in place of the pairs.
+    pub(crate) fn with_single_photos(self, other_viewpoints: Vec<Viewpoint>) -> Self {
+        Self { other_viewpoints, ..self }
     }
 
     /// Acts on the next state of the hands.
@@ -230,6 +238,25 @@ impl Editor {
             self.current = viewpoint;
             self.attend();
         }
+    }
+
+    /// Goes from the pairs to the single photos or back, and stays as nearly in place as it can.
+    fn switch_second_eye(&mut self) {
+        let here = *self.current_pair();
+        let gap =
+            |index: usize| self.other_viewpoints[index].eyes[0].unlikeness(&here.eyes[0], here.screen_depth);
+        let same_photo = self.other_viewpoints.iter().position(|other| other.photos[0] == here.photos[0]);
+        let nearest = || (0..self.other_viewpoints.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        let Some(index) = same_photo.or_else(nearest) else {
+            return self.say("There are no stereo pairs to switch to");
+        };
+        std::mem::swap(&mut self.viewpoints, &mut self.other_viewpoints);
+        self.current = index;
+        self.attend();
+        self.say(match self.current_pair().photos[1] {
+            Some(_) => "The right eye sees its own photo",
+            None => "The right eye sees the lumigraph, which is only as true as the proxy",
+        });
     }
 
     fn say(&mut self, message: &str) {

@@ -23,6 +23,7 @@ impl Editor {
         match command {
             Browse(steps) => self.browse(self.current, steps),
             GoTo(viewpoint) => self.go_to(viewpoint),
+            SecondEye => self.switch_second_eye(),
             View(control) => self.controls.push(control),
             Axis(axis) => self.hold_to_axis(axis.into()),
             Confirm => self.confirm(),

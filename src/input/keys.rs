@@ -24,6 +24,7 @@ pub(crate) fn command_for(key: &Key, modifiers: ModifiersState, has_tool: bool) 
             "a" if shift => Menu,
             "a" if alt => Cancel,
             "a" => SelectAll,
+            "b" => SecondEye,
             "c" => View(Control::Loupe),
             "d" if shift => Begin(Tool::Duplicate),
             "d" => View(Control::Discarded),

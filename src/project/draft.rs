@@ -5,7 +5,7 @@ use tempfile::TempDir;
 
 use super::writer::write_whole;
 use super::{Error, Folder, PHOTOS, Project};
-use crate::capture::{Capture, choose_pairs};
+use crate::capture::{Capture, fit_pairs};
 use crate::formats::{self, Point, View};
 use crate::geometry::Mesh;
 
@@ -75,7 +75,7 @@ impl Draft {
         let capture = Capture::new(views, points, self.destination.join(PHOTOS));
         let mut project = Project::of(capture, Mesh::default());
         adjust(&mut project);
-        project.pairs = choose_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
+        project.pairs = fit_pairs(&project.capture, project.default_baseline()).unwrap_or_default();
         self.store(&project).map(|()| project)
     }
 

@@ -88,5 +88,11 @@ pub fn import_footage(
     let up = tracked.take.frames[0].up.to_z_up().inverse() * glam::DVec3::Z;
     let project = draft
         .finish(views, vec![], |project| (project.capture.up, project.is_metric) = (up.round(), true))?;
-    Ok(ImportReport { project, skipped, too_fast, time_offset: Some(footage.offset) })
+    Ok(ImportReport {
+        project,
+        skipped,
+        too_fast,
+        time_offset: Some(footage.offset),
+        video_frames: Some(source.times.len()),
+    })
 }

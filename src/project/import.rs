@@ -24,6 +24,8 @@ pub struct ImportReport {
     pub too_fast: Vec<String>,
     /// For tracked footage: video time + this = tracker time.
     pub time_offset: Option<f64>,
+    /// For a video, how many frames it had before it was thinned.
+    pub video_frames: Option<usize>,
 }
 
 /// A photo that was left out of a project.
@@ -95,6 +97,7 @@ pub(super) fn assemble(
         skipped,
         too_fast: vec![],
         time_offset: None,
+        video_frames: None,
     })
 }
 

@@ -142,6 +142,12 @@ impl Project {
     }
 
     pub(crate) fn editor_of(&self, proxy: Proxy) -> Editor {
-        Editor::new(proxy, self.capture.clone(), self.viewpoints(), self.is_metric)
+        let editor = Editor::new(proxy, self.capture.clone(), self.viewpoints(), self.is_metric);
+        if self.pairs.is_empty() {
+            return editor;
+        }
+        editor.with_single_photos(
+            (0..self.capture.views.len()).map(|view| self.with_lumigraph_eye(view)).collect(),
+        )
     }
 }

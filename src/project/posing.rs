@@ -54,11 +54,11 @@ impl Workshop {
         Ok(Self { lock: Folder::new(&path).lock()?, path })
     }
 
-    /// Stores a video's keyframes, unless that was done.
-    fn take_frames(&self, video: &Path, progress: Progress) -> Result<(), formats::Error> {
+    /// Stores a video's keyframes, unless that was done. Returns how many frames it has in all.
+    fn take_frames(&self, video: &Path, progress: Progress) -> Result<usize, formats::Error> {
         let done = self.path.join("frames.done");
-        if done.exists() {
-            return Ok(());
+        if let Some(count) = fs::read_to_string(&done).ok().and_then(|count| count.parse().ok()) {
+            return Ok(count);
         }
         let video = Video::open(video)?;
         let step = steps(progress, "Watching the video", video.times.len());
@@ -74,7 +74,8 @@ impl Workshop {
         frames.par_bridge().try_for_each(|(index, frame)| {
             write_picture(&self.path.join(PHOTOS).join(frame_name(index)), &frame?).map(|()| step())
         })?;
-        file::replace(&done, |_| Ok(()))
+        file::replace(&done, |out| write!(out, "{}", video.times.len()))?;
+        Ok(video.times.len())
     }
 
     fn close(self) {
@@ -106,18 +107,19 @@ pub(super) fn import(source: &Path, destination: &Path, progress: Progress) -> R
     let workshop = Workshop::open(draft.destination(), &sources)?;
     let own = workshop.path.join(PHOTOS);
     let folder = given.as_ref().unwrap_or(&own);
-    if given.is_none()
-        && let Err(error) = workshop.take_frames(source, progress)
-    {
-        workshop.close();
-        return Err(error.into());
-    }
+    let video_frames = match given.is_none().then(|| workshop.take_frames(source, progress)).transpose() {
+        Ok(count) => count,
+        Err(error) => {
+            workshop.close();
+            return Err(error.into());
+        }
+    };
     let outcome = pose(&colmap, &workshop, folder, progress)
         .and_then(|(model, skipped)| assemble(draft, model, folder, skipped, progress));
     if matches!(outcome, Ok(_) | Err(Error::Posing(_))) {
         workshop.close();
     }
-    outcome
+    outcome.map(|report| ImportReport { video_frames, ..report })
 }
 
 fn pose(

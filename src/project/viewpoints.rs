@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3, UVec2};
 
 use super::Project;
-use crate::capture::{EYE_DISTANCE, Viewpoint, comfortable_baseline};
+use crate::capture::{EYE_DISTANCE, IDEAL_DISPARITY_RANGE, Viewpoint, comfortable_baseline};
 use crate::geometry::{Camera, Lens, Rigid};
 use crate::proxy::Home;
 
@@ -82,6 +82,17 @@ impl Project {
                 viewpoints[viewpoints.len() / 2]
             }
         }
+    }
+
+    /// A view's photo for the left eye, and the lumigraph for the right, at a distance that is comfortable however far
+    /// apart the photos were taken.
+    ///
+    /// # Panics
+    /// If the project has no such view.
+    pub fn with_lumigraph_eye(&self, view: usize) -> Viewpoint {
+        let comfortable = self.capture.depths(view).near * IDEAL_DISPARITY_RANGE;
+        let baseline = if self.is_metric { comfortable.min(EYE_DISTANCE) } else { comfortable };
+        Viewpoint::of_photo(&self.capture, view, baseline)
     }
 
     /// What the modeler browses: the stereo pairs, the single photos of a capture with none, or with no photos a ring

@@ -16,6 +16,7 @@ W O C\twireframe, points, loupe
 , . D\tkeep less, more; show what is discarded
 I\tillusions; with Shift, keep the view in range
 Tab\tfly through the lumigraph
+B\tsecond eye: a photo, or the lumigraph
 F5 F6 F7\tstereo mode, swap eyes, test card
 H\thide this help";
 

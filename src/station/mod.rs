@@ -61,6 +61,8 @@ pub struct Options {
     pub monitors: Vec<String>,
     /// Whether the eyes start swapped.
     pub swap_eyes: bool,
+    /// Whether the right eye starts with the lumigraph, even where there are stereo pairs.
+    pub lumigraph_eye: bool,
     /// Whether to use a headset, and not a window.
     pub headset: bool,
     /// Whether to begin moving freely inside the lumigraph, and not at a pair.

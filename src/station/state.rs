@@ -16,7 +16,10 @@ pub(super) struct Station {
 impl Station {
     pub fn begin(writer: ProjectWriter, options: &mut Options) -> Result<Self, Error> {
         let project = Project::clone(&writer);
-        let session = Session::begin(writer, options.pair, options.record.as_deref())?;
+        let mut session = Session::begin(writer, options.pair, options.record.as_deref())?;
+        if options.lumigraph_eye && !project.pairs.is_empty() {
+            session.command(Command::SecondEye);
+        }
         let trimming = Trimming::new(&project, session.editor.proxy(), options.keep)?;
         let mut view = View::new(&project, options, trimming);
         if options.walk {
@@ -78,6 +81,7 @@ impl Station {
         let lines = [
             self.session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
             remark,
+            self.view.wide_pair(editor),
             self.tracker.as_ref().filter(|_| !self.view.is_in_headset).and_then(Tracker::status),
             (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
             Some(self.view.prompt.as_ref().map_or_else(message, |prompt| prompt.line()))

@@ -42,7 +42,6 @@ pub(super) struct View {
     pub help: bool,
     test_card: bool,
     pub up: DVec3,
-    has_pairs: bool,
     has_photos: bool,
     pub trimming: Trimming,
     discarded: bool,
@@ -72,7 +71,6 @@ impl View {
             help: true,
             test_card: false,
             up: project.capture.up,
-            has_pairs: !project.pairs.is_empty(),
             has_photos: project.capture.has_photos(),
         }
     }
@@ -153,10 +151,19 @@ impl View {
         })
     }
 
+    /// A warning if both eyes see photos that were taken too far apart.
+    pub fn wide_pair(&self, editor: &Editor) -> Option<String> {
+        let is_at_pair = self.flight.is_none() && !self.is_walking;
+        let remedy = if self.is_in_headset { "View, Screen, Eyes, Second eye" } else { "B" };
+        (is_at_pair && self.stereo.has_both_eyes() && editor.current_pair().is_too_wide).then(|| {
+            format!("WIDE PAIR\thard to fuse in comfort; {remedy} takes the right eye from the lumigraph")
+        })
+    }
+
     /// The line that says where the modeler is.
     pub fn summary(&self, editor: &Editor) -> String {
         let ((index, count), mesh) = (editor.position(), editor.proxy().mesh());
-        let place = match (&self.flight, self.has_pairs) {
+        let place = match (&self.flight, editor.current_pair().photos[1].is_some()) {
             (Some(_), _) => "flying".to_owned(),
             _ if self.is_walking => "walking".to_owned(),
             _ if !self.has_photos => format!("view {index} of 0-{}", count - 1),

@@ -26,7 +26,9 @@ fn import_keeps_the_coordinates_and_scale_changes_them_all() {
     assert_eq!(pairs[0], json!({"left": "0.png", "right": "2.png", "baseline": 0.125, "grade": 1.0}));
     assert_eq!(sandbox.run("scale p --between 100 101 --distance 1m")["factor"], 4.0);
     assert_eq!(Project::open(&sandbox.path("p")).unwrap().proxy.vertices[0], dvec3(-8.0, -6.0, 8.0));
-    assert!(sandbox.run("pairs p")["reason"].as_str().unwrap().contains("typically 0.250 apart"));
+    assert!(
+        sandbox.run("pairs p --baseline 64mm")["reason"].as_str().unwrap().contains("typically 0.250 apart")
+    );
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod lumigraph;
 mod manual;
 mod mock;
 mod monado;
+mod pairs;
 mod pose_files;
 mod posing;
 mod props;

@@ -42,7 +42,7 @@ fn colmap_models_reproject_as_a_separate_reader_found() {
 #[ignore = "needs ../shared/data"]
 fn the_surveyed_church_stands_upright_and_has_no_pairs() {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("import {} p", shared("scenes/church-facade")));
+    assert_eq!(sandbox.run(&format!("import {} p", shared("scenes/church-facade")))["pairs"], 0);
     let up: DVec3 = parse(&sandbox.run("info p")["up"]);
     assert!(up.angle_between(DVec3::NEG_Z).to_degrees() < 3.0, "{up}");
     assert_eq!(sandbox.run("pairs p --baseline 74mm")["pairs"].as_array().unwrap().len(), 0);
