@@ -30,8 +30,18 @@ pub fn recording(bytes: Vec<u8>) -> String {
     tcp(move |_, socket| say(socket, &bytes))
 }
 
-/// A NatNet server that sends its frames when first asked for its models.
-pub fn natnet(mut info: Vec<u8>, models: Vec<u8>, mut frames: Vec<Vec<u8>>, multicast: bool) -> String {
+/// A NatNet server that sends its frames when first asked for its models. It runs at 120 Hz, and knows no other setting.
+pub fn natnet(info: Vec<u8>, models: Vec<u8>, frames: Vec<Vec<u8>>, multicast: bool) -> String {
+    natnet_with_settings(info, models, frames, multicast, vec![("FrameRate", 120f32.to_le_bytes())])
+}
+
+pub fn natnet_with_settings(
+    mut info: Vec<u8>,
+    models: Vec<u8>,
+    mut frames: Vec<Vec<u8>>,
+    multicast: bool,
+    settings: Vec<(&'static str, [u8; 4])>,
+) -> String {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     let (address, data_port) = (socket.local_addr().unwrap(), crate::harness::free_udp_port());
     // The group is served on the loopback interface with no hops, so nothing leaves this machine.
@@ -46,7 +56,10 @@ pub fn natnet(mut info: Vec<u8>, models: Vec<u8>, mut frames: Vec<Vec<u8>>, mult
             let reply = |bytes: &[u8]| drop(socket.send_to(bytes, client));
             match request[0] {
                 0 => reply(&info),
-                2 => reply(&[&[3, 0, 4, 0], &120f32.to_le_bytes()[..]].concat()),
+                2 => match settings.iter().find(|(name, _)| request[4..].starts_with(name.as_bytes())) {
+                    Some((_, value)) => reply(&[[3, 0, 4, 0], *value].concat()),
+                    None => reply(&[100, 0, 0, 0]),
+                },
                 4 => {
                     reply(&models);
                     for frame in frames.drain(..) {

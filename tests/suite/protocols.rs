@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use vergence::geometry::Rigid;
 use vergence::tracking::Up;
 
-use crate::harness::{Sandbox, parse, shared, shared_bytes};
+use crate::harness::{Sandbox, json_lines, parse, shared, shared_bytes};
 use crate::mock;
 use crate::tracking::assert_pose;
 
@@ -235,5 +235,72 @@ fn natnet_is_read_from_2_5_to_4_2_and_another_versions_frame_is_an_error() {
         mismatches.map(|(major, minor, frame)| mock::open(&unicast(major, minor, &no_models, &natnet(frame))))
     {
         assert!(mock::next_frame(&stream).unwrap_err().to_string().contains("the version that it announced"));
+    }
+}
+
+/// A frame of NatNet 4.x, built from the vendor's layout: one body at (500, 250, 1500), and then `later_sections`.
+fn natnet_4_frame(later_sections: &[u8], has_precision_time: bool) -> Vec<u8> {
+    let section = |count: u32, entries: &[u8]| {
+        [&count.to_le_bytes(), &(entries.len() as u32).to_le_bytes(), entries].concat()
+    };
+    let pose_and_error = [500f32, 250.0, 1500.0, 0.0, 0.0, 0.0, 1.0, 0.5].map(f32::to_le_bytes).concat();
+    let body = [&7u32.to_le_bytes(), &pose_and_error[..], &[1, 0]].concat();
+    let payload = [
+        9u32.to_le_bytes().into(),
+        section(0, &[]).repeat(2),
+        section(1, &body),
+        section(0, &[]).repeat(5),
+        later_sections.into(),
+        vec![0; 8],
+        2.5f64.to_le_bytes().into(),
+        vec![1; if has_precision_time { 32 } else { 24 }],
+        vec![0; 6],
+    ]
+    .concat();
+    [&[7, 0], &(payload.len() as u16).to_le_bytes(), &payload[..]].concat()
+}
+
+/// What `track watch` prints of a Motive 4.4 that sends one frame, and what it says about that.
+fn watch_motive(frame: Vec<u8>, settings: Vec<(&'static str, [u8; 4])>, flags: &str) -> (Value, String) {
+    let info = [&[1, 0, 23, 1][..], &[0; 260], &[4, 4, 0, 0], &[0; 15]].concat();
+    let url = mock::natnet_with_settings(info, vec![5, 0, 4, 0, 0, 0, 0, 0], vec![frame], false, settings);
+    let output =
+        Sandbox::new().command(&format!("track watch {url} --frames 1 --json {flags}")).output().unwrap();
+    (json_lines(&output).remove(0), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn motive_is_asked_for_its_up_axis_and_its_units() {
+    let frame = || natnet_4_frame(&[], true);
+    let settings = || {
+        vec![
+            ("FrameRate", 240f32.to_le_bytes()),
+            ("UpAxis", 2u32.to_le_bytes()),
+            ("UnitsToMillimeters", 1f32.to_le_bytes()),
+        ]
+    };
+    let (seen, notes) = watch_motive(frame(), settings(), "");
+    assert_eq!(seen["bodies"]["Body7"]["position"], json!([0.5, 0.25, 1.5]));
+    assert!(seen["up"] == "z" && seen["rate_hz"] == 240.0 && !notes.contains("taking"), "{seen} {notes}");
+
+    let (seen, notes) = watch_motive(frame(), settings(), "--up y");
+    assert!(seen["up"] == "y" && notes.contains("says that Z is up"), "{seen} {notes}");
+    let (seen, notes) = watch_motive(frame(), vec![], "");
+    assert!(
+        seen["up"] == "y" && notes.contains("taking y") && notes.contains("taking metres"),
+        "{seen} {notes}"
+    );
+}
+
+#[test]
+fn the_sections_of_a_later_natnet_are_skipped() {
+    let full = [&[3, 0, 0, 0, 30, 0, 0, 0][..], &[0xab; 30]].concat();
+    let empty = vec![0; 8];
+    for sections in [full.clone(), empty.clone(), [full, empty].concat()] {
+        for has_precision_time in [false, true] {
+            let (seen, notes) = watch_motive(natnet_4_frame(&sections, has_precision_time), vec![], "");
+            assert!(seen["time_s"] == 2.5 && seen["bodies"]["Body7"]["position"][2] == 1500.0, "{seen}");
+            assert_eq!(notes.contains("those are skipped"), sections.len() > 8);
+        }
     }
 }

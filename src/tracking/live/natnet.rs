@@ -9,8 +9,8 @@ use tokio::net::UdpSocket;
 
 use super::{DATAGRAM, PROBE_PERIOD, SILENCE, TICK, with_room};
 use crate::tracking::queue::Feed;
-use crate::tracking::wire::natnet::{self, Message, Models, OLDEST, RawFrame, ServerInfo};
-use crate::tracking::{Assumptions, Up};
+use crate::tracking::wire::natnet::{self, Inquiry, Message, Models, OLDEST, RawFrame, ServerInfo, Settings};
+use crate::tracking::{Assumptions, Frame, Up};
 
 /// How long frames with unknown bodies wait for their names.
 const NAMING: Duration = Duration::from_millis(500);
@@ -20,9 +20,12 @@ struct Session<'a> {
     assumed: Assumptions,
     info: Option<ServerInfo>,
     models: Models,
-    rate: Option<f64>,
+    inquiry: Inquiry,
+    /// What the user was last told that the frames are read by.
+    announced: Option<Settings>,
+    has_skipped_sections: bool,
     to_send: Vec<Vec<u8>>,
-    /// When the definitions were asked for, if they have not come; and the frames that wait for them.
+    /// When the definitions were asked for, if they have not come; and the frames that wait for them or for the settings.
     awaiting: Option<Instant>,
     unnamed: Vec<RawFrame>,
     /// Whether the definitions that came lack a body, so that waiting for them again would only add delay.
@@ -74,9 +77,9 @@ pub(super) async fn receive(server: SocketAddr, assumed: Assumptions, feed: &mut
                 Err(_) => {}
             }
         }
-        if session.awaiting.is_some_and(|since| since.elapsed() > NAMING) {
-            session.release();
-        }
+        session.awaiting.take_if(|since| since.elapsed() > NAMING);
+        session.to_send.extend(session.inquiry.check_time(Instant::now()));
+        session.release();
         if last_probe.elapsed() > PROBE_PERIOD {
             session.probe()?;
             last_probe = Instant::now();
@@ -98,6 +101,8 @@ fn interface_toward(server: SocketAddr) -> io::Result<Ipv4Addr> {
 fn data_socket(info: ServerInfo, interface: Ipv4Addr) -> io::Result<UdpSocket> {
     let socket = Socket::new(Domain::IPV4, Type::DGRAM, None)?;
     socket.set_reuse_address(true)?;
+    #[cfg(target_os = "macos")]
+    socket.set_reuse_port(true)?;
     socket.bind(
         &SocketAddr::from((
             if info.group.is_some() { Ipv4Addr::UNSPECIFIED } else { interface },
@@ -116,7 +121,9 @@ impl<'a> Session<'a> {
             assumed,
             info: None,
             models: Models::default(),
-            rate: None,
+            inquiry: Inquiry::default(),
+            announced: None,
+            has_skipped_sections: false,
             to_send: vec![natnet::connect()],
             awaiting: None,
             unnamed: vec![],
@@ -139,10 +146,13 @@ impl<'a> Session<'a> {
             }
             (Ok(Message::ServerInfo(info)), _) => {
                 self.info = Some(info);
-                self.to_send.push(natnet::request_rate());
+                self.to_send.extend(self.inquiry.begin(Instant::now()));
                 self.ask_for_models();
             }
-            (Ok(Message::Rate(rate)), _) => self.rate = Some(rate),
+            (Ok(Message::Reply(reply)), _) => {
+                self.to_send.extend(self.inquiry.take_reply(reply, Instant::now()))
+            }
+            (Ok(Message::NotUnderstood), _) => self.to_send.extend(self.inquiry.skip(Instant::now())),
             (Ok(Message::Models(payload)), Some(version)) => {
                 match Models::decode(payload, version) {
                     Ok(models) => self.models = models,
@@ -150,7 +160,7 @@ impl<'a> Session<'a> {
                         format!("cannot read the server's names, so bodies go by number ({cause})")
                     }),
                 }
-                self.release();
+                self.awaiting = None;
             }
             (Ok(Message::Frame(payload)), Some(version @ (major, minor))) => {
                 match RawFrame::decode(payload, version) {
@@ -177,10 +187,11 @@ impl<'a> Session<'a> {
         if frame.models_changed || !(self.has_nameless || self.models.cover(&frame)) {
             self.ask_for_models();
         }
-        self.unnamed.push(frame);
-        if self.awaiting.is_none() {
-            self.release();
+        if frame.has_unknown_sections && !std::mem::replace(&mut self.has_skipped_sections, true) {
+            self.feed
+                .notify("the frames have kinds of data that are newer than this reader; those are skipped");
         }
+        self.unnamed.push(frame);
     }
 
     fn ask_for_models(&mut self) {
@@ -190,15 +201,38 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Passes the waiting frames on, once it is known how to read them.
     fn release(&mut self) {
-        self.awaiting = None;
-        for frame in self.unnamed.drain(..) {
-            self.has_nameless = !self.models.cover(&frame);
-            self.feed.push(self.models.name(
-                frame,
-                self.rate.or(self.assumed.rate),
-                self.assumed.up.unwrap_or(Up::Y),
-            ));
+        if self.unnamed.is_empty() || self.awaiting.is_some() || self.inquiry.is_open() {
+            return;
+        }
+        let settings = self.inquiry.settings;
+        if self.announced.replace(settings) != Some(settings) {
+            self.announce(settings);
+        }
+        let rate = settings.rate.or(self.assumed.rate);
+        let up = self.assumed.up.or(settings.up).unwrap_or(Up::Y);
+        for raw in self.unnamed.drain(..) {
+            self.has_nameless = !self.models.cover(&raw);
+            let mut frame = self.models.name(raw, rate, up);
+            scale(&mut frame, settings.metres_per_unit.unwrap_or(1.0));
+            self.feed.push(frame);
+        }
+    }
+
+    /// Tells of whatever is assumed and not taken from the server.
+    fn announce(&self, settings: Settings) {
+        match (settings.up, self.assumed.up) {
+            (None, None) => {
+                self.feed.notify("the server does not say which axis is up; taking y (--up sets it)")
+            }
+            (Some(said), Some(given)) if said != given => self
+                .feed
+                .notify(format!("the server says that {said:?} is up; taking {given:?}, as --up asks")),
+            _ => {}
+        }
+        if settings.metres_per_unit.is_none() {
+            self.feed.notify("the server names no known unit of length; taking metres");
         }
     }
 
@@ -223,4 +257,13 @@ impl<'a> Session<'a> {
         self.to_send.extend(self.has_nameless.then(natnet::request_models));
         Ok(())
     }
+}
+
+fn scale(frame: &mut Frame, factor: f64) {
+    for body in &mut frame.bodies {
+        body.pose.iter_mut().for_each(|pose| pose.translation *= factor);
+        body.residual.iter_mut().for_each(|residual| *residual *= factor);
+    }
+    let labelled = frame.markers.iter_mut().filter_map(|marker| marker.position.as_mut());
+    labelled.chain(&mut frame.unlabeled).for_each(|position| *position *= factor);
 }

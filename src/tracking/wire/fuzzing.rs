@@ -37,7 +37,7 @@ pub fn decode_everywhere(bytes: &[u8]) {
         vicon_udp::Assembler::new(100.0, Up::Z).push(number, bodies).for_each(drop);
     }
     let _ = natnet::decode(bytes);
-    for version in [(2, 5), (2, 9), (3, 0), (4, 0), (4, 2)] {
+    for version in [(2, 5), (2, 9), (3, 0), (4, 0), (4, 2), (4, 4)] {
         let models = Models::decode(Bytes::little_endian(bytes), version).unwrap_or_default();
         let _ =
             RawFrame::decode(Bytes::little_endian(bytes), version).map(|raw| models.name(raw, None, Up::Y));

@@ -12,6 +12,9 @@ const TRACKED: u16 = 1;
 const OCCLUDED: u16 = 1;
 const UNLABELED: u16 = 1 << 4;
 const MODELS_CHANGED: u16 = 1 << 1;
+/// The bytes that follow the last section in 4.x, without the precision time and with it.
+const SHORT_TRAILER: usize = 46;
+const LONG_TRAILER: usize = 54;
 
 #[derive(Default)]
 pub struct RawFrame {
@@ -23,6 +26,8 @@ pub struct RawFrame {
     pub(super) timestamp: Option<f64>,
     pub(super) timecode: Option<String>,
     pub models_changed: bool,
+    /// Whether it has kinds of data that are newer than this reader.
+    pub has_unknown_sections: bool,
 }
 
 pub(super) struct RawBody {
@@ -84,6 +89,17 @@ fn marker(bytes: &mut Bytes, version: Version) -> Result<RawMarker, Malformed> {
     })
 }
 
+/// Whether no section is left. An empty one is as long as the precision time, so length alone cannot always tell. A
+/// trailer does not begin with 16 zeros, since its time stamp is among them.
+fn is_at_trailer(bytes: &Bytes) -> bool {
+    let ahead = bytes.clone().take(16).unwrap_or_default();
+    match bytes.left() {
+        ..=SHORT_TRAILER => true,
+        LONG_TRAILER => ahead != [0; 16],
+        _ => false,
+    }
+}
+
 impl RawFrame {
     pub fn decode(mut payload: Bytes, version: Version) -> Result<Self, Malformed> {
         let bytes = &mut payload;
@@ -105,6 +121,13 @@ impl RawFrame {
             section(bytes, version, 8, |b| {
                 b.i32().and_then(|_| b.list(4, |b| b.list(4, Bytes::f32).map(drop)))
             })?;
+        }
+        // A later version may add sections, which state their sizes.
+        while version > (4, 2) && !is_at_trailer(bytes) {
+            let _count = bytes.u32()?;
+            let size = bytes.u32()?;
+            bytes.take(size as usize)?;
+            frame.has_unknown_sections |= size > 0;
         }
 
         if version < (3, 0) {

@@ -1,15 +1,17 @@
-//! OptiTrack NatNet 2.5 to 4.2: one message a datagram.
+//! OptiTrack NatNet 2.5 to 4.x: one message a datagram.
 //!
 //! A frame does not state its version, and read as another it can give plausible nonsense. So every frame must
 //! end exactly where its version says.
 
 mod frame;
 mod models;
+mod settings;
 
 use std::net::Ipv4Addr;
 
 pub use frame::RawFrame;
 pub use models::Models;
+pub use settings::{Inquiry, Settings};
 
 use crate::formats::Malformed;
 use crate::formats::bytes::Bytes;
@@ -39,7 +41,9 @@ pub struct ServerInfo {
 
 pub enum Message<'a> {
     ServerInfo(ServerInfo),
-    Rate(f64),
+    /// The value that a request asked for.
+    Reply([u8; 4]),
+    NotUnderstood,
     /// To be read once the version is known.
     Models(Bytes<'a>),
     Frame(Bytes<'a>),
@@ -67,14 +71,11 @@ pub fn decode(datagram: &[u8]) -> Result<Message<'_>, Malformed> {
             }
             Message::ServerInfo(info)
         }
-        RESPONSE => payload
-            .f32()
-            .ok()
-            .filter(|rate| length == 4 && (1.0..1e5).contains(rate))
-            .map_or(Message::Other, |rate| Message::Rate(rate.into())),
+        RESPONSE if length == 4 => Message::Reply(payload.u32()?.to_le_bytes()),
         MODELS => Message::Models(payload),
         FRAME => Message::Frame(payload),
-        0..=20 | NOT_UNDERSTOOD => Message::Other,
+        NOT_UNDERSTOOD => Message::NotUnderstood,
+        0..=20 => Message::Other,
         _ => return Err(Malformed::new("it is no NatNet message")),
     })
 }
@@ -87,10 +88,6 @@ pub fn connect() -> Vec<u8> {
     let mut payload = b"Vergence".to_vec();
     payload.resize(256, 0);
     encode(CONNECT, &[&payload[..], &[4, 2, 0, 0], &[4, 2, 0, 0]].concat())
-}
-
-pub fn request_rate() -> Vec<u8> {
-    encode(REQUEST, b"FrameRate\0")
 }
 
 pub fn request_models() -> Vec<u8> {
