@@ -14,6 +14,7 @@ use naga::{AddressSpace, ImageClass, Module, TypeInner};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
+    link_for_windows()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut constants = String::new();
     for entry in fs::read_dir("shaders")? {
@@ -44,6 +45,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(fs::write(out.join("shaders.rs"), constants)?)
+}
+
+/// Gives the main thread the 8 MiB of stack that it has elsewhere, and MinGW's OpenXR loader its C++ library.
+fn link_for_windows() -> Result<(), env::VarError> {
+    match (env::var("CARGO_CFG_TARGET_OS")?.as_str(), env::var("CARGO_CFG_TARGET_ENV")?.as_str()) {
+        ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
+        ("windows", _) => {
+            println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608");
+            println!("cargo::rustc-link-lib=static:-bundle=stdc++");
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// A shader's text, followed by that of all that it uses.

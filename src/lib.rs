@@ -25,6 +25,7 @@ pub mod lumigraph;
 mod progress;
 pub mod project;
 pub mod proxy;
+mod remedy;
 pub mod render;
 pub mod station;
 #[cfg(test)]

@@ -41,9 +41,12 @@ impl Console {
     /// Suggests what to run next, on a path.
     pub fn suggest(&self, command: &str, path: &Path, rest: &str) {
         let path = path.to_string_lossy();
-        self.suggest_plainly(
-            format!("{command} {} {rest}", shlex::try_quote(&path).unwrap_or_default()).trim_end(),
-        );
+        let word = if cfg!(windows) {
+            quoted_for_windows(&path)
+        } else {
+            shlex::try_quote(&path).ok().map(String::from)
+        };
+        self.suggest_plainly(format!("{command} {} {rest}", word.as_deref().unwrap_or("PATH")).trim_end());
     }
 
     pub fn suggest_plainly(&self, arguments: &str) {
@@ -76,6 +79,20 @@ impl Console {
     }
 }
 
+/// A path as one word that `cmd.exe` and PowerShell both take literally. No quoting does that for what either would
+/// expand.
+fn quoted_for_windows(path: &str) -> Option<String> {
+    // A backslash before the closing quote would escape it.
+    let path = if path.ends_with('\\') { &format!("{path}.") } else { path };
+    if path.contains(['%', '!', '$', '`', '"', '“', '”', '„']) {
+        None
+    } else if path.chars().all(|c| c.is_alphanumeric() || r"\/:._-".contains(c)) {
+        Some(path.into())
+    } else {
+        Some(format!("\"{path}\""))
+    }
+}
+
 /// Names come from files and from the network, and must not steer the terminal.
 pub fn printable(text: impl Display) -> String {
     text.to_string().replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
@@ -90,4 +107,16 @@ pub fn catch_interrupt() -> Result<impl Fn() -> bool + Copy> {
         }
     })?;
     Ok(|| INTERRUPTED.load(Ordering::Relaxed))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_in_a_suggestion_stays_one_literal_word_on_windows() {
+        let quoted = [r"C:\scans\église", r"my scans\", "R&D", "$(calc)", "%TEMP%"].map(quoted_for_windows);
+        let expected = [Some(r"C:\scans\église"), Some(r#""my scans\.""#), Some(r#""R&D""#), None, None];
+        assert_eq!(quoted.each_ref().map(Option::as_deref), expected);
+    }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Map, json};
+use vergence::formats::Program;
 use vergence::render::{Adapter, adapters};
 
 use super::Console;
@@ -18,10 +19,8 @@ fn vulkan() -> Finding {
     Ok(adapters().map_err(|error| error.to_string())?.into_iter().map(describe).collect())
 }
 
-fn program(name: &str, purpose: &str) -> Finding {
-    let path = which::which(name)
-        .map_err(|_| format!("not on PATH; it {purpose} (Debian and Ubuntu: apt install {name})"))?;
-    Ok(vec![path.display().to_string()])
+fn program(program: Program) -> Finding {
+    Ok(vec![program.find()?.display().to_string()])
 }
 
 pub fn run(console: &Console) -> Result<()> {
@@ -37,8 +36,8 @@ pub fn run(console: &Console) -> Result<()> {
                 .filter(|pads| !pads.is_empty())
                 .ok_or_else(|| "none is needed; one can be plugged in at any time".into()),
         ),
-        ("ffmpeg", program("ffmpeg", "turns video into photos")),
-        ("colmap", program("colmap", "finds the photos' poses")),
+        ("ffmpeg", program(Program::Ffprobe).and(program(Program::Ffmpeg))),
+        ("colmap", program(Program::Colmap)),
     ];
     let (mut json, mut lines) = (Map::new(), Vec::new());
     for (need, finding) in findings {

@@ -100,7 +100,8 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { json, command } = Arguments::parse();
+    // No shell of Windows expands `photos/*.jpg`, so that is done here.
+    let Arguments { json, command } = Arguments::parse_from(wild::args_os());
     let console = Console::new(json);
     match command.run(&console) {
         Ok(()) => ExitCode::SUCCESS,

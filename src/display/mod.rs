@@ -27,10 +27,7 @@ pub enum Error {
     NoSuchMonitor { wanted: String, known: String },
     #[error("name one monitor, or one for each eye, or `all`")]
     TooManyMonitors,
-    #[error(
-        "the OpenXR loader is missing (Debian and Ubuntu: apt install libopenxr-loader1; Windows: \
-         put openxr_loader.dll on PATH)"
-    )]
+    #[error("the OpenXR loader is missing ({})", crate::remedy::OPENXR_LOADER)]
     NoLoader,
     #[error(
         "no OpenXR runtime with Vulkan answers; start SteamVR, Monado or your headset's own, and \

@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
 use super::{Error, Malformed, text};
 
@@ -42,11 +44,58 @@ pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
 /// Replaces a file with what `fill` writes. A failure or a kill leaves the old file.
 pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let write = || {
-        let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
-        fill(&mut out)?;
-        out.into_inner()?.commit()
+        if cfg!(windows) {
+            // `AtomicWriteFile` would try its rename only once.
+            let mut out = BufWriter::new(temporary_beside(path)?);
+            fill(&mut out)?;
+            let written = out.into_inner()?;
+            written.as_file().sync_all()?;
+            rename(written.path(), path)
+        } else {
+            let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
+            fill(&mut out)?;
+            out.into_inner()?.commit()
+        }
     };
     write().map_err(Error::writing(path))
+}
+
+/// A new file in the same folder and with the same extension, which is removed on drop unless it has been renamed.
+pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = Path::new(".").join(path.with_file_name(""));
+    // Made by hand, since a temporary file's own permissions and attributes would stay with it.
+    tempfile::Builder::new()
+        .suffix(&format!(".{}", extension(path)))
+        .make_in(folder, |path| File::create_new(path))
+}
+
+/// Moves a file or a folder.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    retry_while_in_use(|| std::fs::rename(from, to))
+}
+
+/// Windows refuses to move or remove what another program has open, and virus scanners, indexers and sync clients open
+/// every new file for a moment. So this keeps trying there, for about ten seconds.
+pub(crate) fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    /// A file that was removed stays in its folder until the last program has closed it.
+    const FOLDER_NOT_EMPTY: i32 = 145;
+    let is_passing = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | FOLDER_NOT_EMPTY)
+            )
+    };
+    for doubling in 0..10 {
+        match attempt() {
+            Err(error) if is_passing(&error) => std::thread::sleep(Duration::from_millis(10 << doubling)),
+            outcome => return outcome,
+        }
+    }
+    attempt()
 }
 
 /// Replaces a file with a value in TOML, under a comment.
@@ -67,7 +116,9 @@ pub(crate) fn listed(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         .iter()
         .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
         .collect();
-    names.retain(|(name, path)| !name.starts_with('.') && path.is_file());
+    // Explorer leaves these in folders, and hides them by an attribute that a copy may lose.
+    let is_explorers = |name: &str| ["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str());
+    names.retain(|(name, path)| !name.starts_with('.') && !is_explorers(name) && path.is_file());
     names.sort_by_key(|(name, path)| {
         (name.split(|c: char| c.is_ascii_digit()).next().map(str::to_owned), last_number(name), path.clone())
     });
@@ -97,4 +148,28 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
     let stays_inside =
         Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     stays_inside && !name.contains(char::is_control) && name.trim() == name
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_a_scanner_holds_is_replaced_once_it_lets_go() {
+        const SHARE_READING_ONLY: u32 = 1;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("held.txt");
+        std::fs::write(&path, "old").unwrap();
+        let scanner = File::options().read(true).share_mode(SHARE_READING_ONLY).open(&path).unwrap();
+        assert!(std::fs::rename(&path, folder.path().join("moved.txt")).is_err());
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(300));
+            drop(scanner);
+        });
+        replace(&path, |out| write!(out, "new")).unwrap();
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "new");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 }

@@ -1,14 +1,13 @@
 //! Video, through the `ffprobe` and `ffmpeg` programs. Frame n is the n-th decoded, turned upright.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use image::RgbImage;
 
-use super::Error;
+use super::{Error, Program, file};
 
 pub(crate) struct Video {
     path: PathBuf,
@@ -18,18 +17,16 @@ pub(crate) struct Video {
 
 /// Whether a file is named as videos are.
 pub fn is_video(path: &Path) -> bool {
-    ["mp4", "m4v", "mov", "mkv", "webm", "avi"].contains(&super::file::extension(path).as_str())
+    ["mp4", "m4v", "mov", "mkv", "webm", "avi"].contains(&file::extension(path).as_str())
 }
 
-fn missing(program: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| {
-        Error::content(
-            path,
-            format!(
-                "video needs {program} ({error}); install ffmpeg 5.1 or later (Debian and Ubuntu: apt install ffmpeg)"
-            ),
-        )
-    }
+/// The command that runs a program for the video at `path`.
+fn command(program: Program, path: &Path) -> Result<Command, Error> {
+    program.find().map(Command::new).map_err(|remedy| Error::content(path, remedy))
+}
+
+fn spawn(command: &mut Command) -> Result<Child, Error> {
+    command.spawn().map_err(Error::reading(command.get_program().as_ref()))
 }
 
 /// With the prefix, no name can be taken for an option or an address.
@@ -37,14 +34,14 @@ fn as_url(path: &Path) -> OsString {
     OsString::from_iter(["file:".as_ref(), path.as_os_str()])
 }
 
-fn start(program: &str, path: &Path, arguments: &str, log: Stdio) -> Result<Child, Error> {
+fn start(program: Program, path: &Path, arguments: &str, log: Stdio) -> Result<Child, Error> {
     // The whitelist keeps a playlist from naming an address.
-    let mut command = Command::new(program);
+    let mut command = command(program, path)?;
     command
         .args(["-v", "error", "-protocol_whitelist", "file", "-i"])
         .arg(as_url(path))
         .args(arguments.split(' '));
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn().map_err(missing(program, path))
+    spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log))
 }
 
 /// Some containers leave frames unstamped, and those keep the pace of the ones before.
@@ -62,7 +59,7 @@ impl Video {
     pub fn open(path: &Path) -> Result<Self, Error> {
         path.metadata().map_err(Error::reading(path))?;
         let probe = start(
-            "ffprobe",
+            Program::Ffprobe,
             path,
             "-select_streams v:0 -show_entries frame=best_effort_timestamp_time -of default=nw=1:nk=1",
             Stdio::piped(),
@@ -89,7 +86,7 @@ impl Video {
     /// One for each of `times`, ending at the first error.
     pub fn frames(&self) -> Result<impl Iterator<Item = Result<RgbImage, Error>> + Send + use<'_>, Error> {
         let mut child = start(
-            "ffmpeg",
+            Program::Ffmpeg,
             &self.path,
             "-map 0:v:0 -fps_mode passthrough -f image2pipe -pix_fmt rgb24 -c:v ppm -",
             Stdio::null(),
@@ -142,25 +139,21 @@ pub fn write_video<E: From<Error>>(
     path: &Path,
     mut pictures: impl Iterator<Item = Result<RgbImage, E>>,
 ) -> Result<(), E> {
-    let (folder, suffix) = (path.with_file_name(""), format!(".{}", super::file::extension(path)));
     let prepare = || {
-        std::fs::create_dir_all(&folder)?;
-        let unfinished = tempfile::Builder::new()
-            .suffix(&suffix)
-            .make_in(Path::new(".").join(&folder), |path| File::create_new(path))?;
-        Ok((unfinished.into_temp_path(), tempfile::tempfile()?))
+        std::fs::create_dir_all(path.with_file_name(""))?;
+        Ok((file::temporary_beside(path)?.into_temp_path(), tempfile::tempfile()?))
     };
     let (unfinished, mut log) = prepare().map_err(Error::writing(path))?;
     // Players want even sides, and guess the colours unless told.
     let options = "-v error -y -f image2pipe -c:v ppm -framerate 30 -i - -crf 16 -pix_fmt yuv420p -colorspace bt709 \
                    -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709";
-    let mut command = Command::new("ffmpeg");
+    let mut command = command(Program::Ffmpeg, path)?;
     command
         .args(options.split(' '))
         .arg(as_url(&unfinished))
         .stdin(Stdio::piped())
         .stderr(log.try_clone().map_err(Error::writing(path))?);
-    let mut child = command.spawn().map_err(missing("ffmpeg", path))?;
+    let mut child = spawn(&mut command)?;
     let mut input = child.stdin.take().expect("its input is piped");
     // If ffmpeg has stopped reading, its log says why.
     let fed = pictures.find_map(|picture| match picture {
@@ -181,7 +174,7 @@ pub fn write_video<E: From<Error>>(
         )
         .into());
     }
-    Ok(unfinished.persist(path).map_err(|failure| Error::writing(path)(failure.error))?)
+    Ok(file::rename(&unfinished, path).map_err(Error::writing(path))?)
 }
 
 #[test]

@@ -1,24 +1,21 @@
 use ash::vk;
 
-const REMEDY: &str = "install your graphics card's Vulkan driver, or a software one \
-                      (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+use crate::remedy::{VALIDATION_LAYER, VULKAN};
 
 /// Why the GPU could not be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants")]
 pub enum Error {
-    #[error("no Vulkan device: the Vulkan loader is missing; {REMEDY}")]
+    #[error("no Vulkan device: the Vulkan loader is missing; {VULKAN}")]
     NoLoader,
-    #[error("no Vulkan device offers version 1.3 and can draw here; {REMEDY}")]
+    #[error("no Vulkan device offers version 1.3 and can draw here; {VULKAN}")]
     NoDevice,
     #[error(
         "no Vulkan device is named like `{0}`, which VERGENCE_GPU asks for; `vergence doctor` lists them"
     )]
     NoSuchDevice(String),
-    #[error(
-        "VERGENCE_VALIDATE is set, but the Vulkan validation layer is missing (apt install vulkan-validationlayers)"
-    )]
+    #[error("VERGENCE_VALIDATE is set, but the Vulkan validation layer is missing ({VALIDATION_LAYER})")]
     NoValidationLayer,
     #[error("the Vulkan validation layer reported: {0}")]
     Validation(String),

@@ -6,10 +6,12 @@ use tempfile::TempDir;
 use super::writer::write_whole;
 use super::{Error, Folder, PHOTOS, Project};
 use crate::capture::{Capture, fit_pairs};
-use crate::formats::{self, Point, View};
+use crate::formats::{self, Point, View, file};
 use crate::geometry::Mesh;
 
 const PREFIX: &str = ".vergence-draft-";
+/// Marks a draft that is complete, but could not be moved into place.
+const FINISHED: &str = ".finished";
 
 /// A project in the making. It grows in a hidden folder beside its destination, and vanishes unless finished.
 pub(crate) struct Draft {
@@ -83,11 +85,21 @@ impl Draft {
     pub fn store(self, project: &Project) -> Result<(), Error> {
         write_whole(&Folder::new(self.path()), project, &[])?;
         // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
-        let _ = fs::remove_dir(&self.destination);
+        let _ = file::retry_while_in_use(|| fs::remove_dir(&self.destination));
         drop(self.lock);
-        fs::rename(self.folder.path(), &self.destination)
-            .map_err(formats::Error::writing(&self.destination))?;
-        Ok(())
+        let finished = self.folder.keep();
+        file::rename(&finished, &self.destination).map_err(|cause| {
+            // The work is not thrown away, and this mark keeps a later sweep off it.
+            let kept = match fs::write(finished.join(FINISHED), "") {
+                Ok(()) => format!("; the finished project is in {}, so rename that", finished.display()),
+                Err(_) => String::new(),
+            };
+            formats::Error::content(
+                &self.destination,
+                format!("cannot move the project here ({cause}){kept}"),
+            )
+            .into()
+        })
     }
 }
 
@@ -100,9 +112,28 @@ fn sweep_abandoned(parent: &Path) {
             .is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() > 5));
         if is_old
             && entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && !entry.path().join(FINISHED).exists()
             && Folder::new(&entry.path()).lock().is_ok()
         {
             let _ = fs::remove_dir_all(entry.path());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::capture_from;
+
+    #[test]
+    fn a_project_that_cannot_be_moved_into_place_is_kept_and_named() {
+        let parent = tempfile::tempdir().unwrap();
+        let destination = parent.path().join("p");
+        let draft = Draft::begin(&destination).unwrap();
+        let kept = draft.path().to_owned();
+        fs::create_dir_all(destination.join("made meanwhile")).unwrap();
+        let error = draft.finish(capture_from([glam::DVec3::ZERO]).views, vec![], |_| {}).unwrap_err();
+        assert!(error.to_string().contains(&*kept.to_string_lossy()), "{error}");
+        assert_eq!(Project::open(&kept).unwrap().capture.views.len(), 1);
     }
 }

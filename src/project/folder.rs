@@ -65,8 +65,9 @@ impl Folder {
     /// Keeps other writers out for as long as the returned file is open.
     pub fn lock(&self) -> Result<File, Error> {
         let path = self.path.join(".lock");
-        let lock =
-            File::options().create(true).append(true).open(&path).map_err(formats::Error::writing(&path))?;
+        // Windows locks no file that is open only for appending.
+        let open = || File::options().create(true).truncate(false).read(true).write(true).open(&path);
+        let lock = open().map_err(formats::Error::writing(&path))?;
         match lock.try_lock() {
             Ok(()) => Ok(lock),
             Err(TryLockError::WouldBlock) => Err(Error::Locked(self.path.clone())),
@@ -80,14 +81,14 @@ impl Folder {
         let failed = || formats::Error::writing(&self.path);
         move_into(&commit, &self.path).map_err(failed())?;
         if staging.exists() {
-            fs::remove_dir_all(&staging).map_err(failed())?;
+            file::retry_while_in_use(|| fs::remove_dir_all(&staging)).map_err(failed())?;
         }
         for (name, fill) in entries {
             let path = staging.join(name);
             fs::create_dir_all(path.parent().unwrap_or(&staging)).map_err(failed())?;
             file::replace(&path, fill)?;
         }
-        fs::rename(&staging, &commit).and_then(|()| move_into(&commit, &self.path)).map_err(failed())
+        file::rename(&staging, &commit).and_then(|()| move_into(&commit, &self.path)).map_err(failed())
     }
 }
 
@@ -99,9 +100,9 @@ fn move_into(source: &Path, target: &Path) -> io::Result<()> {
             let name = entry?.file_name();
             move_into(&source.join(&name), &target.join(&name))?;
         }
-        fs::remove_dir(source)
+        file::retry_while_in_use(|| fs::remove_dir(source))
     } else if source.exists() {
-        fs::rename(source, target)
+        file::rename(source, target)
     } else {
         Ok(())
     }

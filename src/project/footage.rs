@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Draft, Error, ImportReport, Skipped};
 use crate::calibration::{self, ImageMotion, RigCalibration, pose_footage};
 use crate::formats::video::Video;
-use crate::formats::{self, View, write_picture};
+use crate::formats::{self, View, file, write_picture};
 use crate::geometry::Camera;
 use crate::progress::{Progress, steps};
 use crate::tracking::Take;
@@ -76,7 +76,8 @@ pub fn import_footage(
             too_fast.extend(is_too_fast.then(|| name.clone()));
             views.push(View { name, camera: Camera { lens, scene_from_camera }, observations: vec![] });
         } else {
-            std::fs::remove_file(draft.photo_path(&name)).map_err(formats::Error::writing(destination))?;
+            file::retry_while_in_use(|| std::fs::remove_file(draft.photo_path(&name)))
+                .map_err(formats::Error::writing(destination))?;
             skipped.push(Skipped { name, reason: "the rig was not tracked then".into() });
         }
     }

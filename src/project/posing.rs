@@ -46,7 +46,7 @@ impl Workshop {
             (sources.iter().flat_map(describe).collect::<String>(), path.join("sources.txt"));
         if path.exists() && !fs::read_to_string(&record).is_ok_and(|old| old == stamp) {
             drop(Folder::new(&path).lock()?);
-            fs::remove_dir_all(&path).map_err(formats::Error::writing(&path))?;
+            file::retry_while_in_use(|| fs::remove_dir_all(&path)).map_err(formats::Error::writing(&path))?;
         }
         fs::create_dir_all(path.join(PHOTOS))
             .and_then(|()| fs::write(record, stamp))
@@ -80,7 +80,7 @@ impl Workshop {
 
     fn close(self) {
         drop(self.lock);
-        let _ = fs::remove_dir_all(self.path);
+        let _ = file::retry_while_in_use(|| fs::remove_dir_all(&self.path));
     }
 }
 

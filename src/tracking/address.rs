@@ -1,7 +1,7 @@
 //! Where frames come from or go to, as users write it.
 
 use std::fmt;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -53,6 +53,19 @@ impl Address {
         found
             .min_by_key(SocketAddr::is_ipv6)
             .ok_or_else(|| Error::network(self)(std::io::ErrorKind::NotFound.into()))
+    }
+
+    /// The same, for sending to. Linux takes `0.0.0.0` to mean this machine, and Windows would refuse it.
+    pub(super) fn destination(&self) -> Result<SocketAddr, Error> {
+        let mut target = self.resolve()?;
+        if target.ip().is_unspecified() {
+            target.set_ip(if target.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
+        }
+        Ok(target)
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::formats::{Error, Reconstruction, file};
+use crate::formats::{Error, Program, Reconstruction, file};
 use crate::progress::{Progress, steps};
 
 /// Pairs that are matched in one run, after which an interruption does not lose them.
@@ -23,18 +23,12 @@ pub(crate) struct Colmap {
 
 impl Colmap {
     pub fn find() -> Result<Self, String> {
-        let missing = |error: &dyn std::fmt::Display| {
-            format!(
-                "posing photos needs colmap ({error}); install it (Debian and Ubuntu: apt install \
-                 colmap), or import a pose file"
-            )
-        };
-        let program = which::which("colmap").map_err(|error| missing(&error))?;
+        let program = Program::Colmap.find().map_err(|remedy| format!("{remedy}, or import a pose file"))?;
         let output = Command::new(&program)
             .args(["feature_extractor", "-h"])
             .stdin(Stdio::null())
             .output()
-            .map_err(|error| missing(&error))?;
+            .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
         let help = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         let prefix_of = |option: &str| {
             if help.contains(&format!("--FeatureExtraction.{option}")) { "Feature" } else { "Sift" }
@@ -51,12 +45,11 @@ impl Colmap {
                 .args(arguments.split_whitespace())
                 .args(["--database_path", "database.db"])
                 .current_dir(folder);
-            let mut child = command
-                .env("QT_QPA_PLATFORM", "offscreen")
-                .stdin(Stdio::null())
-                .stdout(sink.try_clone()?)
-                .stderr(sink)
-                .spawn()?;
+            // Qt would look for a display. The builds for other systems need none, and may lack this plug-in.
+            if cfg!(target_os = "linux") {
+                command.env("QT_QPA_PLATFORM", "offscreen");
+            }
+            let mut child = command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).spawn()?;
             drop(command);
             let mut last = VecDeque::new();
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
@@ -82,6 +75,11 @@ impl Colmap {
         share_a_lens: bool,
         progress: Progress,
     ) -> Result<Option<Reconstruction>, Error> {
+        // A batch file runs in `cmd.exe`, which would quietly work in the Windows folder instead.
+        if file::extension(&self.program) == "bat" && folder.to_string_lossy().starts_with(r"\\") {
+            let cause = "COLMAP.bat cannot work in a network path; give the share a drive letter, or import to a local disk";
+            return Err(Error::content(folder, cause));
+        }
         let (Self { prefix, size_prefix, .. }, models) = (self, folder.join("models"));
         let extract = format!(
             "feature_extractor --image_path images --ImageReader.single_camera {} --{prefix}Extraction.use_gpu 0 \
@@ -103,8 +101,8 @@ impl Colmap {
             step();
         }
 
-        let _ = std::fs::remove_dir_all(&models);
-        std::fs::create_dir(&models).map_err(Error::writing(&models))?;
+        let _ = file::retry_while_in_use(|| std::fs::remove_dir_all(&models));
+        file::retry_while_in_use(|| std::fs::create_dir(&models)).map_err(Error::writing(&models))?;
         // A short clip has no pair as far apart as COLMAP would like to start from.
         let arguments = "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 \
                          --Mapper.min_model_size 3 \

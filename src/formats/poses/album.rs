@@ -20,7 +20,7 @@ pub(crate) fn photos_in(folder: &Path) -> Vec<String> {
 
 /// Where photos are usually kept, the likeliest first.
 pub(super) fn folders_near(poses: &Path) -> Vec<PathBuf> {
-    let absolute = poses.canonicalize().unwrap_or_else(|_| poses.into());
+    let absolute = dunce::canonicalize(poses).unwrap_or_else(|_| poses.into());
     let above = || absolute.ancestors().filter(|folder| folder.is_dir()).take(4);
     let usual = above()
         .flat_map(|folder| ["images", "images_2", "images_4", "images_8"].map(|name| folder.join(name)));

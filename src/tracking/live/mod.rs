@@ -30,7 +30,9 @@ pub(super) fn start(
     assumed: Assumptions,
     mut feed: Feed,
 ) -> Result<(Address, Worker), Error> {
-    let (mut address, target) = (address.clone(), address.resolve()?);
+    let mut address = address.clone();
+    let target =
+        if address.protocol == Protocol::ViconUdp { address.resolve()? } else { address.destination()? };
     let listener =
         (address.protocol == Protocol::ViconUdp).then(|| UdpSocket::bind(target).and_then(with_room));
     let listener = listener.transpose().map_err(Error::network(&address))?;

@@ -67,6 +67,19 @@ impl Server {
     }
 }
 
+/// `tokio`'s timer wakes on Windows's clock tick, every 16 ms, which would send frames in bursts. A thread's own sleep
+/// is finer there.
+async fn sleep_precisely_until(due: Instant) {
+    const CLOCK_TICK: Duration = Duration::from_millis(16);
+    if !cfg!(windows) {
+        return sleep_until(due).await;
+    }
+    if due > Instant::now() + 2 * CLOCK_TICK {
+        sleep_until(due - 2 * CLOCK_TICK).await;
+    }
+    let _ = tokio::task::spawn_blocking(move || std::thread::sleep(due.duration_since(Instant::now()))).await;
+}
+
 /// Hands each frame to `deliver` when it is due.
 pub(super) async fn play(
     take: &Take,
@@ -93,7 +106,7 @@ pub(super) async fn play(
                 .unwrap_or_default();
             // The timer counts in milliseconds, so waiting for a moment that has passed would cap the rate.
             if due > Instant::now() {
-                sleep_until(due).await
+                sleep_precisely_until(due).await
             } else {
                 tokio::task::yield_now().await
             }

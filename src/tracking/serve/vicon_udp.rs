@@ -21,7 +21,7 @@ pub(super) fn start(take: Take, address: &Address, replay: Replay) -> Result<Wor
             body.name
         ));
     }
-    let target = address.resolve()?;
+    let target = address.destination()?;
     let local: IpAddr = match target.ip() {
         loopback if loopback.is_loopback() => loopback,
         IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),

@@ -1,4 +1,4 @@
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -58,7 +58,7 @@ fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
     (1..)
         .map(numbered)
         .find(|free| !free.exists())
-        .map(|free| fs::rename(path, &free).map(|()| free))
+        .map(|free| formats::file::rename(path, &free).map(|()| free))
         .transpose()
 }
 
