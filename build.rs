@@ -32,9 +32,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             let file = out.join(format!("{name}-{variant}"));
             fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
             variants.push(format!(
-                "Shader {{ spirv: include_bytes!({file:?}), bindings: &[{}], has_fragment_stage: {} }}",
+                "Shader {{ name: {name:?}, spirv: include_bytes!({file:?}), bindings: &[{}], has_fragment_stage: {}, \
+                 workgroup: {:?} }}",
                 descriptor_types(&module).join(", "),
-                module.entry_points.iter().any(|entry| entry.name == "fragment")
+                module.entry_points.iter().any(|entry| entry.name == "fragment"),
+&module.entry_points[0].workgroup_size[..2]
             ));
         }
         match (name.to_uppercase(), &variants[..]) {
@@ -53,7 +55,9 @@ fn link_for_windows() -> Result<(), env::VarError> {
         ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
         ("windows", _) => {
             println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608");
-            println!("cargo::rustc-link-lib=static:-bundle=stdc++");
+            // They must follow the loader on the linker's command line, and only arguments are put last.
+            let libraries = "-lstdc++,-lpthread,-lgcc_eh,-lgcc,-lmingwex,-lmingw32,-lmsvcrt,-lkernel32";
+            println!("cargo::rustc-link-arg=-Wl,-Bstatic,--start-group,{libraries},--end-group");
         }
         _ => {}
     }

@@ -21,7 +21,8 @@ use super::values::{self, one_of};
 pub struct Loaded {
     /// The project's folder
     pub project: PathBuf,
-    /// What photos may take; they are reduced to fit [default: 2GiB]
+    /// What photos may take; they are reduced to fit. Without this, drawing goes by the graphics card's own memory
+    /// [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes, display_order = 90)]
     pub memory: Option<u64>,
 }
@@ -29,7 +30,9 @@ pub struct Loaded {
 impl Loaded {
     pub fn open(&self) -> Result<Project> {
         let mut project = Project::open(&self.project)?;
-        project.lumigraph.memory = self.memory.unwrap_or(project.lumigraph.memory);
+        if let Some(bytes) = self.memory {
+            project.lumigraph.limit_memory(bytes);
+        }
         Ok(project)
     }
 }

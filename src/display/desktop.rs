@@ -1,6 +1,6 @@
 //! The station's windows, their places on the monitors, and their events, which the frame loop pumps.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{IVec2, UVec2};
@@ -19,7 +19,7 @@ use super::Error;
 struct Inbox {
     /// The title, and the monitors to fill.
     wanted: Option<(String, Vec<String>)>,
-    made: Option<Result<Vec<Rc<Window>>, Error>>,
+    made: Option<Result<Vec<Arc<Window>>, Error>>,
     events: Vec<WindowEvent>,
 }
 
@@ -27,7 +27,7 @@ impl ApplicationHandler for Inbox {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         self.made = self.wanted.take().map(|(title, monitors)| {
             let make = |place: WindowAttributes| {
-                event_loop.create_window(place.with_title(&title)).map(Rc::new).map_err(no_display)
+                event_loop.create_window(place.with_title(&title)).map(Arc::new).map_err(no_display)
             };
             places(&monitors, event_loop.available_monitors().collect())?.into_iter().map(make).collect()
         });
@@ -87,7 +87,7 @@ fn places(wanted: &[String], monitors: Vec<MonitorHandle>) -> Result<Vec<WindowA
 
 pub(crate) struct Desktop {
     /// One, or one for each eye.
-    pub(super) windows: Vec<Rc<Window>>,
+    pub(super) windows: Vec<Arc<Window>>,
     is_full_screen: bool,
     inbox: Inbox,
     event_loop: EventLoop<()>,
@@ -95,7 +95,24 @@ pub(crate) struct Desktop {
 
 impl Desktop {
     pub fn open(title: &str, monitors: &[String]) -> Result<Self, Error> {
-        let mut event_loop = EventLoop::new().map_err(no_display)?;
+        Self::open_in(EventLoop::new().map_err(no_display)?, title, monitors)
+    }
+
+    /// One plain window, for a thread other than the main one.
+    pub(super) fn open_on_this_thread(title: &str) -> Result<Self, Error> {
+        if cfg!(not(any(windows, target_os = "linux"))) {
+            return Err(no_display("this system allows windows only on the main thread"));
+        }
+        let mut builder = EventLoop::builder();
+        #[cfg(windows)]
+        winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+        // The same setting serves Wayland.
+        #[cfg(target_os = "linux")]
+        winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+        Self::open_in(builder.build().map_err(no_display)?, title, &[])
+    }
+
+    fn open_in(mut event_loop: EventLoop<()>, title: &str, monitors: &[String]) -> Result<Self, Error> {
         let mut inbox = Inbox { wanted: Some((title.into(), monitors.into())), ..Inbox::default() };
         loop {
             let status = event_loop.pump_app_events(Some(Duration::ZERO), &mut inbox);

@@ -1,5 +1,9 @@
 //! Holding a frame rate by drawing fewer pixels.
 
+use std::time::Duration;
+
+use crate::gpu::Commands;
+
 /// The shares of a picture's side. They are few, because each change makes new images.
 const SCALES: [f64; 6] = [1.0, 0.84, 0.7, 0.56, 0.44, 0.33];
 /// How many frames in a row must be late before the scale falls, and early before it rises.
@@ -9,6 +13,8 @@ const PATIENCE: [u32; 2] = [2, 45];
 pub(super) struct Governor {
     level: usize,
     streaks: [u32; 2],
+    /// The submissions that drew a frame at this level, and whose times are not yet known.
+    watched: Vec<u64>,
 }
 
 impl Governor {
@@ -16,8 +22,25 @@ impl Governor {
         SCALES[self.level]
     }
 
+    /// Says that the next steps draw a frame at [`Self::scale`].
+    pub fn watch(&mut self, commands: &Commands) {
+        /// A GPU with no clock never tells.
+        const MOST_WATCHED: usize = 8;
+        self.watched.insert(0, commands.submission());
+        self.watched.truncate(MOST_WATCHED);
+    }
+
+    /// Takes in how long the GPU needed for the watched frames that it has finished, each of which had `budget`.
+    pub fn observe(&mut self, commands: &mut Commands, budget: Duration) {
+        for timing in commands.take_timings() {
+            if self.watched.contains(&timing.submission) {
+                self.note(timing.total.div_duration_f64(budget));
+            }
+        }
+    }
+
     /// Notes the share of its time that a frame took.
-    pub fn note(&mut self, load: f64) {
+    fn note(&mut self, load: f64) {
         let finer = self.level.saturating_sub(1);
         let would_fit = load * (SCALES[finer] / self.scale()).powi(2) < 0.7;
         self.streaks = [(load > 0.9, self.streaks[0]), (would_fit, self.streaks[1])]

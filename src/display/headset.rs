@@ -1,24 +1,29 @@
-//! Frames in a headset, as two pictures that hang in the room or as a view that fills it.
+//! Frames in a headset, as a picture that hangs in the room or as a view that fills it.
+//!
+//! Both go to the runtime as one projection layer. Some runtimes show a quad layer to both eyes, whichever it is for.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use glam::{DQuat, DVec2, UVec2, dvec2};
+use glam::{DVec2, UVec2};
 use openxr as xr;
+use winit::event::WindowEvent;
 
 use super::governor::Governor;
+use super::head::{Head, camera};
+use super::mirror::{Mirror, ThreadedWindow};
 use super::runtime::STEREO;
-use super::{Desktop, Error, Runtime};
-use crate::geometry::{Camera, Lens, Rigid};
-use crate::gpu::xr::{Chain, pose, rigid, with_depth};
-use crate::gpu::{self, Commands, Format, Image, Swapchain};
+use super::{Error, Runtime};
+use crate::geometry::Camera;
+use crate::gpu::xr::{Chain, with_depth};
+use crate::gpu::{self, Commands, Format, Image};
 use crate::project::Project;
-use crate::render::{Frame, Pace, Presenter, Renderer};
+use crate::render::{Frame, Pace, Presenter, Renderer, VirtualScreen};
 
 /// The runtime's first choice among these is taken. Each holds linear light without banding.
 const COLOURS: [Format; 4] =
     [Format::R8G8B8A8_SRGB, Format::B8G8R8A8_SRGB, Format::R16G16B16A16_SFLOAT, Format::R16G16B16A16_UNORM];
-/// A monitor's refresh must not set the headset's pace.
-const MIRROR_PERIOD: Duration = Duration::from_millis(40);
+/// The metres that a depth of 0 stands for. It is really infinity, of which some runtimes make NaN.
+const FARTHEST: f32 = 1e5;
 
 /// A frame that the runtime has asked for.
 pub(crate) struct Moment {
@@ -27,16 +32,20 @@ pub(crate) struct Moment {
     /// The eyes at that time, as cameras in the room; nothing if no picture is wanted.
     pub eyes: Option<[Camera; 2]>,
     pub was_recentred: bool,
-    views: Vec<xr::View>,
-    period: f64,
+    views: Option<[xr::View; 2]>,
 }
 
 /// How a frame's pictures stand in the room.
 pub(crate) enum Staging {
-    /// On a rectangle with this pose and size, facing its +z.
-    Window(Rigid, DVec2),
+    Window(VirtualScreen),
     /// All around, with so many units of the scene to a metre.
     Walk(f64),
+}
+
+/// The images that one eye is drawn to.
+struct EyeChains {
+    colour: Chain,
+    depth: Option<Chain>,
 }
 
 pub(crate) struct Headset<'a> {
@@ -44,24 +53,24 @@ pub(crate) struct Headset<'a> {
     renderer: Renderer<'a>,
     presenter: Presenter,
     governor: Governor,
-    /// Made at the first frame, since its size depends on the way of looking.
-    colours: Option<Chain>,
-    depths: Option<Chain>,
-    format: Format,
+    /// The shortest time between frames that the runtime has predicted. It predicts a multiple of the display's once
+    /// frames run late, and by that they would seem to have time to spare.
+    period: Duration,
+    head: Head,
+    chains: [EyeChains; 2],
     eye_size: UVec2,
     blend: xr::EnvironmentBlendMode,
-    mirror: Option<(Swapchain, Instant)>,
+    mirror: Option<Mirror>,
     pub runtime: Runtime,
-    pub desktop: Option<Desktop>,
 }
 
 impl<'a> Headset<'a> {
     /// With a title, a desktop window mirrors the left eye.
     pub fn open(mirror_title: Option<&str>, project: &'a Project) -> Result<Self, Error> {
-        let desktop = mirror_title.map(|title| Desktop::open(title, &[])).transpose()?;
-        let window = desktop.as_ref().map(|desktop| desktop.windows[0].clone());
-        let runtime = Runtime::start(window.as_deref())?;
-        let (gpu, session, instance) = (&runtime.gpu, &runtime.session, runtime.session.instance());
+        let window = mirror_title.map(ThreadedWindow::open).transpose()?;
+        let runtime = Runtime::start(window.as_ref().map(|threaded| &*threaded.window))?;
+        let Runtime { gpu, session, .. } = &runtime;
+        let instance = session.instance();
         let view = instance.enumerate_view_configuration_views(runtime.system, STEREO)?[0];
         let eye_size = UVec2::new(view.recommended_image_rect_width, view.recommended_image_rect_height);
         let offered: Vec<Format> = session
@@ -75,8 +84,15 @@ impl<'a> Headset<'a> {
             .ok_or_else(|| gpu::Error::Runtime("it offers no usable colour format".into()))?;
         let takes_depth =
             instance.exts().khr_composition_layer_depth.is_some() && offered.contains(&Image::DEPTH);
-        let (mut commands, mut renderer) =
-            (Commands::new(gpu)?, Renderer::new(gpu, &project.capture, &project.lumigraph)?);
+        let eye_chains = || -> Result<_, Error> {
+            Ok(EyeChains {
+                colour: Chain::new(gpu, session, format, eye_size)?,
+                // Depth only helps the runtime to hide a late frame, so one that refuses it is no reason to stop.
+                depth: takes_depth.then(|| Chain::new(gpu, session, Image::DEPTH, eye_size).ok()).flatten(),
+            })
+        };
+        let mut commands = Commands::new(gpu);
+        let mut renderer = Renderer::new(gpu, &project.capture, &project.lumigraph)?;
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {
@@ -84,22 +100,23 @@ impl<'a> Headset<'a> {
             renderer,
             presenter: Presenter::default(),
             governor: Governor::default(),
-            colours: None,
-            depths: takes_depth.then(|| Chain::new(gpu, session, Image::DEPTH, eye_size)).transpose()?,
-            format,
+            period: Duration::MAX,
+            head: Head::default(),
+            chains: [eye_chains()?, eye_chains()?],
             eye_size,
             blend: instance.enumerate_environment_blend_modes(runtime.system, STEREO)?[0],
-            mirror: window
-                .map(|window| Swapchain::on(gpu, window))
-                .transpose()?
-                .map(|chain| (chain, Instant::now())),
+            mirror: window.map(|window| Mirror::new(gpu, window)).transpose()?,
             runtime,
-            desktop,
         })
     }
 
     pub fn renderer(&self) -> &Renderer<'a> {
         &self.renderer
+    }
+
+    /// What has happened in the mirror's window since the last call.
+    pub fn mirror_events(&self) -> Vec<WindowEvent> {
+        self.mirror.as_ref().map_or(vec![], Mirror::events)
     }
 
     /// Waits for the runtime to ask for a frame, which must then be shown or skipped. While the headset is idle,
@@ -111,15 +128,17 @@ impl<'a> Headset<'a> {
         }
         let state = self.runtime.waiter.wait()?;
         self.runtime.stream.begin()?;
+        if let Ok(nanoseconds @ 1..) = u64::try_from(state.predicted_display_period.as_nanos()) {
+            self.period = self.period.min(Duration::from_nanos(nanoseconds));
+        }
         let time = state.predicted_display_time;
         let (flags, views) = self.runtime.session.locate_views(STEREO, time, &self.runtime.room)?;
-        let is_wanted = state.should_render && flags.contains(xr::ViewStateFlags::ORIENTATION_VALID);
+        let views = self.head.follow(flags, [views[0], views[1]]).filter(|_| state.should_render);
         Ok(Some(Moment {
             time,
-            eyes: is_wanted.then(|| [0, 1].map(|eye| camera(&views[eye], self.eye_size))),
+            eyes: views.map(|views| views.map(|view| camera(&view, self.eye_size))),
             was_recentred: self.runtime.recentres_at.take_if(|at| at.as_nanos() <= time.as_nanos()).is_some(),
             views,
-            period: state.predicted_display_period.as_nanos() as f64 * 1e-9,
         }))
     }
 
@@ -134,114 +153,87 @@ impl<'a> Headset<'a> {
         staging: &Staging,
         brightness: f32,
     ) -> Result<(), Error> {
+        let Some((views, eyes)) = moment.views.zip(moment.eyes) else { return self.skip(moment) };
         let size = match staging {
-            // The pictures keep their own shape, and are about as sharp as the headset.
-            Staging::Window(_, sides) => {
-                (sides / sides.y * 0.75 * f64::from(self.eye_size.y)).round().as_uvec2().max(UVec2::ONE)
-            }
+            Staging::Window(screen) => self.picture_size(screen, eyes[0].lens.focal),
             Staging::Walk(_) => self.eye_size,
         };
-        let colours = match self.colours.take().filter(|chain| chain.size() == size) {
-            Some(chain) => chain,
-            None => Chain::new(&self.runtime.gpu, &self.runtime.session, self.format, size)?,
-        };
-        let (start, frame) = (Instant::now(), &Frame { detail: self.governor.scale(), ..frame });
-        let pictures = self.renderer.draw(&mut self.commands, frame, size, Pace::Headset)?;
-        let target = colours.acquire()?;
-        for (layer, picture) in (0..).zip(&pictures) {
-            self.presenter.draw(&mut self.commands, picture, (target, layer), brightness)?;
-        }
-        let mut nearest = 0.0;
-        if let (Some(depths), Staging::Walk(_)) = (&self.depths, staging) {
-            nearest = self.renderer.draw_depth(&mut self.commands, frame, depths.acquire()?)?;
-            depths.release(&mut self.commands)?;
-        }
-        colours.release(&mut self.commands)?;
-        self.governor.note(start.elapsed().as_secs_f64() / moment.period);
-        self.submit(moment, staging, &colours, nearest)?;
-        self.colours = Some(colours);
-
-        if let Some((chain, last)) = self.mirror.as_mut().filter(|(_, last)| last.elapsed() > MIRROR_PERIOD) {
-            chain.present(&mut self.commands, |commands, target| {
-                self.presenter.draw(commands, &pictures[0], (target, 0), brightness)
-            })?;
-            *last = Instant::now();
-        }
-        Ok(())
-    }
-
-    fn submit(
-        &mut self,
-        moment: &Moment,
-        staging: &Staging,
-        colours: &Chain,
-        nearest: f64,
-    ) -> Result<(), Error> {
-        let size = colours.size().as_ivec2();
-        let (colours, depths) = (colours.raw.borrow(), self.depths.as_ref().map(|chain| chain.raw.borrow()));
-        let area = xr::Rect2Di {
-            offset: Default::default(),
-            extent: xr::Extent2Di { width: size.x, height: size.y },
-        };
-        let layer = |chain, eye: usize| {
-            xr::SwapchainSubImage::new().swapchain(chain).image_array_index(eye as u32).image_rect(area)
-        };
-        let Runtime { stream, room, .. } = &mut self.runtime;
-        match *staging {
-            // The runtime holds these still at its own rate, and geometry is in the pictures, so nothing can slip.
-            Staging::Window(place, sides) => {
-                let [left, right] =
-                    [(0, xr::EyeVisibility::LEFT), (1, xr::EyeVisibility::RIGHT)].map(|(eye, visibility)| {
-                        let quad = xr::CompositionLayerQuad::new()
-                            .space(room)
-                            .eye_visibility(visibility)
-                            .sub_image(layer(&colours, eye));
-                        quad.pose(pose(place))
-                            .size(xr::Extent2Df { width: sides.x as f32, height: sides.y as f32 })
-                    });
-                stream.end(moment.time, self.blend, &[&left, &right])?;
-            }
-            Staging::Walk(scale) => {
-                let describe = |chain, eye| xr::sys::CompositionLayerDepthInfoKHR {
-                    ty: xr::sys::CompositionLayerDepthInfoKHR::TYPE,
-                    next: std::ptr::null(),
-                    sub_image: layer(chain, eye).into_raw(),
-                    min_depth: 0.0,
-                    max_depth: 1.0,
-                    near_z: f32::INFINITY,
-                    far_z: (nearest / scale) as f32,
-                };
-                let depths = depths.as_ref().map(|chain| [0, 1].map(|eye| describe(chain, eye)));
-                let views = [0, 1].map(|eye| {
-                    let xr::View { pose, fov } = moment.views[eye];
-                    let view = xr::CompositionLayerProjectionView::new()
-                        .pose(pose)
-                        .fov(fov)
-                        .sub_image(layer(&colours, eye));
-                    depths.iter().map(|depths| &depths[eye]).fold(view, with_depth)
-                });
-                stream.end(
-                    moment.time,
-                    self.blend,
-                    &[&xr::CompositionLayerProjection::new().space(room).views(&views)],
-                )?;
+        let frame = &Frame { detail: self.governor.scale(), ..frame };
+        let commands = &mut self.commands;
+        self.governor.watch(commands);
+        let pictures = self.renderer.draw(commands, frame, size, Pace::Headset)?;
+        for (eye, chains) in self.chains.iter().enumerate() {
+            let colour = chains.colour.acquire()?;
+            let depth = chains.depth.as_ref().map(Chain::acquire).transpose()?;
+            match staging {
+                Staging::Window(screen) => self.presenter.draw_on_screen(
+                    commands,
+                    &pictures[eye],
+                    screen,
+                    &eyes[eye],
+                    colour,
+                    depth,
+                    brightness,
+                )?,
+                Staging::Walk(_) => {
+                    self.presenter.draw(commands, &pictures[eye], colour, brightness)?;
+                    depth.map_or(Ok(()), |depth| self.renderer.draw_depth(commands, frame, eye, depth))?;
+                }
             }
         }
-        Ok(())
+        commands.submit()?;
+        self.chains
+            .iter()
+            .flat_map(|chains| chains.depth.iter().chain([&chains.colour]))
+            .try_for_each(Chain::release)?;
+        let nearest = match staging {
+            Staging::Window(_) => VirtualScreen::NEAREST,
+            Staging::Walk(scale) => self.renderer.nearest_depth() / scale,
+        };
+        self.end_frame(moment.time, &views, nearest)?;
+        self.governor.observe(&mut self.commands, self.period);
+        self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.show(&pictures[0], brightness))
     }
-}
 
-/// OpenXR's eyes look down -z with y up.
-fn camera(view: &xr::View, size: UVec2) -> Camera {
-    let tangents = |x: f32, y: f32| dvec2(x.tan().into(), (-y.tan()).into());
-    let (low, high) = (
-        tangents(view.fov.angle_left, view.fov.angle_up),
-        tangents(view.fov.angle_right, view.fov.angle_down),
-    );
-    let focal = size.as_dvec2() / (high - low);
-    Camera {
-        lens: Lens { focal, principal: -low * focal, ..Lens::pinhole(size, 1.0) },
-        scene_from_camera: rigid(view.pose)
-            * Rigid::new(DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0), Default::default()),
+    /// A hanging picture is resampled into the eye's, so it is drawn a little finer than that shows it.
+    fn picture_size(&self, screen: &VirtualScreen, eye_focal: DVec2) -> UVec2 {
+        const OVERSAMPLING: f64 = 1.3;
+        let height = (screen.size.y / screen.viewing_distance * eye_focal.y).min(self.eye_size.y.into());
+        // In steps, since a runtime's focal length may tremble, and each new size makes new images.
+        let height = (OVERSAMPLING * height / 16.0).ceil() * 16.0;
+        (screen.size / screen.size.y * height).round().as_uvec2().max(UVec2::ONE)
+    }
+
+    /// Hands the released images to the runtime. A depth of 1 in them stands for `nearest` metres.
+    fn end_frame(&mut self, time: xr::Time, views: &[xr::View; 2], nearest: f64) -> Result<(), Error> {
+        let extent = xr::Extent2Di { width: self.eye_size.x as i32, height: self.eye_size.y as i32 };
+        let whole = |chain| {
+            xr::SwapchainSubImage::new()
+                .swapchain(chain)
+                .image_rect(xr::Rect2Di { offset: Default::default(), extent })
+        };
+        let colours = self.chains.each_ref().map(|chains| chains.colour.raw.borrow());
+        let depths =
+            self.chains.each_ref().map(|chains| chains.depth.as_ref().map(|chain| chain.raw.borrow()));
+        let depths = depths.each_ref().map(|chain| {
+            Some(xr::sys::CompositionLayerDepthInfoKHR {
+                ty: xr::sys::CompositionLayerDepthInfoKHR::TYPE,
+                next: std::ptr::null(),
+                sub_image: whole(chain.as_ref()?).into_raw(),
+                min_depth: 0.0,
+                max_depth: 1.0,
+                // These are the distances of the least and the greatest depth, which is reversed.
+                near_z: FARTHEST,
+                far_z: nearest as f32,
+            })
+        });
+        let views = [0, 1].map(|eye| {
+            let xr::View { pose, fov } = views[eye];
+            let view =
+                xr::CompositionLayerProjectionView::new().pose(pose).fov(fov).sub_image(whole(&colours[eye]));
+            depths[eye].iter().fold(view, with_depth)
+        });
+        let layer = xr::CompositionLayerProjection::new().space(&self.runtime.room).views(&views);
+        Ok(self.runtime.stream.end(time, self.blend, &[&layer])?)
     }
 }

@@ -2,7 +2,9 @@
 
 mod desktop;
 mod governor;
+mod head;
 mod headset;
+mod mirror;
 mod offscreen;
 mod runtime;
 mod tune;

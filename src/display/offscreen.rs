@@ -9,6 +9,10 @@ use crate::progress::Progress;
 use crate::project::Project;
 use crate::render::{COLOUR, Compositor, Error, Frame, Mask, Pace, Renderer, Show, Stereo};
 
+/// The pixels and triangles of one submission. Windows resets a GPU that is busy with one for two seconds, and this
+/// takes a slow integrated one a small part of that.
+const MOST_WORK: u64 = 2 << 20;
+
 /// A photo, and what the others make of it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -49,7 +53,7 @@ impl<'a> Offscreen<'a> {
         let gpu = Gpu::new()?;
         Ok(Self {
             capture: &project.capture,
-            commands: Commands::new(&gpu)?,
+            commands: Commands::new(&gpu).with_most_work(MOST_WORK),
             renderer: Renderer::new(&gpu, &project.capture, &project.lumigraph)?,
             compositor: Compositor::default(),
             target: None,
@@ -124,5 +128,26 @@ impl<'a> Offscreen<'a> {
         let eyes = self.renderer.draw(&mut self.commands, frame, eye_size, Pace::Still)?;
         self.compositor.draw(&mut self.commands, frame.stereo, &eyes, &target, IVec2::ZERO)?;
         Ok(target)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::FilmedWall;
+
+    #[test]
+    fn a_picture_that_is_cut_into_many_submissions_is_the_same() {
+        let wall = FilmedWall::new(5);
+        let project = Project::of(wall.capture.clone(), wall.proxy.clone());
+        let proxy = project.to_proxy();
+        let viewpoint = Viewpoint::around(&project.camera_facing_subject(0.1, 0.05, None), 0.0, 4.0);
+        let frame = Frame { wireframe: true, ..Frame::new(viewpoint, &proxy, Show::Lumigraph) };
+        let mut offscreen = Offscreen::new(&project, &|_, _, _| {}).unwrap();
+        let whole = offscreen.picture(&frame, FilmedWall::SIZE).unwrap();
+        offscreen.commands = Commands::new(offscreen.commands.gpu()).with_most_work(7000);
+        offscreen.picture(&Frame { show: Show::BlendingField, ..frame.clone() }, FilmedWall::SIZE).unwrap();
+        assert!(offscreen.picture(&frame, FilmedWall::SIZE).unwrap() == whole);
+        assert!(offscreen.commands.submission() > 100);
     }
 }

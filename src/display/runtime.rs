@@ -7,6 +7,7 @@ use super::Error;
 use crate::gpu::{self, Gpu};
 
 pub(super) const STEREO: xr::ViewConfigurationType = xr::ViewConfigurationType::PRIMARY_STEREO;
+const ROOM: xr::ReferenceSpaceType = xr::ReferenceSpaceType::LOCAL;
 
 impl From<xr::sys::Result> for Error {
     fn from(result: xr::sys::Result) -> Self {
@@ -27,6 +28,8 @@ fn connect() -> Result<(xr::Instance, xr::SystemId), Error> {
         ..Default::default()
     };
     let instance = loader.create_instance(&application, &wanted, &[], &()).map_err(|_| Error::NoRuntime)?;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    gpu::xr::keep_steamvr_loaded(&instance);
     let system = instance.system(xr::FormFactor::HEAD_MOUNTED_DISPLAY).map_err(|_| Error::NoHeadset)?;
     Ok((instance, system))
 }
@@ -60,7 +63,7 @@ impl Runtime {
         let (instance, system) = connect()?;
         let gpu = gpu::xr::device(&instance, system, mirror)?;
         let (session, waiter, stream) = gpu::xr::session(&instance, system, &gpu)?;
-        let room = session.create_reference_space(xr::ReferenceSpaceType::LOCAL, xr::Posef::IDENTITY)?;
+        let room = session.create_reference_space(ROOM, xr::Posef::IDENTITY)?;
         Ok(Self {
             room,
             waiter,
@@ -93,7 +96,7 @@ impl Runtime {
                     }
                 }
                 xr::Event::InstanceLossPending(_) => return Err(xr::sys::Result::ERROR_INSTANCE_LOST.into()),
-                xr::Event::ReferenceSpaceChangePending(change) => {
+                xr::Event::ReferenceSpaceChangePending(change) if change.reference_space_type() == ROOM => {
                     self.recentres_at = Some(change.change_time())
                 }
                 _ => {}

@@ -1,17 +1,17 @@
 //! Frames in a window, or in two: one for each projector.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use glam::IVec2;
 
 use super::governor::Governor;
 use super::{Desktop, Error};
-use crate::gpu::{Commands, Swapchain};
+use crate::gpu::{Commands, Pacing, Swapchain};
 use crate::project::Project;
 use crate::render::{Compositor, Frame, Pace, Renderer, Stereo};
 
-/// The seconds that a frame may take while things move.
-const FLUID: f64 = 0.04;
+/// What a frame may take while things move.
+const FLUID: Duration = Duration::from_millis(40);
 
 pub(crate) struct Window<'a> {
     commands: Commands,
@@ -30,10 +30,15 @@ impl<'a> Window<'a> {
         let desktop = Desktop::open(title, monitors)?;
         let mut swapchains = vec![Swapchain::new(desktop.windows[0].clone())?];
         let gpu = swapchains[0].gpu().clone();
-        swapchains
-            .extend(desktop.windows.get(1).map(|second| Swapchain::on(&gpu, second.clone())).transpose()?);
+        swapchains.extend(
+            desktop
+                .windows
+                .get(1)
+                .map(|second| Swapchain::on(&gpu, second.clone(), Pacing::Monitor))
+                .transpose()?,
+        );
         let (mut commands, mut renderer) =
-            (Commands::new(&gpu)?, Renderer::new(&gpu, &project.capture, &project.lumigraph)?);
+            (Commands::new(&gpu), Renderer::new(&gpu, &project.capture, &project.lumigraph)?);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {
@@ -69,9 +74,12 @@ impl<'a> Window<'a> {
 
     /// Shows a frame, and says whether the window could take one.
     pub fn show(&mut self, frame: Frame, is_moving: bool) -> Result<bool, Error> {
-        let (start, is_governed) = (Instant::now(), is_moving && frame.blends_photos());
+        let is_governed = is_moving && frame.blends_photos();
         let frame = &Frame { detail: if is_governed { self.governor.scale() } else { 1.0 }, ..frame };
         self.is_reduced = frame.detail < 1.0;
+        if is_governed {
+            self.governor.watch(&self.commands);
+        }
         let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
         let (mut eyes, mut was_shown) = (None, false);
         self.origin = self.desktop.origin();
@@ -89,10 +97,7 @@ impl<'a> Window<'a> {
                 Ok(self.compositor.draw(commands, layout, eyes, target, self.origin)?)
             })?;
         }
-        if is_governed {
-            self.commands.finish()?;
-            self.governor.note(start.elapsed().as_secs_f64() / FLUID);
-        }
+        self.governor.observe(&mut self.commands, FLUID);
         Ok(was_shown)
     }
 }

@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use ash::vk::{self, DescriptorType, ImageLayout};
+use ash::vk::{self, DescriptorType};
 use bytemuck::NoUninit;
 
+use super::access::Access;
 use super::buffer::Scratch;
+use super::commands::Use;
 use super::{Buffer, Error, Gpu, Image, Pipeline};
 
 /// One of a shader's bindings. A sampler is supplied without being listed.
@@ -18,6 +20,7 @@ pub enum Binding<'a> {
     Image(&'a Image),
     /// What a compute shader writes. Its format is one of [`Image::WRITABLE`].
     Output(&'a Image),
+    OutputBuffer(&'a Buffer),
 }
 
 impl<'a> Binding<'a> {
@@ -29,12 +32,13 @@ impl<'a> Binding<'a> {
         Self::Bytes(bytemuck::cast_slice(values))
     }
 
-    /// Its image, and the layout in which shaders need it.
-    pub(super) fn image(&self) -> Option<(&'a Image, ImageLayout)> {
-        match self {
-            Self::Image(image) => Some((image, ImageLayout::SHADER_READ_ONLY_OPTIMAL)),
-            Self::Output(image) => Some((image, ImageLayout::GENERAL)),
-            Self::Bytes(_) | Self::Buffer(_) => None,
+    pub(super) fn used(&self) -> Option<Use<'a>> {
+        match *self {
+            Self::Bytes(_) => None,
+            Self::Buffer(buffer) => Some(Use::Buffer(buffer, Access::BUFFER_READ)),
+            Self::OutputBuffer(buffer) => Some(Use::Buffer(buffer, Access::COMPUTE_WRITE)),
+            Self::Image(image) => Some(Use::Image(image, None, Access::SHADER_READ)),
+            Self::Output(image) => Some(Use::Image(image, None, Access::COMPUTE_WRITE)),
         }
     }
 }
@@ -65,16 +69,16 @@ impl Transients {
         let set = self.allocate(pipeline.0.set_layout)?;
         self.held.push(pipeline.0.clone());
         let mut bindings = bindings.iter();
-        for (number, &kind) in pipeline.0.bindings.iter().enumerate() {
+        for (number, &kind) in pipeline.0.shader.bindings.iter().enumerate() {
             let mut buffer = [vk::DescriptorBufferInfo::default()];
             let mut image = [vk::DescriptorImageInfo::default()];
             match (kind, (kind != DescriptorType::SAMPLER).then(|| bindings.next()).flatten()) {
                 (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
                 (DescriptorType::SAMPLED_IMAGE, Some(binding @ Binding::Image(_)))
                 | (DescriptorType::STORAGE_IMAGE, Some(binding @ Binding::Output(_)))
-                    if let Some((source, layout)) = binding.image() =>
+                    if let Some(Use::Image(source, _, access)) = binding.used() =>
                 {
-                    image[0] = image[0].image_view(source.view(None)?).image_layout(layout);
+                    image[0] = image[0].image_view(source.view(None)?).image_layout(access.layout);
                 }
                 (
                     DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
@@ -82,9 +86,11 @@ impl Transients {
                 ) => {
                     buffer[0] = self.scratch.push(&self.gpu, bytes)?;
                 }
-                (DescriptorType::STORAGE_BUFFER, Some(Binding::Buffer(source))) => {
+                (
+                    DescriptorType::STORAGE_BUFFER,
+                    Some(Binding::Buffer(source) | Binding::OutputBuffer(source)),
+                ) => {
                     buffer[0] = buffer[0].buffer(source.0.raw).range(vk::WHOLE_SIZE);
-                    self.held.push(source.0.clone());
                 }
                 _ => panic!("binding {number} does not match the shader's {kind:?}"),
             }
@@ -142,7 +148,7 @@ impl Transients {
 
 impl Drop for Transients {
     fn drop(&mut self) {
-        // SAFETY: `Commands` waits for its submission before its fields are dropped.
+        // SAFETY: `Batch` waits for its submission before its fields are dropped.
         self.pools.iter().for_each(|&pool| unsafe { self.gpu.raw.destroy_descriptor_pool(pool, None) });
     }
 }

@@ -1,9 +1,11 @@
+use std::cell::Cell;
 use std::rc::Rc;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::Allocation;
 
+use super::access::Access;
 use super::{Error, Gpu};
 
 /// A shared handle to memory that shaders read or write.
@@ -24,6 +26,8 @@ pub(super) struct OwnedBuffer {
     gpu: Gpu,
     pub raw: vk::Buffer,
     pub size: usize,
+    /// As it will be once all that was recorded has run.
+    pub last_access: Cell<Access>,
     allocation: Allocation,
 }
 
@@ -40,7 +44,9 @@ impl OwnedBuffer {
             let raw = gpu
                 .raw
                 .create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
-            let mut buffer = Self { gpu: gpu.clone(), raw, size, allocation: Allocation::default() };
+            let last_access = Cell::new(Access::NONE);
+            let mut buffer =
+                Self { gpu: gpu.clone(), raw, size, last_access, allocation: Allocation::default() };
             buffer.allocation =
                 gpu.allocate(name, gpu.raw.get_buffer_memory_requirements(raw), location, true)?;
             gpu.raw.bind_buffer_memory(raw, buffer.allocation.memory(), buffer.allocation.offset())?;

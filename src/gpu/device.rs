@@ -6,6 +6,8 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use ash::ext::debug_utils;
+use ash::khr::portability_subset;
 use ash::prelude::VkResult;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -13,7 +15,7 @@ use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 
-use super::instance::Instance;
+use super::instance::{Instance, is_among};
 use super::{Adapter, Error};
 
 /// A shared handle to a device.
@@ -30,6 +32,43 @@ pub struct Device {
     pub(super) instance: Rc<Instance>,
     pub adapter: Adapter,
     pub limits: vk::PhysicalDeviceLimits,
+    pub memory: Memory,
+    /// How many bits the queue's timestamps have; 0 if it has no clock.
+    pub(super) timestamp_bits: u32,
+    pub(super) debug_utils: Option<debug_utils::Device>,
+}
+
+/// What a device can hold, in bytes.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    /// That of a graphics card. A device that shares the computer's has none.
+    pub dedicated: u64,
+    pub largest_image: u64,
+}
+
+impl Memory {
+    fn of(instance: &Instance, adapter: &Adapter) -> Self {
+        /// Lavapipe states more, but allows 1 GiB an image.
+        const LARGEST_IN_SOFTWARE: u64 = 1 << 30;
+        let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut allocations);
+        // SAFETY: the handle came from this instance, and the device offers Vulkan 1.3.
+        let memory = unsafe {
+            instance.raw.get_physical_device_properties2(adapter.handle, &mut properties);
+            instance.raw.get_physical_device_memory_properties(adapter.handle)
+        };
+        let is_card = properties.properties.device_type == vk::PhysicalDeviceType::DISCRETE_GPU;
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let on_card = heaps.filter(|heap| is_card && heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        Self {
+            dedicated: on_card.map(|heap| heap.size).max().unwrap_or(0),
+            largest_image: if adapter.is_hardware {
+                allocations.max_memory_allocation_size
+            } else {
+                LARGEST_IN_SOFTWARE
+            },
+        }
+    }
 }
 
 impl Gpu {
@@ -69,23 +108,29 @@ impl Gpu {
             let families =
                 unsafe { instance.raw.get_physical_device_queue_family_properties(adapter.handle) };
             let needs = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-            let (index, _) = (0..)
+            let (index, family) = (0..)
                 .zip(families)
                 .find(|(i, f)| f.queue_flags.contains(needs) && suits(adapter.handle, *i))?;
-            Some((adapter, index))
+            Some((adapter, index, family.timestamp_valid_bits))
         };
-        let (adapter, queue_family) = adapters
+        let (adapter, queue_family, timestamp_bits) = adapters
             .into_iter()
             .filter(|adapter| adapter.is_usable)
             .find_map(with_queue)
             .ok_or(Error::NoDevice)?;
 
+        // SAFETY: the handle came from this instance.
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.handle) }?;
+        // A device that offers this, as MoltenVK's do, must have it enabled.
+        let portability =
+            is_among(portability_subset::NAME, &offered).then_some(portability_subset::NAME.as_ptr());
+        let extensions: Vec<_> = extensions.iter().copied().chain(portability).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut features = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(extensions)
+            .enabled_extension_names(&extensions)
             .push_next(&mut features);
         let sampler = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
@@ -111,7 +156,19 @@ impl Gpu {
         });
         let allocator =
             ManuallyDrop::new(RefCell::new(allocator.map_err(|error| Error::Driver(error.to_string()))?));
-        Ok(Self(Rc::new(Device { raw, queue, queue_family, sampler, allocator, instance, adapter, limits })))
+        Ok(Self(Rc::new(Device {
+            debug_utils: instance.has_labels.then(|| debug_utils::Device::new(&instance.raw, &raw)),
+            memory: Memory::of(&instance, &adapter),
+            raw,
+            queue,
+            queue_family,
+            sampler,
+            allocator,
+            instance,
+            adapter,
+            limits,
+            timestamp_bits,
+        })))
     }
 
     pub(super) fn allocate(

@@ -1,5 +1,5 @@
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -8,6 +8,7 @@ use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::Allocation;
 
+use super::access::{Access, Barrier};
 use super::{Error, Format, Gpu};
 
 /// A shared handle to a picture, or an array of them, that passes draw to and shaders read.
@@ -22,10 +23,19 @@ pub(super) struct OwnedImage {
     /// Nothing for an image that shaders see as a plain one.
     layers: Option<u32>,
     pub levels: u32,
-    /// As it will be once all that was recorded has run.
-    layout: Cell<vk::ImageLayout>,
+    /// For each layer, as it will be once all that was recorded has run. Layers change layout apart, since a driver
+    /// may decompress all that does.
+    last_access: RefCell<Vec<Access>>,
     views: RefCell<HashMap<Option<u32>, vk::ImageView>>,
     backing: Backing,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    format: Format,
+    size: UVec2,
+    layers: Option<u32>,
+    levels: u32,
 }
 
 enum Backing {
@@ -43,6 +53,7 @@ impl Image {
     pub const WRITABLE: [Format; 3] =
         [Format::R32G32B32A32_UINT, Format::R32G32_SFLOAT, Format::R16G16B16A16_SFLOAT];
 
+    /// One that passes draw or write to. With `layers`, shaders see it as an array.
     pub fn new(
         gpu: &Gpu,
         name: &'static str,
@@ -50,20 +61,39 @@ impl Image {
         size: UVec2,
         layers: Option<u32>,
     ) -> Result<Self, Error> {
-        Self::with_levels(gpu, name, format, size, layers, 1)
+        use vk::ImageUsageFlags as Usage;
+        let attachment =
+            if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let storage = if Self::WRITABLE.contains(&format) { Usage::STORAGE } else { Usage::empty() };
+        Self::allocate(gpu, name, Shape { format, size, layers, levels: 1 }, attachment | storage)
     }
 
-    /// The same with mipmaps, which `Commands::make_mipmaps` fills. It cannot be drawn to.
-    pub fn with_levels(
+    /// An array that is only uploaded to, with at most so many levels, which `Commands::make_mipmaps` fills.
+    pub fn texture_array(
         gpu: &Gpu,
         name: &'static str,
         format: Format,
         size: UVec2,
-        layers: Option<u32>,
-        levels: u32,
+        layers: u32,
+        most_levels: u32,
     ) -> Result<Self, Error> {
-        assert!((1..=size.max_element().max(1).ilog2() + 1).contains(&levels));
+        let levels = most_levels.clamp(1, size.max_element().max(1).ilog2() + 1);
+        Self::allocate(
+            gpu,
+            name,
+            Shape { format, size, layers: Some(layers), levels },
+            vk::ImageUsageFlags::empty(),
+        )
+    }
+
+    fn allocate(
+        gpu: &Gpu,
+        name: &'static str,
+        shape: Shape,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self, Error> {
         use vk::ImageUsageFlags as Usage;
+        let Shape { format, size, layers, levels } = shape;
         let count = layers.unwrap_or(1);
         if size.min_element() == 0 || size.max_element() > gpu.limits.max_image_dimension2_d {
             return Err(Error::TooLarge(format!("a size of {}×{} for {name}", size.x, size.y)));
@@ -71,9 +101,6 @@ impl Image {
         if count == 0 || count > gpu.limits.max_image_array_layers {
             return Err(Error::TooLarge(format!("a count of {count} for {name}")));
         }
-        let attachment =
-            if format == Self::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
-        let storage = if Self::WRITABLE.contains(&format) { Usage::STORAGE } else { Usage::empty() };
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -81,15 +108,19 @@ impl Image {
             .mip_levels(levels)
             .array_layers(count)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(attachment | storage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(usage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         // SAFETY: the size was checked above, and the memory is allocated to this image's own requirements.
         unsafe {
-            let raw = gpu.raw.create_image(&info, None)?;
+            let raw = gpu.raw.create_image(&info, None).map_err(|result| match result {
+                vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => Error::OutOfMemory(name),
+                other => other.into(),
+            })?;
             let allocation = gpu
                 .allocate(name, gpu.raw.get_image_memory_requirements(raw), MemoryLocation::GpuOnly, false)
                 .inspect_err(|_| gpu.raw.destroy_image(raw, None))?;
-            let (memory, offset) = (allocation.memory(), allocation.offset());
-            let image = Self::wrap(gpu, raw, format, size, (layers, levels), Backing::Own(allocation));
+            let memory = allocation.memory();
+            let offset = allocation.offset();
+            let image = Self::wrap(gpu, raw, shape, Backing::Own(allocation));
             gpu.raw.bind_image_memory(raw, memory, offset)?;
             Ok(image)
         }
@@ -115,21 +146,22 @@ impl Image {
         raw: vk::Image,
         format: Format,
         size: UVec2,
-        layers: Option<u32>,
         owner: Rc<dyn Any>,
     ) -> Self {
-        Self::wrap(gpu, raw, format, size, (layers, 1), Backing::Swapchain { _owner: owner })
+        Self::wrap(
+            gpu,
+            raw,
+            Shape { format, size, layers: None, levels: 1 },
+            Backing::Swapchain { _owner: owner },
+        )
     }
 
     fn wrap(
         gpu: &Gpu,
         raw: vk::Image,
-        format: Format,
-        size: UVec2,
-        (layers, levels): (Option<u32>, u32),
+        Shape { format, size, layers, levels }: Shape,
         backing: Backing,
     ) -> Self {
-        let (layout, views) = (Cell::new(vk::ImageLayout::UNDEFINED), RefCell::default());
         Self(Rc::new(OwnedImage {
             gpu: gpu.clone(),
             raw,
@@ -137,8 +169,8 @@ impl Image {
             size,
             layers,
             levels,
-            layout,
-            views,
+            last_access: vec![Access::NONE; layers.unwrap_or(1) as usize].into(),
+            views: RefCell::default(),
             backing,
         }))
     }
@@ -155,7 +187,7 @@ impl Image {
         self.0.format
     }
 
-    fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
+    pub(super) fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
         let aspect = if self.format() == Self::DEPTH {
             vk::ImageAspectFlags::DEPTH
         } else {
@@ -186,28 +218,28 @@ impl Image {
         Ok(view)
     }
 
-    /// The barrier, if one is needed, that brings the image into `layout`. The caller must record it.
-    pub(super) fn transition(&self, layout: vk::ImageLayout) -> Option<vk::ImageMemoryBarrier<'static>> {
-        let old = self.0.layout.replace(layout);
-        (old != layout).then(|| self.barrier([old, layout]).subresource_range(self.range(None)))
+    /// Adds what the next use of one layer, or of all, must wait for. The caller must record the barrier.
+    pub(super) fn prepare_for(&self, next: Access, layer: Option<u32>, barrier: &mut Barrier) {
+        let mut first = layer.unwrap_or(0);
+        let count = self.range(layer).layer_count;
+        let mut last_access = self.0.last_access.borrow_mut();
+        for run in last_access[first as usize..][..count as usize].chunk_by_mut(|a, b| a == b) {
+            if next.must_wait_for(run[0]) {
+                barrier.add_image(
+                    self.0.raw,
+                    self.range(Some(first)).layer_count(run.len() as u32),
+                    run[0],
+                    next,
+                );
+                run.fill(next);
+            }
+            first += run.len() as u32;
+        }
     }
 
-    /// The same for one mipmap of one layer, which the caller must bring back before the step ends.
-    pub(super) fn level_transition(
-        &self,
-        (layer, level): (u32, u32),
-        layouts: [vk::ImageLayout; 2],
-    ) -> vk::ImageMemoryBarrier<'static> {
-        self.barrier(layouts).subresource_range(self.range(Some(layer)).base_mip_level(level).level_count(1))
-    }
-
-    fn barrier(&self, [old, new]: [vk::ImageLayout; 2]) -> vk::ImageMemoryBarrier<'static> {
-        vk::ImageMemoryBarrier::default()
-            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
-            .old_layout(old)
-            .new_layout(new)
-            .image(self.0.raw)
+    /// Notes a use of a layer for which no barrier of [`Self::prepare_for`] stands.
+    pub(super) fn assume(&self, access: Access, layer: u32) {
+        self.0.last_access.borrow_mut()[layer as usize] = access;
     }
 }
 

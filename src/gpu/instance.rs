@@ -1,9 +1,11 @@
 //! The Vulkan instance, its validation layer, and the devices that it offers.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use ash::ext::debug_utils;
+use ash::khr::portability_enumeration;
 use ash::prelude::VkResult;
 use ash::vk;
 
@@ -33,9 +35,34 @@ pub fn adapters() -> Result<Vec<Adapter>, Error> {
     Instance::new(&[])?.adapters()
 }
 
+fn load_vulkan() -> Result<ash::Entry, Error> {
+    // SAFETY: the system's Vulkan loader is trusted, and the entry outlives every object that is made from it.
+    let usual = unsafe { ash::Entry::load() }.ok();
+    // SAFETY: likewise.
+    let load = |path: PathBuf| unsafe { ash::Entry::load_from(path) }.ok();
+    let on_a_mac = || libraries_on_macos().filter(|_| cfg!(target_os = "macos")).find_map(load);
+    usual.or_else(on_a_mac).ok_or(Error::NoLoader)
+}
+
+/// macOS searches none of the folders that the Vulkan SDK, Homebrew and MacPorts install into. With no loader at all,
+/// MoltenVK can be used directly.
+fn libraries_on_macos() -> impl Iterator<Item = PathBuf> {
+    let sdk = std::env::var_os("VULKAN_SDK").map(|sdk| Path::new(&sdk).join("lib"));
+    let folders =
+        sdk.into_iter().chain(["/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib"].map(PathBuf::from));
+    let names = ["libvulkan.1.dylib", "libMoltenVK.dylib"];
+    names.into_iter().flat_map(move |name| folders.clone().map(move |folder| folder.join(name)))
+}
+
+pub(super) fn is_among(extension: &CStr, offered: &[vk::ExtensionProperties]) -> bool {
+    offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(extension))
+}
+
 pub(super) struct Instance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
+    /// Whether passes can be named for a debugger such as RenderDoc.
+    pub has_labels: bool,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
 }
 
@@ -49,8 +76,7 @@ impl Instance {
         extensions: &[*const c_char],
         create: impl FnOnce(&ash::Entry, &vk::InstanceCreateInfo) -> VkResult<ash::Instance>,
     ) -> Result<Self, Error> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every object made from it.
-        let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoLoader)?;
+        let entry = load_vulkan()?;
         let validate =
             std::env::var_os("VERGENCE_VALIDATE").is_some_and(|value| !value.is_empty() && value != "0");
         let (mut layers, mut extensions) = (Vec::new(), extensions.to_vec());
@@ -59,9 +85,18 @@ impl Instance {
         let application =
             vk::ApplicationInfo::default().application_name(c"Vergence").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: the entry is loaded.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+        // MoltenVK lacks a few things that no pass uses, and the loader hides it unless told that this is fine.
+        if is_among(portability_enumeration::NAME, &offered) {
+            extensions.push(portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        let has_labels = validate || is_among(debug_utils::NAME, &offered);
+        extensions.extend(has_labels.then_some(debug_utils::NAME.as_ptr()));
         if validate {
             layers.push(VALIDATION_LAYER.as_ptr());
-            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            extensions.push(ash::ext::validation_features::NAME.as_ptr());
             info = info.push_next(&mut features);
         }
         let info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
@@ -70,7 +105,7 @@ impl Instance {
             vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDevice,
             other => other.into(),
         })?;
-        let mut instance = Self { entry, raw, messenger: None };
+        let mut instance = Self { entry, raw, has_labels, messenger: None };
         if validate {
             use {
                 vk::DebugUtilsMessageSeverityFlagsEXT as Severity, vk::DebugUtilsMessageTypeFlagsEXT as Kind,

@@ -4,6 +4,8 @@
 //! until the GPU is done with it, and places every barrier, so the passes above need no `unsafe`.
 #![allow(unsafe_code)]
 
+mod access;
+mod batch;
 mod bindings;
 mod buffer;
 mod commands;
@@ -11,20 +13,24 @@ mod device;
 mod error;
 mod image;
 mod instance;
+mod passes;
 mod pipeline;
 mod swapchain;
+mod transfers;
 pub mod xr;
 
 pub use ash::vk::Format;
 pub use bindings::Binding;
 pub use buffer::Buffer;
-pub use commands::{Commands, Draw, Pass};
-pub use device::Gpu;
+pub use commands::Commands;
+pub use device::{Gpu, Memory};
 pub use error::Error;
 pub use image::Image;
 pub use instance::{Adapter, adapters};
+pub use passes::{Draw, Pass};
 pub use pipeline::{Depth, Mix, Pipeline, Raster, Shader};
-pub use swapchain::Swapchain;
+pub use swapchain::{Pacing, Swapchain};
+pub use transfers::Rows;
 
 /// The shaders that `build.rs` compiled.
 pub mod shaders {

@@ -6,10 +6,13 @@ use super::{Error, Format, Gpu, Image};
 
 /// A compiled shader file. Its entry points are named `vertex`, `fragment` and `compute`.
 pub struct Shader {
+    pub(super) name: &'static str,
     pub(super) spirv: &'static [u8],
     /// The type of each binding of set 0, numbered from 0.
     pub(super) bindings: &'static [vk::DescriptorType],
     pub(super) has_fragment_stage: bool,
+    /// A compute shader's, across and down.
+    pub(super) workgroup: [u32; 2],
 }
 
 /// The fixed state of a pipeline that draws triangles. Vertices come from storage buffers, so it has no inputs.
@@ -50,21 +53,24 @@ pub(super) struct OwnedPipeline {
     pub raw: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
-    pub bindings: &'static [vk::DescriptorType],
+    pub shader: &'static Shader,
 }
 
 impl Pipeline {
-    pub fn compute(gpu: &Gpu, shader: &Shader) -> Result<Self, Error> {
+    pub fn compute(gpu: &Gpu, shader: &'static Shader) -> Result<Self, Error> {
         let mut pipeline = OwnedPipeline::unfinished(gpu, shader)?;
         let stage = pipeline.stage(vk::ShaderStageFlags::COMPUTE, c"compute");
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
+        let info = vk::ComputePipelineCreateInfo::default()
+            .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+            .stage(stage)
+            .layout(pipeline.layout);
         // SAFETY: the layout was derived from this shader.
         let made = unsafe { gpu.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         pipeline.raw = made.map_err(|(_, result)| result)?[0];
         Ok(Self(Rc::new(pipeline)))
     }
 
-    pub fn graphics(gpu: &Gpu, shader: &Shader, raster: Raster) -> Result<Self, Error> {
+    pub fn graphics(gpu: &Gpu, shader: &'static Shader, raster: Raster) -> Result<Self, Error> {
         let mut pipeline = OwnedPipeline::unfinished(gpu, shader)?;
         let stages = [
             pipeline.stage(vk::ShaderStageFlags::VERTEX, c"vertex"),
@@ -132,7 +138,7 @@ impl Pipeline {
 
 impl OwnedPipeline {
     /// Everything but the pipeline itself.
-    fn unfinished(gpu: &Gpu, shader: &Shader) -> Result<Self, Error> {
+    fn unfinished(gpu: &Gpu, shader: &'static Shader) -> Result<Self, Error> {
         let code: Vec<u32> = shader.spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         let describe = |(number, &kind)| {
             vk::DescriptorSetLayoutBinding::default()
@@ -147,7 +153,7 @@ impl OwnedPipeline {
         };
         let bindings: Vec<_> = (0..).zip(shader.bindings).map(describe).collect();
         let (module, raw, layout, set_layout) = Default::default();
-        let mut this = Self { gpu: gpu.clone(), module, raw, layout, set_layout, bindings: shader.bindings };
+        let mut this = Self { gpu: gpu.clone(), module, raw, layout, set_layout, shader };
         // SAFETY: the code was validated when it was compiled.
         unsafe {
             this.module =

@@ -2,19 +2,23 @@
 
 use std::ffi::c_char;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ash::{khr, vk};
 use glam::UVec2;
-use winit::raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+use winit::raw_window_handle::{HandleError, HasDisplayHandle, RawWindowHandle};
 use winit::window::Window;
 
+use super::access::Access;
+use super::batch::{Engine, Label};
+use super::commands::{IN_FLIGHT, Use};
 use super::instance::Instance;
 use super::{Commands, Error, Format, Gpu, Image};
 
 struct Surface {
     api: khr::surface::Instance,
     raw: vk::SurfaceKHR,
-    window: Rc<Window>,
+    window: Arc<Window>,
     _instance: Rc<Instance>,
 }
 
@@ -29,7 +33,7 @@ impl Drop for Surface {
 struct Chain {
     api: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
-    /// For each image, the one that its presentation waits for; and last, the one that acquiring signals.
+    /// For each image, the one that its presentation waits for; and then those that acquiring signals, in turn.
     semaphores: Vec<vk::Semaphore>,
     gpu: Gpu,
     _surface: Rc<Surface>,
@@ -55,6 +59,29 @@ pub struct Swapchain {
     chain: Option<Images>,
     /// The window's size when the chain was made.
     made_for: UVec2,
+    pacing: Pacing,
+    acquisitions: usize,
+}
+
+/// Whether a window may hold up the program that draws to it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pacing {
+    /// Each frame waits for the monitor's refresh.
+    Monitor,
+    /// A frame that would have to wait is not shown.
+    None,
+}
+
+#[cfg(windows)]
+fn window_handle(window: &Window) -> Result<RawWindowHandle, HandleError> {
+    use winit::platform::windows::WindowExtWindows;
+    // SAFETY: the handle goes only to Vulkan, which may be given a window of another thread.
+    Ok(unsafe { window.window_handle_any_thread() }?.as_raw())
+}
+
+#[cfg(not(windows))]
+fn window_handle(window: &Window) -> Result<RawWindowHandle, HandleError> {
+    Ok(winit::raw_window_handle::HasWindowHandle::window_handle(window)?.as_raw())
 }
 
 fn no_handle(error: HandleError) -> Error {
@@ -67,9 +94,9 @@ pub(super) fn surface_extensions(window: &Window) -> Result<&'static [*const c_c
 }
 
 impl Surface {
-    fn new(instance: &Rc<Instance>, window: Rc<Window>) -> Result<Rc<Self>, Error> {
+    fn new(instance: &Rc<Instance>, window: Arc<Window>) -> Result<Rc<Self>, Error> {
         let display = window.display_handle().map_err(no_handle)?.as_raw();
-        let handle = window.window_handle().map_err(no_handle)?.as_raw();
+        let handle = window_handle(&window).map_err(no_handle)?;
         // SAFETY: the surface keeps the window and the instance alive.
         let raw =
             unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
@@ -85,22 +112,29 @@ impl Surface {
 
 impl Swapchain {
     /// Also chooses the best device that can present to this window.
-    pub fn new(window: Rc<Window>) -> Result<Self, Error> {
+    pub fn new(window: Arc<Window>) -> Result<Self, Error> {
         let instance = Rc::new(Instance::new(surface_extensions(&window)?)?);
         let surface = Surface::new(&instance, window)?;
         let gpu = Gpu::choose(instance, &[khr::swapchain::NAME.as_ptr()], |device, family| {
             surface.is_served_by(device, family)
         })?;
-        Ok(Self { gpu, surface, chain: None, made_for: UVec2::ZERO })
+        Ok(Self {
+            gpu,
+            surface,
+            chain: None,
+            made_for: UVec2::ZERO,
+            pacing: Pacing::Monitor,
+            acquisitions: 0,
+        })
     }
 
     /// For one more window of a device that was made to present.
-    pub fn on(gpu: &Gpu, window: Rc<Window>) -> Result<Self, Error> {
+    pub fn on(gpu: &Gpu, window: Arc<Window>, pacing: Pacing) -> Result<Self, Error> {
         let surface = Surface::new(&gpu.instance, window)?;
         if !surface.is_served_by(gpu.adapter.handle, gpu.queue_family) {
             return Err(Error::NoDevice);
         }
-        Ok(Self { gpu: gpu.clone(), surface, chain: None, made_for: UVec2::ZERO })
+        Ok(Self { gpu: gpu.clone(), surface, chain: None, made_for: UVec2::ZERO, pacing, acquisitions: 0 })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -114,28 +148,32 @@ impl Swapchain {
         commands: &mut Commands,
         draw: impl FnOnce(&mut Commands, &Image) -> Result<(), E>,
     ) -> Result<bool, E> {
-        const PATIENCE_NS: u64 = 100_000_000;
-        commands.wait()?;
+        let patience_ns = if self.pacing == Pacing::Monitor { 100_000_000 } else { 0 };
+        commands.retire_all_but(IN_FLIGHT - 1)?;
         let size = UVec2::from(<[u32; 2]>::from(self.surface.window.inner_size()));
         if self.chain.is_none() || size != self.made_for {
-            // The old chain must be gone before the window can have another.
+            // The old chain must be gone before the window can have another, and unfinished work holds on to it.
+            commands.finish()?;
             self.chain = None;
             (self.chain, self.made_for) = (self.make_chain(size)?, size);
         }
         let Some((chain, images)) = &self.chain else { return Ok(false) };
-        let acquired = chain.semaphores[images.len()];
+        let acquired = chain.semaphores[images.len() + self.acquisitions % IN_FLIGHT];
         // SAFETY: the submission that last waited for this semaphore has finished.
         let index = match unsafe {
-            chain.api.acquire_next_image(chain.raw, PATIENCE_NS, acquired, vk::Fence::null())
+            chain.api.acquire_next_image(chain.raw, patience_ns, acquired, vk::Fence::null())
         } {
             Ok((index, _)) => index,
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(false),
             Err(result) => return Ok(self.recover(result)?),
         };
         let (image, drawn) = (&images[index as usize], [chain.semaphores[index as usize]]);
+        self.acquisitions += 1;
+        image.assume(Access::UNKNOWN, 0);
         draw(commands, image)?;
-        commands.begin_step([(image, vk::ImageLayout::PRESENT_SRC_KHR)])?;
-        commands.submit(&[acquired], &drawn)?;
+        let label = Label { name: "present", engine: Engine::Transfer };
+        commands.begin_step(label, 0, [Use::Image(image, None, Access::PRESENT)])?;
+        commands.submit_between(&[acquired], &drawn)?;
         let (chains, indices) = ([chain.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
@@ -169,6 +207,12 @@ impl Swapchain {
             .into_iter()
             .find(|offer| [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB].contains(&offer.format))
             .ok_or_else(|| Error::Driver("the window offers no sRGB format".into()))?;
+        // SAFETY: as above.
+        let modes = unsafe {
+            surface.api.get_physical_device_surface_present_modes(gpu.adapter.handle, surface.raw)
+        }?;
+        let unpaced = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
+        let unpaced = unpaced.into_iter().find(|mode| self.pacing == Pacing::None && modes.contains(mode));
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(abilities.min_image_count)
@@ -179,7 +223,7 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST)
             .pre_transform(abilities.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(unpaced.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true);
         let api = khr::swapchain::Device::new(&gpu.instance.raw, &gpu.raw);
         // SAFETY: the settings come from the surface's own abilities, and it has no other chain.
@@ -188,14 +232,14 @@ impl Swapchain {
             let mut chain =
                 Chain { api, raw, semaphores: vec![], gpu: gpu.clone(), _surface: Rc::clone(surface) };
             let handles = chain.api.get_swapchain_images(raw)?;
-            for _ in 0..=handles.len() {
+            for _ in 0..handles.len() + IN_FLIGHT {
                 chain.semaphores.push(gpu.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None)?);
             }
             (Rc::new(chain), handles)
         };
         let images = handles
             .into_iter()
-            .map(|raw| Image::of_swapchain(gpu, raw, format.format, size, None, chain.clone()))
+            .map(|raw| Image::of_swapchain(gpu, raw, format.format, size, chain.clone()))
             .collect();
         Ok(Some((chain, images)))
     }

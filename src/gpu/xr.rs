@@ -9,9 +9,10 @@ use glam::{Quat, UVec2, Vec3};
 use openxr as xr;
 use winit::window::Window;
 
+use super::access::Access;
 use super::instance::Instance;
 use super::swapchain::surface_extensions;
-use super::{Commands, Error, Format, Gpu, Image};
+use super::{Error, Format, Gpu, Image};
 use crate::geometry::Rigid;
 
 pub type Session = xr::Session<xr::Vulkan>;
@@ -36,10 +37,36 @@ pub fn pose(rigid: Rigid) -> xr::Posef {
     }
 }
 
+/// The OpenXR loader. Windows has none of its own, so there it is linked into the program.
+#[cfg(windows)]
+pub fn loader() -> Option<xr::Entry> {
+    xr::Entry::linked(&()).ok()
+}
+
 /// The system's OpenXR loader, if it has one.
+#[cfg(not(windows))]
 pub fn loader() -> Option<xr::Entry> {
     // SAFETY: the system's loader is trusted.
     unsafe { xr::Entry::load(&()) }.ok()
+}
+
+/// SteamVR for Linux deadlocks when its library is unloaded, whether by `xrDestroyInstance` or at exit
+/// (ValveSoftware/SteamVR-for-Linux#422). So its instance is kept, and the process ends before its destructors run.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn keep_steamvr_loaded(runtime: &xr::Instance) {
+    use std::ffi::{c_int, c_void};
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+        safe fn _exit(status: c_int) -> !;
+    }
+    extern "C" fn leave_at_once(status: c_int, _: *mut c_void) {
+        _exit(status)
+    }
+    if runtime.properties().is_ok_and(|about| about.runtime_name.starts_with("SteamVR")) {
+        std::mem::forget(runtime.clone());
+        // SAFETY: the handler reads no argument. Handlers run last first, so it comes before the runtime's.
+        unsafe { on_exit(leave_at_once, std::ptr::null_mut()) };
+    }
 }
 
 /// The device that the runtime chooses, able to present to `mirror` too.
@@ -112,9 +139,8 @@ unsafe impl Send for Guard {}
 // SAFETY: as above.
 unsafe impl Sync for Guard {}
 
-const EYES: u32 = 2;
-
-/// Images that the runtime lends, one at a time. Each has a layer for either eye, which halves the calls to it.
+/// Images of one eye that the runtime lends, one at a time. The eyes do not share an array, since SteamVR expects its
+/// second layer in the wrong layout (ValveSoftware/openvr#1822).
 pub struct Chain {
     pub raw: Rc<RefCell<xr::Swapchain<xr::Vulkan>>>,
     images: Vec<Image>,
@@ -123,41 +149,36 @@ pub struct Chain {
 impl Chain {
     pub fn new(gpu: &Gpu, session: &Session, format: Format, size: UVec2) -> Result<Self, Error> {
         use xr::SwapchainUsageFlags as Usage;
+        let attachment =
+            if format == Image::DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
         let chain = session.create_swapchain(&xr::SwapchainCreateInfo {
             create_flags: xr::SwapchainCreateFlags::EMPTY,
-            usage_flags: if format == Image::DEPTH {
-                Usage::DEPTH_STENCIL_ATTACHMENT
-            } else {
-                Usage::COLOR_ATTACHMENT
-            },
+            usage_flags: attachment | Usage::SAMPLED,
             format: format.as_raw() as u32,
             sample_count: 1,
             width: size.x,
             height: size.y,
             face_count: 1,
-            array_size: EYES,
+            array_size: 1,
             mip_count: 1,
         })?;
-        let (handles, raw) = (chain.enumerate_images()?, Rc::new(RefCell::new(chain)));
-        let image = |handle| {
-            Image::of_swapchain(gpu, vk::Image::from_raw(handle), format, size, Some(EYES), raw.clone())
-        };
+        let handles = chain.enumerate_images()?;
+        let raw = Rc::new(RefCell::new(chain));
+        let image = |handle| Image::of_swapchain(gpu, vk::Image::from_raw(handle), format, size, raw.clone());
         Ok(Self { images: handles.into_iter().map(image).collect(), raw })
     }
 
-    pub fn size(&self) -> UVec2 {
-        self.images[0].size()
-    }
-
+    /// The next image, whose contents are lost. It must be drawn to last as an attachment.
     pub fn acquire(&self) -> Result<&Image, Error> {
         let index = self.raw.borrow_mut().acquire_image()?;
         self.raw.borrow_mut().wait_image(xr::Duration::INFINITE)?;
-        Ok(&self.images[index as usize])
+        let image = &self.images[index as usize];
+        image.assume(Access::UNKNOWN, 0);
+        Ok(image)
     }
 
-    /// Runs what was recorded, and gives back the image that it drew on.
-    pub fn release(&self, commands: &mut Commands) -> Result<(), Error> {
-        commands.finish()?;
+    /// Gives the image back. The work on it must have been submitted, and need not have finished.
+    pub fn release(&self) -> Result<(), Error> {
         Ok(self.raw.borrow_mut().release_image()?)
     }
 }

@@ -1,6 +1,6 @@
 //! How the scene stands in the room around a headset, and how hands in the room reach into it.
 
-use glam::{DMat3, DQuat, DVec2, DVec3, dvec3};
+use glam::{DMat3, DQuat, DVec3, dvec3};
 
 use super::controllers::Hand;
 use super::reach::Reach;
@@ -8,6 +8,7 @@ use super::setup::Setup;
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Buttons, Command, Hands};
 use crate::geometry::{Camera, Rigid};
+use crate::render::VirtualScreen;
 use crate::tracking::Up;
 
 /// From the head, the place of the hand that puts the cursor in the middle of the hanging picture.
@@ -74,18 +75,19 @@ impl Room {
         Camera { scene_from_camera: Rigid::new(rotation, self.in_scene(eye.centre())), ..*eye }
     }
 
-    /// The pose and the sides of a viewpoint's picture. It subtends what it did at the camera, from the distance
-    /// at which the eyes converge on it as the cameras did.
-    pub fn window(&self, viewpoint: &Viewpoint) -> (Rigid, DVec2) {
-        let (lens, distance) = (
-            viewpoint.middle().lens,
-            (EYE_DISTANCE * viewpoint.screen_depth / viewpoint.baseline()).clamp(0.7, 20.0),
-        );
-        let (centre, sides) =
-            (lens.unproject(lens.size.as_dvec2() / 2.0), lens.size.as_dvec2() / lens.focal * distance);
+    /// Where a viewpoint's picture hangs. It subtends what it did at the camera, from the distance at which the eyes
+    /// converge on it as the cameras did.
+    pub fn screen(&self, viewpoint: &Viewpoint) -> VirtualScreen {
+        let lens = viewpoint.middle().lens;
+        let viewing_distance =
+            (EYE_DISTANCE * viewpoint.screen_depth / viewpoint.baseline()).clamp(0.7, 20.0);
+        let centre = lens.unproject(lens.size.as_dvec2() / 2.0);
+        let seat_from_screen =
+            Rigid::new(DQuat::IDENTITY, dvec3(centre.x, -centre.y, -1.0) * viewing_distance);
+        let size = lens.size.as_dvec2() / lens.focal * viewing_distance;
         // An upright photo gets margins, in which there is room for text.
-        let sides = sides.with_x(sides.x.max(1.4 * sides.y));
-        (self.seat * Rigid::new(DQuat::IDENTITY, dvec3(centre.x, -centre.y, -1.0) * distance), sides)
+        let size = size.with_x(size.x.max(1.4 * size.y));
+        VirtualScreen { room_from_screen: self.seat * seat_from_screen, size, viewing_distance }
     }
 
     /// One hand moves the scene. Two also turn it about the vertical, and scale it.

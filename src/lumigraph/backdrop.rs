@@ -2,24 +2,30 @@
 
 use glam::{DMat3, DVec2, DVec3, dvec2};
 
+use crate::capture::Viewpoint;
 use crate::geometry::{Camera, Mesh};
 
 /// Cells along each side of the backdrop.
 const CELLS: u32 = 16;
+/// How far it reaches past the eyes' pictures, in halves of their sides. Where it is near, they see it from the side.
+const MARGIN: f64 = 0.3;
 
-/// A sheet that fills a camera's picture, on the plane that best fits the `landmarks` in it.
+/// A sheet that fills both eyes' pictures, on the plane that best fits the `landmarks` that are seen from between them.
 ///
 /// Landmarks count less toward the picture's edge, so the sheet moves smoothly with the camera. With none in
 /// sight it stands at `default_depth`.
-pub(crate) fn backdrop(camera: &Camera, landmarks: &[DVec3], default_depth: f64) -> Mesh {
+pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth: f64) -> Mesh {
+    let camera = viewpoint.middle();
     let pinhole = camera.lens.covering_pinhole(u32::MAX);
     let size = pinhole.size.as_dvec2();
+    // It runs from -1 to 1 over the picture.
+    let place_of = |local: DVec3| pinhole.project(local.truncate() / local.z) / size * 2.0 - 1.0;
 
-    // Inverse depth is linear across the picture of a plane. `place` runs from -1 to 1 over the picture.
+    // Inverse depth is linear across the picture of a plane.
     const PRIOR: f64 = 0.01;
     let (mut normal_matrix, mut moments) = (DMat3::IDENTITY * PRIOR, DVec3::Z * PRIOR / default_depth);
     for local in landmarks.iter().map(|&point| camera.local(point)).filter(|local| local.z > 0.0) {
-        let place = pinhole.project(local.truncate() / local.z) / size * 2.0 - 1.0;
+        let place = place_of(local);
         // The second factor fades a landmark that the camera is about to pass, whose inverse depth has no bound.
         let weight = ((1.2 - place.abs().max_element()) * 3.0).clamp(0.0, 1.0)
             * (4.0 * local.z / default_depth).min(1.0).powi(2);
@@ -33,15 +39,24 @@ pub(crate) fn backdrop(camera: &Camera, landmarks: &[DVec3], default_depth: f64)
         let depth = plane.dot(place.extend(1.0)).max(0.01 / default_depth).recip();
         camera.scene_from_camera * (pinhole.unproject((place + 1.0) / 2.0 * size).extend(1.0) * depth)
     };
-    // Wider than the picture, since both eyes share the sheet.
-    let spread = |index: u32| (f64::from(index) / f64::from(CELLS) * 2.0 - 1.0) * 1.3;
+    // A headset's eyes each see farther to their own side, and may be turned that way too.
+    let corners = viewpoint.eyes.iter().flat_map(|eye| {
+        let eye = Camera { lens: eye.lens.covering_pinhole(u32::MAX), ..*eye };
+        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| eye.ray(corner * eye.lens.size.as_dvec2()))
+    });
+    let places =
+        corners.map(|ray| camera.local(ray.at(default_depth))).filter(|local| local.z > 0.0).map(place_of);
+    let low = places.clone().fold(DVec2::NEG_ONE, DVec2::min) - MARGIN;
+    let high = places.fold(DVec2::ONE, DVec2::max) + MARGIN;
+    let spread =
+        |column: u32, row: u32| low + (high - low) * dvec2(column.into(), row.into()) / f64::from(CELLS);
     let grid = |count: u32| (0..count).flat_map(move |row| (0..count).map(move |column| (column, row)));
     let cell = |(column, row): (u32, u32)| {
         let (top, bottom) = (row * (CELLS + 1) + column, (row + 1) * (CELLS + 1) + column);
         [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]]
     };
     Mesh {
-        vertices: grid(CELLS + 1).map(|(column, row)| vertex(dvec2(spread(column), spread(row)))).collect(),
+        vertices: grid(CELLS + 1).map(|(column, row)| vertex(spread(column, row))).collect(),
         faces: grid(CELLS).flat_map(cell).collect(),
         ..Mesh::default()
     }
@@ -59,10 +74,25 @@ mod tests {
         let camera = capture_from([DVec3::ZERO]).views[0].camera;
         let on_wall = |i: i32| dvec2(f64::from(i % 20 - 10), f64::from(i / 20 - 10)) * 0.2;
         let wall: Vec<_> = (0..400).map(on_wall).map(|p| dvec3(p.x, p.y, 5.0 + 0.5 * p.x)).collect();
-        let sheet = backdrop(&camera, &wall, 3.0);
+        let sheet = backdrop(&Viewpoint::around(&camera, 0.0, 3.0), &wall, 3.0);
         for pixel in [dvec2(0.0, 0.0), dvec2(640.0, 480.0), dvec2(300.0, 200.0)] {
             let hit = camera.ray(pixel).at(sheet.hit(&camera.ray(pixel)).unwrap());
             assert!((hit.z - 5.0 - 0.5 * hit.x).abs() < 0.01, "{hit}");
+        }
+    }
+
+    #[test]
+    fn fills_both_eyes_of_a_headset_whose_frusta_are_mirrored() {
+        let mut viewpoint =
+            Viewpoint::around(&capture_from([DVec3::ZERO]).views[0].camera, 0.064, f64::INFINITY);
+        let [outward, inward] = [54f64, 40.0].map(|degrees| degrees.to_radians().tan());
+        for (eye, leftward) in viewpoint.eyes.iter_mut().zip([outward, inward]) {
+            eye.lens.focal.x = 640.0 / (outward + inward);
+            eye.lens.principal.x = leftward * eye.lens.focal.x;
+        }
+        let sheet = backdrop(&viewpoint, &[], 2.0);
+        for pixel in [dvec2(0.0, 0.0), dvec2(640.0, 480.0)] {
+            assert!(viewpoint.eyes.iter().all(|eye| sheet.hit(&eye.ray(pixel)).is_some()));
         }
     }
 }

@@ -95,14 +95,31 @@ pub struct Settings {
     /// What `lumigraph tune` found.
     pub tuning: Tuning,
     /// The bytes that drawing or ranking may take. Photos are reduced to fit. It is not stored with the project.
+    ///
+    /// While this is left at its default, drawing on a graphics card goes by that card's own memory instead.
     pub memory: u64,
+    pub(crate) is_memory_chosen: bool,
     /// What a packed project has in place of photos.
     pub(crate) atlas: Option<Atlas>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { tuning: Tuning::default(), memory: 2 << 30, atlas: None }
+        Self { tuning: Tuning::default(), memory: Self::DEFAULT_MEMORY, is_memory_chosen: false, atlas: None }
+    }
+}
+
+impl Settings {
+    const DEFAULT_MEMORY: u64 = 2 << 30;
+
+    /// Sets [`Self::memory`] as a limit that holds on any graphics card, even if it equals the default.
+    pub fn limit_memory(&mut self, bytes: u64) {
+        self.memory = bytes;
+        self.is_memory_chosen = true;
+    }
+
+    pub(crate) fn has_memory_limit(&self) -> bool {
+        self.is_memory_chosen || self.memory != Self::DEFAULT_MEMORY
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each eye is drawn in passes of its own, and the photos share one texture array, because stock lavapipe has
 //! neither working multiview nor descriptor indexing.
 
+mod budget;
 mod canvas;
 mod figures;
 mod frame;
@@ -31,7 +32,7 @@ use lumigraph::Lumigraph;
 use mesh::{DepthPass, Photographed, ProxyCache};
 use photos::Photos;
 use plain::Plain;
-pub(crate) use present::Presenter;
+pub(crate) use present::{Presenter, VirtualScreen};
 pub(crate) use stereo::Compositor;
 pub use stereo::Stereo;
 use strokes::Strokes;
@@ -161,7 +162,7 @@ impl<'a> Renderer<'a> {
         if !views.iter().all(|view| held.binary_search(view).is_ok()) {
             self.photos = None;
             self.lumigraph.forget_photos();
-            let photos = Photos::new(commands, (self.capture, self.settings), self.space, &views)?;
+            let photos = Photos::new(commands, self.capture, self.settings, self.space, &views)?;
             self.photos = Some((views, photos));
         }
         Ok(())
@@ -177,19 +178,21 @@ impl<'a> Renderer<'a> {
         self.is_settled
     }
 
-    /// Draws the proxy's depth into a layer for each eye, and returns the distance at which it would be 1. It is 0
-    /// at infinity.
+    /// Draws the depth of the proxy and its figures as an eye sees it. That is 0 at infinity.
     pub fn draw_depth(
         &mut self,
         commands: &mut Commands,
         frame: &Frame,
+        eye: usize,
         target: &Image,
-    ) -> Result<f64, Error> {
+    ) -> Result<(), Error> {
         let mesh = self.proxy.current(commands, self.space, frame.proxy)?;
-        for (layer, eye) in (0..).zip(&frame.viewpoint.eyes) {
-            self.depth.draw(commands, &mesh, eye, target, layer)?;
-        }
-        Ok(NEAR * self.space.unit)
+        Ok(self.depth.draw(commands, &mesh, &frame.viewpoint.eyes[eye], target, 0)?)
+    }
+
+    /// The distance at which that depth would be 1.
+    pub fn nearest_depth(&self) -> f64 {
+        NEAR * self.space.unit
     }
 
     /// The pictures for the left and right places of the frame's layout, which are the same if it has one.
@@ -245,7 +248,7 @@ impl<'a> Renderer<'a> {
                     let size = (canvas.colour.size().as_dvec2() * frame.detail).as_uvec2().max(UVec2::ONE);
                     let small = targets.canvas((eye, "reduced"), &frame.viewpoint.eyes[eye], size)?;
                     stage.draw(commands, targets, &small)?;
-                    self.presenter.draw(commands, &small.colour, (&canvas.colour, 0), 1.0)
+                    self.presenter.draw(commands, &small.colour, &canvas.colour, 1.0)
                 }
                 (Content::Lumigraph, Some(stage)) => stage.draw(commands, targets, canvas),
                 (Content::Discarded(view), Some(stage)) if let Some(row) = stage.row_of(view) => stage

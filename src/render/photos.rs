@@ -5,17 +5,14 @@ use std::collections::HashMap;
 use glam::{DVec2, UVec2, Vec2};
 use image::RgbaImage;
 
-use super::Error;
+use super::budget::Budget;
 use super::uniforms::{PhotoData, Space, pinhole_in_pixels};
+use super::{Error, GpuError};
 use crate::capture::{Capture, Decoded, PhotoLoader};
 use crate::geometry::{Camera, Distortion};
-use crate::gpu::{Commands, Format, Gpu, Image};
+use crate::gpu::{Commands, Format, Gpu, Image, Rows};
 use crate::lumigraph::{Atlas, Settings};
 
-/// The shares of the memory budget for the photos with their mipmaps, their depth maps, and photos being decoded.
-const SHARES: [f64; 3] = [0.47, 0.1, 0.15];
-/// Lavapipe allows 1 GiB an image.
-const LARGEST_IN_SOFTWARE: f64 = (960 << 20) as f64;
 /// A photo's row has 11 bits in `shaders/common/stage.wgsl`. A longer capture is thinned evenly.
 const MOST_PHOTOS: usize = 2048;
 /// The longer side of a depth map.
@@ -47,21 +44,33 @@ pub(super) struct Photos {
 }
 
 fn mipmapped(gpu: &Gpu, name: &'static str, size: UVec2, count: usize) -> Result<Image, Error> {
-    Ok(Image::with_levels(
-        gpu,
-        name,
-        FORMAT,
-        size,
-        Some(count as u32),
-        MIPMAPS.min(size.max_element().ilog2() + 1),
-    )?)
+    Ok(Image::texture_array(gpu, name, FORMAT, size, count as u32, MIPMAPS)?)
 }
 
 impl Photos {
     /// Makes room for some views' photos, all reduced alike if the budget asks for it, and starts decoding them.
     pub fn new(
         commands: &mut Commands,
-        (capture, settings): (&Capture, &Settings),
+        capture: &Capture,
+        settings: &Settings,
+        space: Space,
+        views: &[usize],
+    ) -> Result<Self, Error> {
+        let mut budget = Budget::new(settings, commands.gpu().memory);
+        loop {
+            // Other programs may be using much of the card.
+            match (Self::within(budget, commands, capture, settings, space, views), budget.halved()) {
+                (Err(Error::Gpu(GpuError::OutOfMemory(_))), Some(less)) => budget = less,
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    fn within(
+        budget: Budget,
+        commands: &mut Commands,
+        capture: &Capture,
+        settings: &Settings,
         space: Space,
         views: &[usize],
     ) -> Result<Self, Error> {
@@ -72,16 +81,14 @@ impl Photos {
 
         let largest =
             views.iter().map(|&view| camera(view).lens.size).fold(UVec2::ONE, UVec2::max).as_dvec2();
-        let ceiling = if gpu.adapter.is_hardware { f64::MAX } else { LARGEST_IN_SOFTWARE };
-        let [for_photos, for_depths, for_decoding] =
-            SHARES.map(|share| (share * settings.memory as f64).min(ceiling));
         let shrink_to = |bytes: f64, side: u32| {
             let fitting = (bytes / (largest.element_product() * 4.0 * views.len() as f64)).sqrt();
             let factor = fitting.min(f64::from(side) / largest.max_element()).min(1.0);
             move |size: DVec2| (size * factor).as_uvec2().max(UVec2::ONE)
         };
-        let shrunk = shrink_to(for_photos * 0.75, gpu.limits.max_image_dimension2_d);
-        let (layer_size, depth_size) = (shrunk(largest), shrink_to(for_depths, DEPTH_MAP_SIDE)(largest));
+        let shrunk = shrink_to(budget.photos * 0.75, gpu.limits.max_image_dimension2_d);
+        let (layer_size, depth_size) =
+            (shrunk(largest), shrink_to(budget.depth_maps, DEPTH_MAP_SIDE)(largest));
         let stored = |view: usize| shrunk(camera(view).lens.size.as_dvec2());
 
         let layer = |&view: &usize| {
@@ -110,7 +117,7 @@ impl Photos {
                 capture,
                 to_load.iter().map(|&view| (view, stored(view))),
                 layer_size,
-                for_decoding,
+                budget.decoding,
             ),
             arriving: None,
             missing: views.len(),
@@ -180,7 +187,11 @@ impl Photos {
         let stride = 4 * photo.width() as usize;
         let rows = bytes.div_ceil(stride).min((photo.height() - top) as usize);
         let band = &photo.as_raw()[top as usize * stride..][..rows * stride];
-        commands.write_image(&self.array, (layer, top), UVec2::new(photo.width(), rows as u32), band)?;
+        commands.write_image(
+            &self.array,
+            Rows { layer, top, size: UVec2::new(photo.width(), rows as u32) },
+            band,
+        )?;
         if top + (rows as u32) < photo.height() {
             self.arriving = Some((decoded, top + rows as u32));
         } else {
@@ -191,7 +202,7 @@ impl Photos {
     }
 
     fn complete(&mut self, commands: &mut Commands, layer: u32, thumbnail: RgbaImage) -> Result<(), Error> {
-        commands.write_image(&self.thumbnails, (layer, 0), self.thumbnails.size(), &thumbnail)?;
+        commands.write_image(&self.thumbnails, Rows::of_layer(layer, self.thumbnails.size()), &thumbnail)?;
         commands.make_mipmaps(&self.thumbnails, layer)?;
         self.layers[layer as usize].thumbnail = Some(thumbnail);
         self.missing -= 1;
@@ -201,9 +212,9 @@ impl Photos {
 
 fn load_pages(commands: &mut Commands, atlas: &Atlas) -> Result<Image, Error> {
     let (size, count) = atlas.page_size_and_count();
-    let pages = Image::new(commands.gpu(), "the atlas", FORMAT, size, Some(count))?;
+    let pages = Image::texture_array(commands.gpu(), "the atlas", FORMAT, size, count, 1)?;
     for page in 0..count {
-        commands.write_image(&pages, (page, 0), size, &atlas.page(page)?)?;
+        commands.write_image(&pages, Rows::of_layer(page, size), &atlas.page(page)?)?;
         commands.finish()?;
     }
     Ok(pages)

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4, vec2};
 use super::uniforms::linear;
 use super::{Anchor, COLOUR, Canvas, Panel};
 use crate::geometry::Camera;
-use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Mix, Pipeline, Raster, shaders};
+use crate::gpu::{Binding, Commands, Draw, Error, Format, Gpu, Image, Mix, Pipeline, Raster, Rows, shaders};
 
 const INK: [u8; 4] = [236, 239, 244, 255];
 const HIGHLIGHT: [u8; 4] = [255, 200, 87, 255];
@@ -61,7 +61,7 @@ impl Sheet {
             });
         }
         let image = Image::new(commands.gpu(), "glyphs", Format::R8_UNORM, size, None)?;
-        commands.write_image(&image, (0, 0), size, &texels)?;
+        commands.write_image(&image, Rows::of_layer(0, size), &texels)?;
         Ok(Self { image, type_size, cell })
     }
 

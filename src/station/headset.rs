@@ -46,8 +46,7 @@ pub(super) fn run(
     (station.view.stereo, station.view.swap_eyes, station.view.wants_recentring) =
         (Stereo::Separate, false, true);
     while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
-        let events = headset.desktop.as_mut().map_or(vec![], |desktop| desktop.events(Duration::ZERO));
-        desk.handle(&events, station);
+        desk.handle(&headset.mirror_events(), station);
         let moment = headset.wait()?;
         if !headset.runtime.has_focus() || moment.as_ref().is_none_or(|moment| moment.eyes.is_none()) {
             station.tracker.iter_mut().try_for_each(Tracker::skip)?;
@@ -168,9 +167,8 @@ impl Wearer {
         let remark = remark.map(String::from);
         let mut frame = station.view.describe(editor, &station.status(remark, photos), &[help::HEADSET]);
         if !station.view.is_walking {
-            let (place, sides) = self.room.window(editor.current_pair());
             frame.viewpoint = station.view.converged(editor.current_pair());
-            return (frame, Staging::Window(place, sides));
+            return (frame, Staging::Window(self.room.screen(editor.current_pair())));
         }
         let eyes = eyes.map(|eye| self.room.camera_in_scene(&eye));
         frame.viewpoint = Viewpoint::around(&eyes[0], 0.0, editor.current_pair().screen_depth);

@@ -120,7 +120,9 @@ pub fn open(
 ) -> Result<Summary, Error> {
     let writer = ProjectWriter::open(path)?;
     let mut project = project::Project::clone(&writer);
-    project.lumigraph.memory = options.memory.unwrap_or(project.lumigraph.memory);
+    if let Some(bytes) = options.memory {
+        project.lumigraph.limit_memory(bytes);
+    }
     let (title, mut pacing) =
         (format!("Vergence: {}", path.display()), Pacing::new(options.frames, should_stop));
     let mut station = Station::begin(writer, &mut options)?;

@@ -7,6 +7,7 @@ use crate::editing::click_on;
 use crate::harness::{Sandbox, keep, parse, psnr};
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
     let sandbox = Sandbox::new();
     let report = sandbox.run("demo");
@@ -33,6 +34,7 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_click_on_a_corner_of_the_street_lands_on_it_and_one_on_the_sky_is_refused() {
     let (sandbox, set) = (Sandbox::new(), Set::build(&|_, _, _| {}));
     let mut demo = vergence::demo::create(&sandbox.path("p"), &|_, _, _| {}).unwrap();

@@ -84,6 +84,7 @@ fn undo_reaches_back_across_restarts_commands_and_a_new_scale() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_kill_or_a_full_disk_leaves_whole_edits_that_can_be_undone() {
     let sandbox = Wall::default().project_with(TRIANGLE);
     let start = proxy(&sandbox);
@@ -107,6 +108,7 @@ fn a_kill_or_a_full_disk_leaves_whole_edits_that_can_be_undone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn assimp_opens_every_export_and_its_own_come_back() {
     let sandbox = Wall::default().project_with(TRIANGLE);
     let mesh = ask(&sandbox, json!([{"add": "cylinder"}]));

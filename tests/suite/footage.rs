@@ -60,6 +60,7 @@ fn tracked(motion: impl Fn(f64) -> Rigid, ticks: impl Iterator<Item = u32>) -> S
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
     let (sandbox, lens_path) = (Sandbox::new(), repository("calibration/lens.toml"));
     let (lens, set) = (read_lens(&lens_path).unwrap(), Set::build(&|_, _, _| ()));

@@ -32,7 +32,7 @@ pub fn quoted(path: &Path) -> String {
     shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned()
 }
 
-/// A folder to work in, with no display, and with the validation layer on.
+/// A folder to work in. Under Linux there is no display, and the validation layer is on.
 pub struct Sandbox(TempDir);
 
 impl Sandbox {
@@ -60,7 +60,9 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vergence"));
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
-        command.env("VERGENCE_VALIDATE", "1").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        if cfg!(target_os = "linux") {
+            command.env("VERGENCE_VALIDATE", "1").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        }
         command
     }
 

@@ -7,7 +7,7 @@ use vergence::project::Project;
 
 use crate::harness::{Running, Sandbox, assert_refused, eventually, json_lines, keep, parse, shared};
 use crate::monado::{HEAD, Hand, Monado};
-use crate::wall::{TRIANGLE, Wall};
+use crate::wall::{POST, TRIANGLE, Wall};
 use crate::window::{recorded, saved};
 
 /// Moves the hand, waits for the station to have seen it, and returns the cursor.
@@ -51,11 +51,13 @@ fn pull_a_vertex(flags: &str, open: Hand, closed: Hand, metres: f32) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_controller_moves_a_vertex_and_the_runtimes_death_loses_nothing() {
     pull_a_vertex("", Hand::default(), Hand { trigger: 1.0, ..Hand::default() }, 0.03);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_bare_hand_moves_a_vertex_in_a_walk() {
     let curled = |curl| Hand { curls: Some([0.0, 0.0, 0.0, curl, 0.6]), ..Hand::default() };
     pull_a_vertex(" --walk", curled(0.5), curled(0.75), 0.15);
@@ -67,15 +69,17 @@ fn eyes(monado: &Monado) -> [RgbImage; 2] {
     [0, 1].map(|eye| shot.view(eye * width / 2, 0, width / 2, height).to_image())
 }
 
+/// The column of the post's middle, in a row that no text reaches.
+fn post(eye: &RgbImage) -> Option<f64> {
+    let row = eye.height() * 11 / 20;
+    let columns: Vec<u32> =
+        (0..eye.width()).filter(|&x| matches!(eye[(x, row)].0, [240..=255, 0..20, 240..=255])).collect();
+    (columns.len() > 10).then(|| f64::from(columns[0] + columns[columns.len() - 1]) / 2.0)
+}
+
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn each_eye_sees_its_own_picture_which_stays_put_as_the_head_turns() {
-    // The post's middle, in the rows that no text reaches.
-    let post = |eye: &RgbImage| {
-        let row = eye.height() * 11 / 20;
-        let columns: Vec<u32> =
-            (0..eye.width()).filter(|&x| matches!(eye[(x, row)].0, [240..=255, 0..20, 240..=255])).collect();
-        (columns.len() > 10).then(|| f64::from(columns.iter().sum::<u32>()) / columns.len() as f64)
-    };
     for flags in ["", " --walk"] {
         // A compositor of its own, or the last station's picture could be taken for this one's.
         let sandbox = Wall { has_post: true, ..Wall::default() }.project();
@@ -93,7 +97,39 @@ fn each_eye_sees_its_own_picture_which_stays_put_as_the_head_turns() {
     }
 }
 
+/// The compositor's own display is symmetric, and it resamples each eye's picture by the frustum that came with it. So
+/// the scene must stay where it was, while the display's inner edge, which a Quest 3's eye does not reach, goes black.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
+fn both_eyes_see_the_same_scene_through_the_lopsided_frusta_of_a_quest_3() {
+    for (name, flags) in [("quest-3-window", ""), ("quest-3-walk", " --walk")] {
+        // The wall is left to the backdrop, which must reach the outer edge of both eyes.
+        let sandbox = Wall { has_post: true, ..Wall::default() }.project_with(POST);
+        let mut monado = Monado::start(&sandbox);
+        let _station = Running::start(&mut monado.command(&format!("open p --headset --pair 2{flags}")));
+        let posts = |eyes: &[RgbImage; 2]| Some([post(&eyes[0])?, post(&eyes[1])?]);
+        let symmetric = eventually("the post", || posts(&eyes(&monado)));
+        monado.is_quest_3 = true;
+        monado.pose(0.2, Hand::default());
+        eventually("the turn", || posts(&eyes(&monado)).filter(|turned| turned[0] > symmetric[0] + 40.0));
+        monado.pose(0.0, Hand::default());
+        let [left, right] = eventually("the post to be back in both eyes", || {
+            let eyes = eyes(&monado);
+            let lopsided = posts(&eyes)?;
+            println!("the post is at {lopsided:?}, and was at {symmetric:?}");
+            keep(name, &monado.screen.shot());
+            (0..2).all(|eye| (lopsided[eye] - symmetric[eye]).abs() < 3.0).then_some(eyes)
+        });
+        if !flags.is_empty() {
+            let is_black = |eye: &RgbImage, x: u32| eye[(x, eye.height() / 2)].0 == [0; 3];
+            let edges = [&left, &right].map(|eye| [1, eye.width() - 2].map(|x| is_black(eye, x)));
+            assert_eq!(edges, [[false, true], [true, false]]);
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_validation_layers_are_silent_and_what_is_missing_is_named() {
     let sandbox = Wall::default().project();
     let mut monado = Monado::start(&sandbox);

@@ -149,6 +149,7 @@ fn a_picture_becomes_a_texture_and_a_second_figure_stands_beside_the_first() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_mouse_cuts_a_figure_in_the_station() {
     let (sandbox, screen) = (figure("staircase"), Screen::new());
     let (project, station) = (open(&sandbox), screen.open(&sandbox, "open p"));

@@ -18,6 +18,7 @@ fn assert_near(found: [f64; 4], expected: [f64; 4], within: f64) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_known_lens_is_recovered_from_opencvs_boards_and_its_yaml_goes_both_ways() {
     let sandbox = Sandbox::new();
     for (kind, flags) in [("chessboard", ""), ("charuco", "--charuco")] {
@@ -48,6 +49,7 @@ fn a_known_lens_is_recovered_from_opencvs_boards_and_its_yaml_goes_both_ways() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_printable_targets_are_current_and_the_charuco_one_is_opencvs() {
     let sandbox = Sandbox::new();
     for (name, flags) in [("chessboard", ""), ("charuco", "--charuco")] {

@@ -44,6 +44,7 @@ fn refining_in_the_editor_straightens_a_proxy_in_one_undo_step() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn evaluation_agrees_with_scikit_image() {
     let sandbox = Wall { has_post: true, ..Wall::default() }.project_with(CROOKED);
     let ours = sandbox.run("lumigraph evaluate p --every 3 -o compared");
@@ -75,6 +76,7 @@ fn exposure_is_evened_out() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn an_orbit_becomes_a_video_even_at_an_odd_size() {
     let sandbox = Wall::default().project();
     sandbox.run("render p --orbit 6 --size 65x49 --show field -o=-orbit.mp4");

@@ -1,10 +1,12 @@
 //! End-to-end tests, through the program and the library. They are one binary, to keep link times down.
 //!
 //! Those marked as ignored need the real captures in `../shared/data`; `scripts/test` runs them where it finds those.
+//! On Windows and macOS, so are those that need X11, Monado, or another program that `scripts/peers` installs on Linux.
 
 mod architecture;
 mod demo;
 mod editing;
+mod first_job;
 mod footage;
 mod formats;
 mod gamepad;

@@ -17,6 +17,7 @@ const PAGES: [&str; 8] = [
 ];
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_manuals_commands_work() {
     let (sandbox, screen) = (Sandbox::new(), Screen::new());
     shoot(&sandbox);

@@ -23,6 +23,8 @@ pub struct Monado<'a> {
     service: Running,
     sandbox: &'a Sandbox,
     pub screen: Screen,
+    /// Whether the eyes see as a Quest 3's do, from the next pose on: 54° outward and 40° inward, 44° up and 55° down.
+    pub is_quest_3: bool,
 }
 
 impl<'a> Monado<'a> {
@@ -30,7 +32,7 @@ impl<'a> Monado<'a> {
         let screen = Screen::new();
         let service = Running::start(script(sandbox, &screen).arg("serve").stdin(Stdio::piped()));
         eventually("Monado", || sandbox.path("monado_comp_ipc").exists().then_some(()));
-        let mut monado = Self { service, sandbox, screen };
+        let mut monado = Self { service, sandbox, screen, is_quest_3: false };
         monado.pose(0.0, Hand::default());
         monado
     }
@@ -63,11 +65,16 @@ impl<'a> Monado<'a> {
             ]
             .concat()
         };
+        let view = |[left, right]: [f32; 2], x: f32| {
+            let angles = [left, right, 44.0, -55.0].map(f32::to_radians);
+            [floats(&angles), pose(Quat::IDENTITY, Vec3::X * x), vec![0; 4]].concat()
+        };
         let packet = [
             b"mndrmt3\0".into(),
-            vec![0; 96],
+            view([-54.0, 40.0], -0.0315),
+            view([-40.0, 54.0], 0.0315),
             pose(Quat::from_rotation_y(yaw), HEAD),
-            vec![0; 4],
+            vec![self.is_quest_3.into(), 0, 0, 0],
             hand(Hand::default()),
             hand(right),
         ]

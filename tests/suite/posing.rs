@@ -43,6 +43,7 @@ fn assert_is_the_walk(sandbox: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_phones_turned_video_of_varying_rate_is_posed_after_an_interruption() {
     let sandbox = Sandbox::new();
     shoot(&sandbox);
@@ -72,6 +73,7 @@ fn a_phones_turned_video_of_varying_rate_is_posed_after_an_interruption() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_folder_of_photos_is_posed_and_a_stranger_among_them_is_named() {
     let sandbox = Sandbox::new();
     shoot(&sandbox);
@@ -82,6 +84,7 @@ fn a_folder_of_photos_is_posed_and_a_stranger_among_them_is_named() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_capture_that_cannot_be_posed_is_told_why() {
     let sandbox = Wall::default().film();
     sandbox.refuses("import scene/images p", "move sideways");

@@ -10,6 +10,7 @@ use crate::mock;
 use crate::tracking::assert_pose;
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn vicons_own_client_reads_our_server() {
     let (sandbox, turn) = (Sandbox::new(), [0.0342708, -0.1060205, 0.1435722, 0.9833474]);
     let line = |n: u32| {

@@ -129,6 +129,7 @@ fn wave_some_markers(sandbox: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn every_released_json_key_remains() {
     let sandbox = Wall::default().project();
     wave_a_camera(&sandbox);

@@ -96,6 +96,7 @@ fn tuning_is_stored_and_does_no_harm() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_bake_passes_the_khronos_validator() {
     let sandbox = ranked();
     let faces = sandbox.run("lumigraph bake p -o wall.glb --texture 512")["faces"].clone();
@@ -109,6 +110,7 @@ fn a_bake_passes_the_khronos_validator() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_station_shows_what_its_control_discards() {
     let (sandbox, screen) = (ranked(), Screen::new());
     let station = screen.open(&sandbox, "open p --keep 25%");

@@ -13,7 +13,7 @@ pub const SIZE: DVec2 = dvec2(320.0, 240.0);
 pub const FOCAL: f64 = 260.0;
 const K1: f64 = -0.08;
 const WALL: &str = "v -4 -3 4\nv -4 3 4\nv 4 3 4\nv 4 -3 4\nf 1 2 3 4\n";
-const POST: &str = "v -0.2 -3 2\nv -0.2 3 2\nv 0.2 3 2\nv 0.2 -3 2\nf -4 -3 -2 -1\n";
+pub const POST: &str = "v -0.2 -3 2\nv -0.2 3 2\nv 0.2 3 2\nv 0.2 -3 2\nf -4 -3 -2 -1\n";
 
 /// A triangle on the wall, in the middle of the first pair.
 pub const TRIANGLE: &str = "v -1 0 4\nv -1 1 4\nv 0 0 4\nf 1 2 3\n";

@@ -34,6 +34,7 @@ pub fn eye_in_window(sandbox: &Sandbox, pair: usize) -> Camera {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
     let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
     let station = screen.open(&sandbox, "open p --record hands.jsonl");
@@ -72,6 +73,7 @@ fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
     let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
     let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
@@ -91,6 +93,7 @@ fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
     let (sandbox, screen) = (Wall { has_post: true, ..Wall::default() }.project(), Screen::new());
     screen.point(dvec2(1390.0, 890.0));
@@ -126,6 +129,7 @@ fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn interlacing_follows_the_screens_rows_and_projectors_get_an_eye_each() {
     let (sandbox, screen) = (Wall::default().project(), Screen::new());
     // The stem of the test card's L, which only the left eye sees.
@@ -153,6 +157,7 @@ fn interlacing_follows_the_screens_rows_and_projectors_get_an_eye_each() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn keys_name_a_part_and_extrude_it() {
     let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
     let _station = screen.open(&sandbox, "open p --station wall --monitor 0 --stereo mono");

@@ -178,7 +178,9 @@ impl<'a> Painter<'a> {
         let allowance = match (pace, commands.gpu().adapter.is_hardware) {
             (Pace::Still, _) if frame.mask.is_some() => SAMPLES / 4,
             (Pace::Still, _) => SAMPLES,
-            (_, true) => (8.0 * frame.detail.powi(2)).ceil() as u32,
+            // A head never rests, so more samples would not add up, and each has its shadow maps to draw.
+            (Pace::Headset, true) => 1 + u32::from(frame.detail == 1.0),
+            (Pace::Live, true) => (8.0 * frame.detail.powi(2)).ceil() as u32,
             (_, false) => 1,
         };
         for sample in sitting.samples..SAMPLES.min(sitting.samples + allowance) {

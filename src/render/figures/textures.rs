@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
 use crate::capture::{Capture, decode_photo, resized};
-use crate::gpu::{Commands, Format, Image};
+use crate::gpu::{Commands, Format, Image, Rows};
 use crate::impossible::pattern;
 use crate::proxy::{Figures, Paint};
 use crate::render::Error;
@@ -35,13 +35,17 @@ impl Textures {
             SIZE,
             Some(1 + names.len() as u32),
         )?;
-        commands.write_image(&image, (0, 0), SIZE, &RgbaImage::from_pixel(SIZE.x, SIZE.y, Rgba([255; 4])))?;
+        commands.write_image(
+            &image,
+            Rows::of_layer(0, SIZE),
+            &RgbaImage::from_pixel(SIZE.x, SIZE.y, Rgba([255; 4])),
+        )?;
         for (layer, name) in (1..).zip(&names) {
             let picture = match pattern(name, SIZE.x) {
                 Some(picture) => picture,
                 None => resized(decode_photo(&capture.texture_folder().join(name))?.into_rgba8(), SIZE),
             };
-            commands.write_image(&image, (layer, 0), SIZE, &picture)?;
+            commands.write_image(&image, Rows::of_layer(layer, SIZE), &picture)?;
         }
         Ok(Self { image, names })
     }

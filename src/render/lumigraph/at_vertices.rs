@@ -7,8 +7,6 @@ use super::stage::Sight;
 use crate::gpu::{Binding, Buffer, Commands, Error, Format, shaders};
 use crate::render::Targets;
 
-const WORKGROUP: u32 = 64;
-
 pub(super) fn draw(commands: &mut Commands, targets: &mut Targets, sight: &Sight) -> Result<(), Error> {
     let (size, [backdrop, proxy]) = (sight.field.lens.size, &sight.stage.surfaces);
     let blends = sight.scratch(targets, "the blending field", Format::R32G32B32A32_UINT, size)?;
@@ -37,8 +35,12 @@ fn weigh(
     let (Surface { mesh, tunings }, pipeline) = (surface, sight.pipeline(targets, &shaders::WEIGHTS, None)?);
     let (blends, count) =
         (Buffer::new(commands.gpu(), "blending weights", 16 * mesh.vertex_count)?, mesh.vertex_count as u32);
-    let own =
-        [&[&mesh.positions, tunings, &blends].map(Binding::Buffer)[..], &[Binding::value(&count)]].concat();
-    commands.dispatch(&pipeline, &sight.bindings(&own), UVec2::new(count.div_ceil(WORKGROUP), 1))?;
+    let own = [
+        Binding::Buffer(&mesh.positions),
+        Binding::Buffer(tunings),
+        Binding::OutputBuffer(&blends),
+        Binding::value(&count),
+    ];
+    commands.dispatch(&pipeline, &sight.bindings(&own), UVec2::new(count, 1))?;
     Ok(blends)
 }

@@ -17,7 +17,7 @@ use super::uniforms::Space;
 use super::{Blend, Canvas, Frame, Pace, Show, Targets};
 use crate::capture::Capture;
 use crate::geometry::Mesh;
-use crate::gpu::{Buffer, Commands, Error, Format, Gpu, Image};
+use crate::gpu::{Buffer, Commands, Error, Format, Gpu, Image, Rows};
 use crate::lumigraph::{Settings, Trim, Tuning, backdrop, blending_mesh, landmarks};
 use crate::proxy::{Proxy, Revision};
 
@@ -102,7 +102,7 @@ impl<'a> Lumigraph<'a> {
 
         let landmarks = landmarks(self.capture, proxy.mesh());
         let middle = frame.viewpoint.middle();
-        let sheet = backdrop(&middle, &landmarks, self.space.unit);
+        let sheet = backdrop(&frame.viewpoint, &landmarks, self.space.unit);
         let backdrop =
             Surface::upload(commands, self.space, &sheet, &vec![tuning.overall(); sheet.vertices.len()])?;
 
@@ -156,8 +156,7 @@ impl<'a> Lumigraph<'a> {
         )?;
         commands.write_image(
             &table,
-            (0, 0),
-            size.with_y(rows.len() as u32),
+            Rows::of_layer(0, size.with_y(rows.len() as u32)),
             bytemuck::cast_slice(&texels),
         )?;
         let fastest = if commands.gpu().adapter.is_hardware { Blend::Pixel } else { Blend::Vertex };
@@ -252,7 +251,11 @@ impl<'a> Lumigraph<'a> {
         let tiles =
             Image::new(commands.gpu(), "the kept tiles", Format::R32_UINT, size, Some(layers.len() as u32))?;
         for (layer, entries) in (0..).zip(&layers) {
-            commands.write_image(&tiles, (layer, 0), entries.size, bytemuck::cast_slice(&entries.cells))?;
+            commands.write_image(
+                &tiles,
+                Rows::of_layer(layer, entries.size),
+                bytemuck::cast_slice(&entries.cells),
+            )?;
         }
         Ok(tiles)
     }

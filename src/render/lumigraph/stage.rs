@@ -15,8 +15,6 @@ use crate::render::{Blend, Canvas, Targets};
 /// The longer sides of the wash and of the tone.
 const WASH: u32 = 48;
 const TONE: u32 = 96;
-/// The side of the square of cells that a compute shader takes at once.
-const WORKGROUP: u32 = 8;
 
 /// A pass, compiled for each setting of the stage's three switches.
 type Variants = [Shader; 8];
@@ -131,8 +129,7 @@ impl Sight<'_> {
         own: &[Binding],
         cells: UVec2,
     ) -> Result<(), Error> {
-        let groups = cells.map(|side| side.div_ceil(WORKGROUP));
-        commands.dispatch(&self.pipeline(targets, variants, None)?, &self.bindings(own), groups)
+        commands.dispatch(&self.pipeline(targets, variants, None)?, &self.bindings(own), cells)
     }
 
     /// An image that the eyes use in turn.
