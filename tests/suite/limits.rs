@@ -43,8 +43,7 @@ fn a_cameras_name_cannot_lead_out_of_the_output_folder() {
     Wall::default().write_model(&sandbox, "novel", &[glam::DVec3::ZERO]);
     sandbox
         .write("novel/images.txt", sandbox.read("novel/images.txt").replace("0.png", r"..\../escaped.png"));
-    assert_eq!(
-        sandbox.run("render p --cameras novel --blend vertex -o a/b/out")["files"][0],
-        "a/b/out/escaped.png"
-    );
+    let report = sandbox.run("render p --cameras novel --blend vertex -o a/b/out");
+    let written = std::path::Path::new(report["files"][0].as_str().unwrap());
+    assert_eq!(written, std::path::Path::new("a/b/out/escaped.png"));
 }

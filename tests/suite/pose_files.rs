@@ -40,7 +40,8 @@ fn a_model_that_has_been_through_windows_and_macos_imports_whole() {
     for litter in ["images/._2.png", "images/.DS_Store", "sparse/0/._images.txt", "._transforms.json"] {
         sandbox.write(&format!("scene/{litter}"), [0, 5, 22, 7]);
     }
-    assert_eq!(sandbox.run("import scene p"), json!({"views": 7, "points": 63, "skipped": []}));
+    let imported = sandbox.run("import scene p");
+    assert_eq!(imported, json!({"views": 7, "points": 63, "pairs": 6, "too_wide": [], "skipped": []}));
     assert_eq!(sandbox.run("info p")["views"][6]["name"], "été 1/a b.png");
 }
 

@@ -134,6 +134,7 @@ fn clay_is_lit_where_the_proxy_is() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux can be without a display")]
 fn what_cannot_be_drawn_is_explained() {
     let sandbox = Wall::default().project();
     sandbox.refuses("render p --pair 6 -o a.png", "there is no pair 6");
