@@ -1,7 +1,5 @@
 //! What users have stored must open in every later version. `tests/fixtures/format-1` is generated, and never changes.
 
-use std::path::Path;
-
 use glam::{DVec3, dvec3};
 use vergence::calibration::{RigCalibration, Screen, read_lens};
 use vergence::project::Project;
@@ -10,19 +8,9 @@ use vergence::tracking::{Rig, Take};
 
 use crate::harness::{Sandbox, psnr, repository};
 
-fn copy(from: &Path, to: &Path) {
-    std::fs::create_dir_all(to).unwrap();
-    for entry in from.read_dir().unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy(&entry.path(), &to.join(entry.file_name())),
-            false => _ = std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
-        }
-    }
-}
-
 fn format_1() -> Sandbox {
     let sandbox = Sandbox::new();
-    copy(&repository("tests/fixtures/format-1"), &sandbox.path(""));
+    sandbox.copy_in(&repository("tests/fixtures/format-1"), "");
     sandbox
 }
 

@@ -49,6 +49,19 @@ impl Sandbox {
         fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Copies a folder, with all that is in it.
+    pub fn copy_in(&self, folder: &Path, name: impl AsRef<Path>) {
+        let name = name.as_ref();
+        fs::create_dir_all(self.0.path().join(name)).unwrap();
+        for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+            let inner = name.join(entry.file_name());
+            match entry.path().is_dir() {
+                true => self.copy_in(&entry.path(), inner),
+                false => _ = fs::copy(entry.path(), self.0.path().join(inner)).unwrap(),
+            }
+        }
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -30,6 +30,7 @@ mod protocols;
 mod real_lumigraphs;
 mod real_rigs;
 mod real_scenes;
+mod reference_pictures;
 mod released_api;
 mod released_commands;
 mod rendering;
