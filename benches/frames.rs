@@ -11,6 +11,7 @@ use glam::{DQuat, UVec2};
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Hands};
+use vergence::geometry::{Camera, Lens};
 use vergence::project::Project;
 use vergence::render::{Blend, Frame, Show};
 use vergence::station::editing_frame;
@@ -42,17 +43,25 @@ fn main() -> Result<()> {
     let (start, still) = (project.proxy.vertices[0], editor.proxy().clone());
     (hands.commands, hands.pinch) = (vec![], true);
     let mut nudge = 0.0;
-    let times = timing::medians(30, 4, |case| {
+    let times = timing::medians(30, 6, |case| {
         // The viewer never holds still, and a driver may well notice.
         between.scene_from_camera.rotation *= DQuat::from_rotation_y(1e-4);
         let free = Viewpoint::around(&between, 0.0, pair.screen_depth);
+        let with_field_of_view = |degrees: f64| {
+            let lens = Lens::pinhole(SIZE, f64::from(SIZE.x) / 2.0 / (degrees / 2.0).to_radians().tan());
+            Viewpoint::around(&Camera { lens, ..between }, 0.0, pair.screen_depth)
+        };
+        let lumigraph = |viewpoint: Viewpoint, blend: Blend| {
+            let mut frame = Frame::new(viewpoint, &still, Show::Lumigraph);
+            frame.blend = Some(blend);
+            frame
+        };
         match case {
             0 => offscreen.draw(&Frame::new(free, &still, Show::Textured(photo)), SIZE)?,
-            1 | 2 => {
-                let mut frame = Frame::new(free, &still, Show::Lumigraph);
-                frame.blend = Some([Blend::Vertex, Blend::Pixel][case - 1]);
-                offscreen.draw(&frame, SIZE)?
-            }
+            1 => offscreen.draw(&lumigraph(free, Blend::Vertex), SIZE)?,
+            2 => offscreen.draw(&lumigraph(free, Blend::Pixel), SIZE)?,
+            3 => offscreen.draw(&lumigraph(with_field_of_view(50.0), Blend::Pixel), SIZE)?,
+            4 => offscreen.draw(&lumigraph(with_field_of_view(100.0), Blend::Pixel), SIZE)?,
             _ => {
                 hands.cursor = Some(start + between.right() * nudge * pair.screen_depth);
                 nudge += 0.001;
@@ -63,7 +72,14 @@ fn main() -> Result<()> {
         Ok(())
     })?;
     timing::print_ratios(
-        &["one plain texture", "lumigraph, at vertices", "lumigraph, at pixels", "editing, in mid-drag"],
+        &[
+            "one plain texture",
+            "lumigraph, at vertices",
+            "lumigraph, at pixels",
+            "  through an eye 50° wide",
+            "  through an eye 100° wide",
+            "editing, in mid-drag",
+        ],
         &times,
     );
     Ok(())

@@ -1,22 +1,28 @@
 //! How a frame, a ranking and memory grow with the number of photos.
 //!
-//! `cargo bench --bench photos [-- frames|headset|ranking|memory]`
+//! `cargo bench --bench photos [-- frames|headset|ranking|opening]`, or `-- loading PROJECT`
 
 mod street;
 mod timing;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::UVec2;
+use rayon::prelude::*;
 use street::{QUIET, Street};
 use vergence::capture::{EYE_DISTANCE, Viewpoint};
-use vergence::display::Offscreen;
+use vergence::display::{Loading, Offscreen};
+use vergence::formats::View;
 use vergence::geometry::Mesh;
 use vergence::lumigraph::{Criteria, Order};
 use vergence::project::Project;
 use vergence::proxy::Proxy;
 use vergence::render::{Blend, Frame, Show, Stereo};
+
+const WINDOW: UVec2 = UVec2::new(1280, 720);
+/// What a window waits between frames.
+const REFRESH: Duration = Duration::from_millis(16);
 
 fn frame(proxy: &Proxy, size: UVec2, blend: Blend) -> Frame<'_> {
     let mut eye = Street::camera(0.503, size);
@@ -80,24 +86,59 @@ fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
     Ok(())
 }
 
-fn memory(street: &Street, mesh: &Mesh) -> Result<()> {
-    let (project, size) = (street.film(1000, UVec2::new(4000, 3000), mesh, true)?, UVec2::new(1280, 720));
+/// The seconds from opening a project until a live lumigraph has come so far.
+fn time_until(project: &Project, frame: &Frame, is_enough: fn(Loading) -> bool) -> Result<f64> {
     let start = Instant::now();
-    Offscreen::new(&project, QUIET)?.draw(&frame(&Proxy::new(mesh.clone()), size, Blend::Vertex), size)?;
-    let [peak, budget] =
-        [timing::peak_bytes().unwrap_or(0), project.lumigraph.memory].map(|bytes| bytes >> 20);
-    println!(
-        "1,000 photos of 12 megapixels: drawn after {:.0?}, at most {peak} MiB of a budget of {budget}",
-        start.elapsed()
+    let mut offscreen = Offscreen::new(project, QUIET)?;
+    while !is_enough(offscreen.draw_while_loading(frame, WINDOW)?) {
+        std::thread::sleep(REFRESH);
+    }
+    Ok(start.elapsed().as_secs_f64())
+}
+
+fn opening(street: &Street, mesh: &Mesh) -> Result<()> {
+    let project = street.film(1000, UVec2::new(4000, 3000), mesh, true)?;
+    let proxy = Proxy::new(mesh.clone());
+    let frame = frame(&proxy, WINDOW, Blend::Vertex);
+    println!("1,000 photos of 12 megapixels");
+    let sharp = time_until(&project, &frame, |loading| loading.is_sharp)?;
+    let peak = timing::peak_bytes().unwrap_or(0) >> 20;
+    let usable = time_until(&project, &frame, |loading| loading.has_lumigraph)?;
+    timing::print_ratios(&["sharp, at the first opening", "a picture, at the second"], &[sharp, usable]);
+    println!("  at most {peak} MiB of a budget of {}", project.lumigraph.memory >> 20);
+    Ok(())
+}
+
+fn loading(project: &Project) -> Result<()> {
+    let capture = &project.capture;
+    let proxy = project.to_proxy();
+    let viewpoints = project.viewpoints();
+    let frame = Frame::new(viewpoints[viewpoints.len() / 2], &proxy, Show::Photos);
+    let decode = |view: &View| {
+        image::open(capture.photo_folder.join(&view.name)).map(|photo| drop(photo.into_rgba8()))
+    };
+    let times = timing::medians(5, 3, |case| match case {
+        0 => Ok(capture.views.par_iter().try_for_each(decode)?),
+        1 => Ok(Offscreen::new(project, QUIET).map(drop)?),
+        _ => time_until(project, &frame, |loading| loading.is_sharp).map(drop),
+    })?;
+    timing::print_ratios(
+        &["decoding on every core", "starting Vulkan", "that, and until all are sharp"],
+        &times,
     );
     Ok(())
 }
 
 fn main() -> Result<()> {
+    if let [_, case, project, ..] = &std::env::args().collect::<Vec<_>>()[..]
+        && case == "loading"
+    {
+        return loading(&Project::open(project.as_ref())?);
+    }
     let (street, wanted) = (Street::new()?, std::env::args().nth(1).filter(|argument| argument != "--bench"));
     let mesh = vergence::fitting::build(&street.demo.project.capture, 500, QUIET)?;
     let cases = [
-        ("memory", memory as fn(&Street, &Mesh) -> _),
+        ("opening", opening as fn(&Street, &Mesh) -> _),
         ("frames", frames),
         ("headset", headset),
         ("ranking", ranking),

@@ -6,6 +6,8 @@
 //! |---|---|
 //! | make, read or change a project | [`project::import`], [`project::Project`], [`project::ProjectWriter`] |
 //! | draw it | [`display::Offscreen`], [`render::Frame`] |
+//! | draw photos that are in memory | [`capture::Capture::in_memory`], [`project::Project::in_memory`] |
+//! | score, tune or time its lumigraph | [`evaluation`] |
 //! | read motion capture | [`tracking::Stream`], [`tracking::Take`] |
 //! | calibrate a tracked camera | [`calibration::calibrate_rig`] |
 //! | run the station | [`station::open`] |
@@ -15,6 +17,7 @@ pub mod capture;
 pub mod demo;
 pub mod display;
 pub mod editor;
+pub mod evaluation;
 pub mod fitting;
 pub mod formats;
 pub mod geometry;
@@ -22,6 +25,7 @@ mod gpu;
 pub mod impossible;
 mod input;
 pub mod lumigraph;
+mod offscreen;
 mod progress;
 pub mod project;
 pub mod proxy;
@@ -33,3 +37,5 @@ mod testing;
 pub mod tracking;
 
 pub use progress::Progress;
+/// The crates whose types this one takes and returns, in the versions that it was built with.
+pub use {glam, image};

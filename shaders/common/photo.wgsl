@@ -1,5 +1,4 @@
-
-// Mirrors `render::uniforms::PhotoData`.
+// A photo in a layer of the texture array.
 struct Photo {
     camera: Camera,
     // The pinhole of its depth map, as `Camera.pinhole` but in texels.
@@ -17,6 +16,8 @@ struct OnePhoto {
     row_shift: vec4f,
     more_row_shift: vec2f,
     layer: u32,
+    // The finest of its mipmaps that has arrived.
+    finest_level: f32,
 }
 
 // The mipmap for a photo's point at one depth, when an eye's pixel there is `footprint` wide. A photo that is only a
@@ -34,10 +35,4 @@ fn footprint_of(eye: Camera, depth: f32) -> f32 {
 // Where a place in a photo is in its layer. Outside the photo, that is its nearest edge.
 fn in_layer(photo: Photo, place: vec2f) -> vec2f {
     return min(place * photo.extent, photo.extent - photo.half_texel);
-}
-
-fn colour_at(
-    photos: texture_2d_array<f32>, trilinear: sampler, layer: u32, photo: Photo, place: vec2f, level: f32,
-) -> vec3f {
-    return textureSampleLevel(photos, trilinear, in_layer(photo, place), layer, level).rgb;
 }

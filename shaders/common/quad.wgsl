@@ -1,4 +1,3 @@
-
 // The corner of the unit square for each of a quad's six vertices.
 fn quad_corner(vertex_index: u32) -> vec2f {
     let corner = vertex_index % 6u;

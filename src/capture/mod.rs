@@ -1,23 +1,31 @@
 //! Posed photos, and the stereo pairs among them.
 
 pub(crate) mod keyframes;
+mod loader;
+mod mipmaps;
 mod orbit;
 mod pair_order;
 mod pairs;
 mod parallax;
 mod photos;
+mod previews;
 mod rectify;
 mod row_error;
 mod survey;
 pub(crate) mod sweep;
 mod up;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
+pub(crate) use loader::{Decoded, MipChain, PhotoLoader};
+pub(crate) use mipmaps::{linear_light, mipmaps};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, fit_pairs};
 pub(crate) use pairs::{IDEAL_DISPARITY_RANGE, comfortable_baseline};
-pub(crate) use photos::{Decoded, PhotoLoader, decode_photo, greyed, luma, resized, thumbnail};
+pub(crate) use photos::{THUMBNAIL_SIDE, decode_photo, greyed, luma, resized, thumbnail};
+pub(crate) use previews::Previews;
 pub use rectify::Viewpoint;
 pub(crate) use survey::{Survey, witnesses};
 
@@ -36,6 +44,8 @@ pub struct Capture {
     pub up: DVec3,
     /// The folder that the views' names are relative to.
     pub photo_folder: PathBuf,
+    /// By their views' names. They take the place of files.
+    pub(crate) photos_in_memory: HashMap<String, Arc<image::RgbImage>>,
 }
 
 /// How far away the things in a picture are.
@@ -51,7 +61,7 @@ impl Capture {
     /// Takes the up axis from the way the cameras were held.
     pub(crate) fn new(views: Vec<View>, points: Vec<Point>, photo_folder: PathBuf) -> Self {
         let up = up::estimate(views.iter().map(|view| &view.camera));
-        Self { views, points, up, photo_folder }
+        Self { views, points, up, photo_folder, photos_in_memory: HashMap::new() }
     }
 
     /// A project that holds only figures has none.

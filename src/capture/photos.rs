@@ -1,17 +1,20 @@
-//! Decoding photos, away from the frame loop.
+//! Finding, decoding and resizing photos.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
+use std::sync::Arc;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use glam::UVec2;
-use image::{DynamicImage, RgbaImage};
+use image::buffer::ConvertBuffer;
+use image::{DynamicImage, RgbImage, RgbaImage};
 
 use super::Capture;
-use crate::formats::{Error, Malformed, file};
-use crate::geometry::Grid;
+use crate::formats::{Error, Malformed, Point, View, file};
+use crate::geometry::{Distortion, Grid};
+
+pub(crate) const THUMBNAIL_SIDE: u32 = 48;
 
 pub(crate) fn decode_photo(path: &Path) -> Result<DynamicImage, Error> {
     file::parse(path, |bytes| {
@@ -64,92 +67,61 @@ pub(super) fn resampled(photo: &RgbaImage, size: UVec2, filter: FilterType) -> R
     result
 }
 
-/// A photo squeezed into a small square: enough for its exposure, and for a wash of its colours.
+/// A photo squeezed into a small square: enough for its exposure, and for filling holes.
 pub(crate) fn thumbnail(photo: &RgbaImage) -> RgbaImage {
-    resampled(photo, UVec2::splat(Decoded::THUMBNAIL), FilterType::Bilinear)
+    resampled(photo, UVec2::splat(THUMBNAIL_SIDE), FilterType::Bilinear)
 }
 
-pub(crate) struct Decoded {
-    pub view: usize,
-    pub photo: RgbaImage,
-    pub thumbnail: RgbaImage,
+/// Where a view's photo is.
+#[derive(Clone)]
+pub(super) enum PhotoSource {
+    File(PathBuf),
+    Memory(Arc<RgbImage>),
 }
 
-impl Decoded {
-    pub const THUMBNAIL: u32 = 48;
-}
-
-struct Job {
-    view: usize,
-    path: PathBuf,
-    size: UVec2,
-    frame: UVec2,
-}
-
-impl Job {
-    fn run(&self) -> Result<Decoded, Error> {
-        let own = resized(decode_photo(&self.path)?.into_rgba8(), self.size);
-        let (thumbnail, last) = (thumbnail(&own), self.size - 1);
-        let repeat_edges = |x: u32, y: u32| own[(x.min(last.x), y.min(last.y))];
-        let photo = if self.frame == self.size {
-            own
-        } else {
-            RgbaImage::from_fn(self.frame.x, self.frame.y, repeat_edges)
-        };
-        Ok(Decoded { view: self.view, photo, thumbnail })
-    }
-}
-
-/// Decodes a list of photos on background threads. Dropping it stops them.
-pub(crate) struct PhotoLoader {
-    /// The last job is the most urgent.
-    jobs: Arc<Mutex<Vec<Job>>>,
-    decoded: mpsc::Receiver<Result<Decoded, Error>>,
-}
-
-impl PhotoLoader {
-    /// Starts on the given views, each to be delivered at its size in the corner of a `frame`. The photos that are
-    /// being decoded take about `memory` bytes at most.
-    pub fn start(
-        capture: &Capture,
-        wanted: impl DoubleEndedIterator<Item = (usize, UVec2)>,
-        frame: UVec2,
-        memory: f64,
-    ) -> Self {
-        let job = |(view, size): (usize, UVec2)| Job {
-            view,
-            path: capture.photo_folder.join(&capture.views[view].name),
-            size,
-            frame,
-        };
-        let jobs = Arc::new(Mutex::new(wanted.rev().map(job).collect::<Vec<_>>()));
-        // Bounded, so that decoded photos never pile up ahead of the GPU.
-        let (deliver, decoded) = mpsc::sync_channel(1);
-        let largest =
-            capture.cameras().map(|camera| camera.lens.size.as_dvec2().element_product()).fold(1.0, f64::max);
-        let affordable = (memory / (12.0 * largest)) as usize;
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(affordable.clamp(1, 8)) {
-            let (jobs, deliver) = (Arc::clone(&jobs), deliver.clone());
-            let next = move || jobs.lock().ok()?.pop();
-            thread::spawn(move || std::iter::from_fn(next).try_for_each(|job| deliver.send(job.run()).ok()));
-        }
-        Self { jobs, decoded }
-    }
-
-    /// Moves the views with the least `distance` to the front of the queue.
-    pub fn prefer(&self, distance: impl Fn(usize) -> f64) {
-        if let Ok(mut jobs) = self.jobs.lock() {
-            jobs.sort_by(|a, b| distance(b.view).total_cmp(&distance(a.view)));
+impl PhotoSource {
+    pub fn decode(&self) -> Result<RgbaImage, Error> {
+        match self {
+            Self::File(path) => decode_photo(path).map(DynamicImage::into_rgba8),
+            Self::Memory(photo) => Ok(photo.convert()),
         }
     }
+}
 
-    /// A photo that is ready now.
-    pub fn poll(&self) -> Result<Option<Decoded>, Error> {
-        self.decoded.try_recv().ok().transpose()
+impl Capture {
+    /// A capture whose photos are in memory, and which has no folder. The views are put in order of name, and the up
+    /// axis is taken from the way the cameras were held.
+    pub fn in_memory(
+        photos: impl IntoIterator<Item = (View, RgbImage)>,
+        points: Vec<Point>,
+    ) -> Result<Self, Error> {
+        let mut views = Vec::new();
+        let mut by_name = HashMap::new();
+        for (view, photo) in photos {
+            let refuse = |cause: &str| Err(Error::content(Path::new(&view.name), cause));
+            if UVec2::from(photo.dimensions()) != view.camera.lens.size || photo.is_empty() {
+                return refuse("the photo is empty, or not of its lens's size");
+            }
+            if view.camera.lens.distortion == Distortion::Equirectangular {
+                return refuse("a panorama must be cut into pinhole views first");
+            }
+            if view.observations.iter().any(|seen| seen.point as usize >= points.len()) {
+                return refuse("it observes a point that is not among those given");
+            }
+            if by_name.insert(view.name.clone(), Arc::new(photo)).is_some() {
+                return refuse("two views have this name");
+            }
+            views.push(view);
+        }
+        views.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Self { photos_in_memory: by_name, ..Self::new(views, points, PathBuf::new()) })
     }
 
-    /// The next photo, or nothing once all are delivered.
-    pub fn wait(&self) -> Result<Option<Decoded>, Error> {
-        self.decoded.recv().ok().transpose()
+    pub(super) fn source_of(&self, view: usize) -> PhotoSource {
+        let name = &self.views[view].name;
+        match self.photos_in_memory.get(name) {
+            Some(photo) => PhotoSource::Memory(photo.clone()),
+            None => PhotoSource::File(self.photo_folder.join(name)),
+        }
     }
 }

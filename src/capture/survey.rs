@@ -7,7 +7,7 @@ use glam::{DVec3, UVec2};
 use image::RgbaImage;
 
 use super::sweep::{Doubt, Sweep, Witness};
-use super::{Capture, decode_photo, greyed, resized};
+use super::{Capture, greyed, resized};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid, median};
 
@@ -73,7 +73,7 @@ impl Capture {
 
     /// A view's photo, resampled to a size.
     pub(crate) fn photo(&self, view: usize, size: UVec2) -> Result<RgbaImage, Error> {
-        Ok(resized(decode_photo(&self.photo_folder.join(&self.views[view].name))?.into_rgba8(), size))
+        Ok(resized(self.source_of(view).decode()?, size))
     }
 
     /// The same, as luma.

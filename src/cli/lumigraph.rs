@@ -1,19 +1,18 @@
 //! `lumigraph …`, and the flags of every command that draws one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use vergence::display::{Offscreen, tune};
-use vergence::formats::write_picture;
-use vergence::lumigraph::{Criteria, Error, Fidelity, Level, Metric, Order, Touchstones, Trim};
+use vergence::evaluation::{self, ScoreOptions, ViewScore, tune};
+use vergence::lumigraph::{Criteria, ImageQuality, Level, Metric, Order, Touchstones, Trim};
 use vergence::project::Project;
-use vergence::proxy::Proxy;
-use vergence::render::{Blend, Frame, Show};
+use vergence::render::Blend;
 
 use super::Console;
 use super::proxy::counts;
+use super::timing::Time;
 use super::values::{self, one_of};
 
 /// A project, and the memory that it may take.
@@ -107,7 +106,7 @@ impl Judges {
     }
 }
 
-/// Score, tune, trim or export the lumigraph
+/// Score, time, tune, trim or export the lumigraph
 #[derive(Subcommand)]
 pub enum Lumigraph {
     /// Score each photo against its rendering from the others
@@ -126,6 +125,7 @@ pub enum Lumigraph {
         #[command(flatten)]
         blending: Blending,
     },
+    Time(Time),
     /// Find how many photos to blend, and how to weigh their resolution
     #[command(after_help = "Example:\n  vergence lumigraph tune street --per-vertex")]
     Tune {
@@ -190,9 +190,16 @@ impl Lumigraph {
         let progress = console.progress();
         match self {
             Self::Evaluate { project: loaded, every, pictures, keep, blending } => {
-                evaluate(console, &loaded.open()?, every.get(), pictures.as_deref(), &keep, blending.blend)?;
+                let project = loaded.open()?;
+                let mut options = ScoreOptions::default();
+                options.every = every;
+                options.blend = blending.blend;
+                options.trim = keep.trim(&project)?.map(Into::into);
+                options.pictures = pictures;
+                evaluate(console, &project, &options)?;
                 console.suggest("lumigraph tune", &loaded.project, "");
             }
+            Self::Time(time) => time.run(console)?,
             Self::Tune { project: loaded, per_vertex, judges } => {
                 let mut project = loaded.open()?;
                 project.set_tuning(tune(&project, &judges.touchstones(&project)?, per_vertex, &progress)?)?;
@@ -276,37 +283,15 @@ impl Lumigraph {
     }
 }
 
-fn evaluate(
-    console: &Console,
-    project: &Project,
-    every: usize,
-    pictures: Option<&Path>,
-    keep: &Keep,
-    blend: Blend,
-) -> Result<()> {
-    let (views, progress) = (&project.capture.views, console.progress());
-    ensure!(!project.is_packed(), Error::Packed);
-    ensure!(views.len() > 1, Error::TooFewPhotos(2));
-    ensure!(!project.photographed().faces.is_empty(), Error::NoProxy);
-    let (proxy, trim) = (Proxy::new(project.photographed()), keep.trim(project)?);
-    let (mut offscreen, mut frame) =
-        (Offscreen::new(project, &progress)?, Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph));
-    (frame.trim, frame.blend) = (trim.map(Into::into), Some(blend));
-    let (mut scores, mut each) = (Vec::new(), Vec::new());
-    for (index, view) in views.iter().enumerate().step_by(every) {
-        let prediction = offscreen.predict(&frame, index)?;
-        if let Some(folder) = pictures {
-            write_picture(&folder.join(&view.name).with_extension("png"), &prediction.side_by_side())?;
-        }
-        scores.push(prediction.fidelity);
-        each.push(
-            json!({"name": view.name, "psnr": prediction.fidelity.psnr, "ssim": prediction.fidelity.ssim}),
-        );
-        progress("Scoring", index + 1, views.len());
-    }
-    let Fidelity { psnr, ssim, .. } = Fidelity::mean(&scores);
+fn evaluate(console: &Console, project: &Project, options: &ScoreOptions) -> Result<()> {
+    let scores = evaluation::score(project, options, &console.progress())?;
+    let qualities: Vec<ImageQuality> = scores.iter().map(|score| score.quality).collect();
+    let ImageQuality { psnr, ssim, .. } = ImageQuality::mean(&qualities);
+    let each = scores.iter().map(|ViewScore { view, quality, .. }| {
+        json!({"name": project.capture.views[*view].name, "psnr": quality.psnr, "ssim": quality.ssim})
+    });
     console.report(
-        json!({"psnr": psnr, "ssim": ssim, "views": each}),
+        json!({"psnr": psnr, "ssim": ssim, "views": each.collect::<Vec<_>>()}),
         format_args!("PSNR {psnr:.2} dB, SSIM {ssim:.4}, over {} photos", scores.len()),
     )
 }

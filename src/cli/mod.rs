@@ -15,6 +15,7 @@ mod render;
 mod source;
 mod staging;
 mod station;
+mod timing;
 mod track;
 mod values;
 mod watch;
@@ -25,6 +26,9 @@ use std::process::ExitCode;
 use self::console::Console;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::prelude::*;
 
 /// A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
 #[derive(Parser)]
@@ -99,9 +103,22 @@ impl Command {
     }
 }
 
+/// Warnings go to standard error. With `VERGENCE_LOG=debug`, so does the time of each stage of a frame.
+fn start_logging() {
+    let level =
+        std::env::var("VERGENCE_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    let own = Targets::new().with_target("vergence", level);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_span_events(FmtSpan::CLOSE)
+        .with_ansi(false);
+    tracing_subscriber::registry().with(lines.with_filter(own)).init();
+}
+
 pub fn main() -> ExitCode {
     // No shell of Windows expands `photos/*.jpg`, so that is done here.
     let Arguments { json, command } = Arguments::parse_from(wild::args_os());
+    start_logging();
     let console = Console::new(json);
     match command.run(&console) {
         Ok(()) => ExitCode::SUCCESS,

@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 use openxr as xr;
 use winit::event::WindowEvent;
 
-use super::governor::Governor;
+use super::dynamic_resolution::DynamicResolution;
 use super::head::{Head, camera};
 use super::mirror::{Mirror, ThreadedWindow};
 use super::runtime::STEREO;
@@ -17,7 +17,8 @@ use crate::geometry::Camera;
 use crate::gpu::xr::{Chain, with_depth};
 use crate::gpu::{self, Commands, Format, Image};
 use crate::project::Project;
-use crate::render::{Frame, Pace, Presenter, Renderer, VirtualScreen};
+use crate::render::present::{self, VirtualScreen};
+use crate::render::{Frame, Pace, Renderer};
 
 /// The runtime's first choice among these is taken. Each holds linear light without banding.
 const COLOURS: [Format; 4] =
@@ -51,8 +52,7 @@ struct EyeChains {
 pub(crate) struct Headset<'a> {
     commands: Commands,
     renderer: Renderer<'a>,
-    presenter: Presenter,
-    governor: Governor,
+    resolution: DynamicResolution,
     /// The shortest time between frames that the runtime has predicted. It predicts a multiple of the display's once
     /// frames run late, and by that they would seem to have time to spare.
     period: Duration,
@@ -92,14 +92,13 @@ impl<'a> Headset<'a> {
             })
         };
         let mut commands = Commands::new(gpu);
-        let mut renderer = Renderer::new(gpu, &project.capture, &project.lumigraph)?;
+        let mut renderer = Renderer::new(&project.capture, &project.lumigraph);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {
             commands,
             renderer,
-            presenter: Presenter::default(),
-            governor: Governor::default(),
+            resolution: DynamicResolution::default(),
             period: Duration::MAX,
             head: Head::default(),
             chains: [eye_chains()?, eye_chains()?],
@@ -122,7 +121,9 @@ impl<'a> Headset<'a> {
     /// Waits for the runtime to ask for a frame, which must then be shown or skipped. While the headset is idle,
     /// it does not ask.
     pub fn wait(&mut self) -> Result<Option<Moment>, Error> {
+        self.commands.reload_shaders();
         if !self.runtime.poll()? {
+            self.renderer.idle(&mut self.commands)?;
             std::thread::sleep(Duration::from_millis(20));
             return Ok(None);
         }
@@ -158,25 +159,19 @@ impl<'a> Headset<'a> {
             Staging::Window(screen) => self.picture_size(screen, eyes[0].lens.focal),
             Staging::Walk(_) => self.eye_size,
         };
-        let frame = &Frame { detail: self.governor.scale(), ..frame };
+        let frame = &Frame { detail: self.resolution.scale(), ..frame };
         let commands = &mut self.commands;
-        self.governor.watch(commands);
+        self.resolution.watch(commands);
         let pictures = self.renderer.draw(commands, frame, size, Pace::Headset)?;
         for (eye, chains) in self.chains.iter().enumerate() {
             let colour = chains.colour.acquire()?;
             let depth = chains.depth.as_ref().map(Chain::acquire).transpose()?;
             match staging {
-                Staging::Window(screen) => self.presenter.draw_on_screen(
-                    commands,
-                    &pictures[eye],
-                    screen,
-                    &eyes[eye],
-                    colour,
-                    depth,
-                    brightness,
-                )?,
+                Staging::Window(screen) => {
+                    screen.draw(commands, &pictures[eye], &eyes[eye], colour, depth, brightness)?
+                }
                 Staging::Walk(_) => {
-                    self.presenter.draw(commands, &pictures[eye], colour, brightness)?;
+                    present::fit(commands, &pictures[eye], colour, brightness)?;
                     depth.map_or(Ok(()), |depth| self.renderer.draw_depth(commands, frame, eye, depth))?;
                 }
             }
@@ -191,7 +186,7 @@ impl<'a> Headset<'a> {
             Staging::Walk(scale) => self.renderer.nearest_depth() / scale,
         };
         self.end_frame(moment.time, &views, nearest)?;
-        self.governor.observe(&mut self.commands, self.period);
+        self.resolution.observe(&mut self.commands, self.period);
         self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.show(&pictures[0], brightness))
     }
 

@@ -9,7 +9,7 @@ use winit::window::Window;
 
 use super::{Desktop, Error};
 use crate::gpu::{Commands, Gpu, Image, Pacing, Swapchain};
-use crate::render::Presenter;
+use crate::render::present;
 
 const PERIOD: Duration = Duration::from_millis(40);
 
@@ -55,7 +55,6 @@ pub(super) struct Mirror {
     /// Its own, so that its submissions neither wait for the headset's frames nor count among them.
     commands: Commands,
     swapchain: Swapchain,
-    presenter: Presenter,
     last_shown: Instant,
     window: ThreadedWindow,
 }
@@ -65,7 +64,6 @@ impl Mirror {
         Ok(Self {
             commands: Commands::new(gpu),
             swapchain: Swapchain::on(gpu, window.window.clone(), Pacing::None)?,
-            presenter: Presenter::default(),
             last_shown: Instant::now(),
             window,
         })
@@ -80,7 +78,7 @@ impl Mirror {
     pub fn show(&mut self, picture: &Image, brightness: f32) -> Result<(), Error> {
         if self.last_shown.elapsed() > PERIOD {
             self.swapchain.present(&mut self.commands, |commands, target| {
-                self.presenter.draw(commands, picture, target, brightness)
+                present::fit(commands, picture, target, brightness)
             })?;
             self.last_shown = Instant::now();
         }

@@ -1,22 +1,38 @@
 //! Where the two eyes' pictures go: a window, a headset or a file.
 
 mod desktop;
-mod governor;
+mod dynamic_resolution;
 mod head;
 mod headset;
 mod mirror;
-mod offscreen;
 mod runtime;
-mod tune;
 mod window;
 
 pub(crate) use desktop::Desktop;
 pub(crate) use headset::{Headset, Moment, Staging};
-pub use offscreen::{Offscreen, Prediction};
 pub(crate) use runtime::Runtime;
 pub use runtime::find_headset;
-pub use tune::tune;
 pub(crate) use window::Window;
+
+use crate::evaluation;
+use crate::lumigraph::{Touchstones, Tuning};
+pub use crate::offscreen::{Loading, Offscreen, Prediction};
+use crate::progress::Progress;
+use crate::project::Project;
+
+/// The released place of [`evaluation::tune`].
+#[deprecated = "use `evaluation::tune`"]
+pub fn tune(
+    project: &Project,
+    touchstones: &Touchstones,
+    per_vertex: bool,
+    progress: Progress,
+) -> Result<Tuning, Error> {
+    evaluation::tune(project, touchstones, per_vertex, progress).map_err(|error| match error {
+        evaluation::Error::Lumigraph(error) => error.into(),
+        evaluation::Error::Render(error) => error.into(),
+    })
+}
 
 /// Why a frame could not be shown.
 #[derive(Debug, thiserror::Error)]

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use glam::IVec2;
 
-use super::governor::Governor;
+use super::dynamic_resolution::DynamicResolution;
 use super::{Desktop, Error};
 use crate::gpu::{Commands, Pacing, Swapchain};
 use crate::project::Project;
-use crate::render::{Compositor, Frame, Pace, Renderer, Stereo};
+use crate::render::{Frame, Pace, Renderer, Stereo};
 
 /// What a frame may take while things move.
 const FLUID: Duration = Duration::from_millis(40);
@@ -16,11 +16,10 @@ const FLUID: Duration = Duration::from_millis(40);
 pub(crate) struct Window<'a> {
     commands: Commands,
     renderer: Renderer<'a>,
-    compositor: Compositor,
     swapchains: Vec<Swapchain>,
     /// Where the last frame was shown on its monitor.
     origin: IVec2,
-    governor: Governor,
+    resolution: DynamicResolution,
     is_reduced: bool,
     pub desktop: Desktop,
 }
@@ -37,17 +36,16 @@ impl<'a> Window<'a> {
                 .map(|second| Swapchain::on(&gpu, second.clone(), Pacing::Monitor))
                 .transpose()?,
         );
-        let (mut commands, mut renderer) =
-            (Commands::new(&gpu), Renderer::new(&gpu, &project.capture, &project.lumigraph)?);
+        let mut commands = Commands::new(&gpu);
+        let mut renderer = Renderer::new(&project.capture, &project.lumigraph);
         renderer.stream_photos(&mut commands)?;
         commands.finish()?;
         Ok(Self {
             commands,
             renderer,
-            compositor: Compositor::default(),
             swapchains,
             origin: IVec2::ZERO,
-            governor: Governor::default(),
+            resolution: DynamicResolution::default(),
             is_reduced: false,
             desktop,
         })
@@ -55,6 +53,11 @@ impl<'a> Window<'a> {
 
     pub fn renderer(&self) -> &Renderer<'a> {
         &self.renderer
+    }
+
+    /// In a debug build, takes in the shaders that have been edited, and says whether any were.
+    pub fn reload_shaders(&mut self) -> bool {
+        self.commands.reload_shaders()
     }
 
     /// Whether each eye has a window of its own.
@@ -74,11 +77,11 @@ impl<'a> Window<'a> {
 
     /// Shows a frame, and says whether the window could take one.
     pub fn show(&mut self, frame: Frame, is_moving: bool) -> Result<bool, Error> {
-        let is_governed = is_moving && frame.blends_photos();
-        let frame = &Frame { detail: if is_governed { self.governor.scale() } else { 1.0 }, ..frame };
+        let is_scaled = is_moving && frame.blends_photos();
+        let frame = &Frame { detail: if is_scaled { self.resolution.scale() } else { 1.0 }, ..frame };
         self.is_reduced = frame.detail < 1.0;
-        if is_governed {
-            self.governor.watch(&self.commands);
+        if is_scaled {
+            self.resolution.watch(&self.commands);
         }
         let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
         let (mut eyes, mut was_shown) = (None, false);
@@ -94,10 +97,10 @@ impl<'a> Window<'a> {
                         Pace::Live,
                     )?),
                 };
-                Ok(self.compositor.draw(commands, layout, eyes, target, self.origin)?)
+                Ok(layout.compose(commands, eyes, target, self.origin)?)
             })?;
         }
-        self.governor.observe(&mut self.commands, FLUID);
+        self.resolution.observe(&mut self.commands, FLUID);
         Ok(was_shown)
     }
 }

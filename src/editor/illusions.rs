@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Editor;
-use crate::impossible::{Model, Pose};
+use crate::impossible::{FigureModel, Pose};
 use crate::proxy::{Axis, Cut, Figures};
 
 /// How near a knob must be pinched, how far the lights' knobs are from the middle, and a new cut's reach, in
@@ -105,7 +105,7 @@ impl Editor {
 
     fn with_pose<T>(&self, eye: DVec3, look: impl FnOnce(&Pose) -> T) -> T {
         let capture = &self.survey.capture;
-        look(&Pose::new(&Model::new(&self.proxy, capture.up, capture.has_photos()), eye))
+        look(&Pose::new(&FigureModel::new(&self.proxy, capture.up, capture.has_photos()), eye))
     }
 
     pub(super) fn part_under(&self, cursor: DVec3) -> Option<String> {

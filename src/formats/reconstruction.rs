@@ -24,6 +24,13 @@ pub struct View {
     pub observations: Vec<Observation>,
 }
 
+impl View {
+    /// One that observes no sparse points.
+    pub fn new(name: impl Into<String>, camera: Camera) -> Self {
+        Self { name: name.into(), camera, observations: vec![] }
+    }
+}
+
 /// Where a photo shows a sparse point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -44,6 +51,13 @@ pub struct Point {
     pub position: DVec3,
     /// In sRGB.
     pub colour: [u8; 3],
+}
+
+impl Point {
+    /// Takes the fields in their order.
+    pub fn new(id: u64, position: DVec3, colour: [u8; 3]) -> Self {
+        Self { id, position, colour }
+    }
 }
 
 /// Choosing stereo pairs compares each view with every other.

@@ -9,7 +9,7 @@ use super::bindings::Transients;
 use super::{Error, Gpu};
 
 /// Which part of a GPU does a pass's work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Engine {
     Raster,
     Compute,
@@ -17,7 +17,7 @@ pub enum Engine {
 }
 
 /// What a step is called in debuggers and in timings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
     pub name: &'static str,
     pub engine: Engine,

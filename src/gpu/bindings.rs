@@ -7,39 +7,69 @@ use ash::vk::{self, DescriptorType};
 use bytemuck::NoUninit;
 
 use super::access::Access;
-use super::buffer::Scratch;
+use super::buffer::{Buffer, Scratch};
 use super::commands::Use;
-use super::{Buffer, Error, Gpu, Image, Pipeline};
+use super::device::Sampler;
+use super::pipeline::{Pipeline, Shader};
+use super::{Error, Gpu, Image, Storage};
 
-/// One of a shader's bindings. A sampler is supplied without being listed.
-#[derive(Clone, Copy)]
-pub enum Binding<'a> {
-    /// Copied at once, and seen by this submission alone.
-    Bytes(&'a [u8]),
-    Buffer(&'a Buffer),
-    Image(&'a Image),
-    /// What a compute shader writes. Its format is one of [`Image::WRITABLE`].
-    Output(&'a Image),
-    OutputBuffer(&'a Buffer),
+/// One of a shader's bindings.
+pub(super) enum Binding {
+    Uniform(Vec<u8>),
+    Buffer(Buffer, Access),
+    Image(Image, Access),
+    Sampler(Sampler),
 }
 
-impl<'a> Binding<'a> {
-    pub fn value(value: &'a impl NoUninit) -> Self {
-        Self::Bytes(bytemuck::bytes_of(value))
+impl Binding {
+    pub fn uniform(value: &impl NoUninit) -> Self {
+        Self::Uniform(bytemuck::bytes_of(value).into())
     }
 
-    pub fn slice(values: &'a [impl NoUninit]) -> Self {
-        Self::Bytes(bytemuck::cast_slice(values))
+    pub fn read_buffer<T>(values: &Storage<T>) -> Self {
+        Self::Buffer(values.buffer.clone(), Access::BUFFER_READ)
     }
 
-    pub(super) fn used(&self) -> Option<Use<'a>> {
-        match *self {
-            Self::Bytes(_) => None,
-            Self::Buffer(buffer) => Some(Use::Buffer(buffer, Access::BUFFER_READ)),
-            Self::OutputBuffer(buffer) => Some(Use::Buffer(buffer, Access::COMPUTE_WRITE)),
-            Self::Image(image) => Some(Use::Image(image, None, Access::SHADER_READ)),
-            Self::Output(image) => Some(Use::Image(image, None, Access::COMPUTE_WRITE)),
-        }
+    pub fn written_buffer<T>(values: &Storage<T>) -> Self {
+        Self::Buffer(values.buffer.clone(), Access::COMPUTE_WRITE)
+    }
+
+    pub fn read_image(image: &Image) -> Self {
+        Self::Image(image.clone(), Access::SHADER_READ)
+    }
+
+    /// Its format must be one of [`Image::WRITABLE`].
+    pub fn written_image(image: &Image) -> Self {
+        Self::Image(image.clone(), Access::COMPUTE_WRITE)
+    }
+}
+
+/// A shader with all its inputs. Each struct in [`super::shaders`] turns into one.
+pub struct Bound {
+    pub(super) shader: &'static Shader,
+    pub(super) variant: usize,
+    bindings: Vec<Binding>,
+}
+
+impl Bound {
+    pub(super) fn new(shader: &'static Shader) -> Self {
+        Self { shader, variant: 0, bindings: Vec::with_capacity(shader.descriptors.len()) }
+    }
+
+    pub(super) fn push(&mut self, binding: Binding) {
+        self.bindings.push(binding);
+    }
+
+    pub(super) fn push_switch(&mut self, is_on: bool) {
+        self.variant = 2 * self.variant + usize::from(is_on);
+    }
+
+    pub(super) fn uses(&self) -> impl Iterator<Item = Use<'_>> {
+        self.bindings.iter().filter_map(|binding| match binding {
+            Binding::Buffer(buffer, access) => Some(Use::Buffer(buffer, *access)),
+            Binding::Image(image, access) => Some(Use::Image(image, None, *access)),
+            Binding::Uniform(_) | Binding::Sampler(_) => None,
+        })
     }
 }
 
@@ -61,44 +91,25 @@ impl Transients {
         Self { gpu: gpu.clone(), scratch: Scratch::default(), held: vec![], pools: vec![], sets_used: 0 }
     }
 
-    pub fn descriptor_set(
-        &mut self,
-        pipeline: &Pipeline,
-        bindings: &[Binding],
-    ) -> Result<vk::DescriptorSet, Error> {
+    pub fn descriptor_set(&mut self, pipeline: &Pipeline, bound: &Bound) -> Result<vk::DescriptorSet, Error> {
         let set = self.allocate(pipeline.0.set_layout)?;
         self.held.push(pipeline.0.clone());
-        let mut bindings = bindings.iter();
-        for (number, &kind) in pipeline.0.shader.bindings.iter().enumerate() {
+        for (number, (binding, &kind)) in (0..).zip(bound.bindings.iter().zip(bound.shader.descriptors)) {
             let mut buffer = [vk::DescriptorBufferInfo::default()];
             let mut image = [vk::DescriptorImageInfo::default()];
-            match (kind, (kind != DescriptorType::SAMPLER).then(|| bindings.next()).flatten()) {
-                (DescriptorType::SAMPLER, None) => image[0].sampler = self.gpu.sampler,
-                (DescriptorType::SAMPLED_IMAGE, Some(binding @ Binding::Image(_)))
-                | (DescriptorType::STORAGE_IMAGE, Some(binding @ Binding::Output(_)))
-                    if let Some(Use::Image(source, _, access)) = binding.used() =>
-                {
-                    image[0] = image[0].image_view(source.view(None)?).image_layout(access.layout);
+            match binding {
+                Binding::Uniform(bytes) => buffer[0] = self.scratch.push(&self.gpu, bytes)?,
+                Binding::Buffer(source, _) => {
+                    buffer[0] = buffer[0].buffer(source.0.raw).range(vk::WHOLE_SIZE)
                 }
-                (
-                    DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
-                    Some(Binding::Bytes(bytes)),
-                ) => {
-                    buffer[0] = self.scratch.push(&self.gpu, bytes)?;
+                Binding::Image(source, access) => {
+                    image[0] = image[0].image_view(source.view(None)?).image_layout(access.layout)
                 }
-                (
-                    DescriptorType::STORAGE_BUFFER,
-                    Some(Binding::Buffer(source) | Binding::OutputBuffer(source)),
-                ) => {
-                    buffer[0] = buffer[0].buffer(source.0.raw).range(vk::WHOLE_SIZE);
-                }
-                _ => panic!("binding {number} does not match the shader's {kind:?}"),
+                Binding::Sampler(sampler) => image[0].sampler = self.gpu.samplers[*sampler as usize],
             }
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(set)
-                .dst_binding(number as u32)
-                .descriptor_type(kind);
-            // SAFETY: the set is new, and the match above ties each binding to its type.
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind);
+            // SAFETY: the set is new, and each binding was generated together with its descriptor's type.
             unsafe {
                 self.gpu.raw.update_descriptor_sets(&[write.image_info(&image).buffer_info(&buffer)], &[])
             };

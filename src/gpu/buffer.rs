@@ -1,4 +1,5 @@
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::rc::Rc;
 
 use ash::vk;
@@ -10,15 +11,30 @@ use super::{Error, Gpu};
 
 /// A shared handle to memory that shaders read or write.
 #[derive(Clone)]
-pub struct Buffer(pub(super) Rc<OwnedBuffer>);
+pub(super) struct Buffer(pub Rc<OwnedBuffer>);
 
-impl Buffer {
-    /// Uninitialized, and never empty, since Vulkan cannot bind an empty buffer.
-    pub fn new(gpu: &Gpu, name: &'static str, bytes: usize) -> Result<Self, Error> {
+/// The same, for an array of one type.
+#[derive(Clone)]
+pub struct Storage<T> {
+    pub(super) buffer: Buffer,
+    length: usize,
+    values: PhantomData<T>,
+}
+
+impl<T> Storage<T> {
+    /// Uninitialized.
+    pub fn new(gpu: &Gpu, name: &'static str, length: usize) -> Result<Self, Error> {
+        let bytes = length * size_of::<T>();
         if bytes > gpu.limits.max_storage_buffer_range as usize {
             return Err(Error::TooLarge(format!("{} MiB for {name}", bytes >> 20)));
         }
-        Ok(Self(Rc::new(OwnedBuffer::new(gpu, name, bytes.max(256), MemoryLocation::GpuOnly)?)))
+        // Vulkan cannot bind an empty buffer.
+        let buffer = OwnedBuffer::new(gpu, name, bytes.max(256), MemoryLocation::GpuOnly)?;
+        Ok(Self { buffer: Buffer(Rc::new(buffer)), length, values: PhantomData })
+    }
+
+    pub fn len(&self) -> usize {
+        self.length
     }
 }
 

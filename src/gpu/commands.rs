@@ -6,8 +6,10 @@ use ash::vk;
 
 use super::access::{Access, Barrier};
 use super::batch::{Batch, Label, Timing};
+use super::buffer::Buffer;
 use super::instance::check_validation;
-use super::{Buffer, Error, Gpu, Image};
+use super::pipeline::PipelineCache;
+use super::{Error, Gpu, Image};
 
 /// One submission runs while the next is recorded.
 pub(super) const IN_FLIGHT: usize = 2;
@@ -26,6 +28,7 @@ pub(super) enum Use<'a> {
 /// holds on to what the steps use until the GPU is done with it.
 pub struct Commands {
     gpu: Gpu,
+    pub(super) pipelines: PipelineCache,
     recording: Option<Batch>,
     /// The oldest first.
     in_flight: VecDeque<Batch>,
@@ -33,8 +36,11 @@ pub struct Commands {
     submissions: u64,
     /// The pixels and triangles that have been recorded since the last submission, and how many one may have.
     work: u64,
-    pub(super) most_work: u64,
+    pub most_work: u64,
     times_passes: bool,
+    /// Whether a heavy pass that could be of either kind should be a compute pass. Some GPUs shade fragments on only a
+    /// few of their cores, and in software it is the other way round.
+    pub prefers_compute: bool,
     timings: VecDeque<Timing>,
 }
 
@@ -42,6 +48,7 @@ impl Commands {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
+            pipelines: PipelineCache::new(gpu),
             recording: None,
             in_flight: VecDeque::new(),
             spare: vec![],
@@ -49,6 +56,7 @@ impl Commands {
             work: 0,
             most_work: u64::MAX,
             times_passes: false,
+            prefers_compute: gpu.adapter.is_hardware,
             timings: VecDeque::new(),
         }
     }
@@ -60,6 +68,11 @@ impl Commands {
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// In a debug build, takes in the shaders that have been edited since the last call, and says whether any were.
+    pub fn reload_shaders(&mut self) -> bool {
+        self.pipelines.reload()
     }
 
     /// Whether timings list each pass, which costs a little.
@@ -94,7 +107,7 @@ impl Commands {
         then: &[vk::Semaphore],
     ) -> Result<(), Error> {
         if let Some(mut batch) = self.recording.take() {
-            batch.submit(after, then)?;
+            tracing::trace_span!("submit").in_scope(|| batch.submit(after, then))?;
             self.in_flight.push_back(batch);
             self.submissions += 1;
             self.work = 0;
@@ -108,7 +121,7 @@ impl Commands {
             && (self.in_flight.len() > most || oldest.has_finished()?)
             && let Some(mut batch) = self.in_flight.pop_front()
         {
-            self.timings.extend(batch.retire()?);
+            self.timings.extend(tracing::trace_span!("wait for the GPU").in_scope(|| batch.retire())?);
             self.timings.drain(..self.timings.len().saturating_sub(MOST_TIMINGS));
             self.spare.push(batch);
         }

@@ -26,8 +26,8 @@ pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) queue: vk::Queue,
     pub(super) queue_family: u32,
-    /// Trilinear and clamped: the only one that the shaders need.
-    pub(super) sampler: vk::Sampler,
+    /// One for each [`Sampler`].
+    pub(super) samplers: Vec<vk::Sampler>,
     allocator: ManuallyDrop<RefCell<Allocator>>,
     pub(super) instance: Rc<Instance>,
     pub adapter: Adapter,
@@ -36,6 +36,32 @@ pub struct Device {
     /// How many bits the queue's timestamps have; 0 if it has no clock.
     pub(super) timestamp_bits: u32,
     pub(super) debug_utils: Option<debug_utils::Device>,
+}
+
+/// A shader chooses one by the name that it binds it under. All clamp to the edge.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sampler {
+    Nearest,
+    /// Of the first mipmap alone.
+    Bilinear,
+    Trilinear,
+}
+
+impl Sampler {
+    const ALL: [Self; 3] = [Self::Nearest, Self::Bilinear, Self::Trilinear];
+
+    fn describe(self) -> vk::SamplerCreateInfo<'static> {
+        let filter = if self == Self::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(filter)
+            .min_filter(filter)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
+        match self {
+            Self::Trilinear => info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE),
+            _ => info,
+        }
+    }
 }
 
 /// What a device can hold, in bytes.
@@ -132,20 +158,17 @@ impl Gpu {
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .push_next(&mut features);
-        let sampler = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE)
-            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
-        // SAFETY: the device offers Vulkan 1.3, which includes dynamic rendering, and has this queue family.
-        let (raw, queue, sampler, limits) = unsafe {
-            let raw = create(adapter.handle, &info)?;
-            let (queue, sampler) =
-                (raw.get_device_queue(queue_family, 0), raw.create_sampler(&sampler, None)?);
-            (raw, queue, sampler, instance.raw.get_physical_device_properties(adapter.handle).limits)
+        let raw = create(adapter.handle, &info)?;
+        // SAFETY: the device is alive, and has this queue family.
+        let (queue, properties) = unsafe {
+            (
+                raw.get_device_queue(queue_family, 0),
+                instance.raw.get_physical_device_properties(adapter.handle),
+            )
         };
+        // SAFETY: each description is complete.
+        let samplers = Sampler::ALL.map(|sampler| unsafe { raw.create_sampler(&sampler.describe(), None) });
+        let samplers = samplers.into_iter().collect::<VkResult<_>>()?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
             device: raw.clone(),
@@ -162,11 +185,11 @@ impl Gpu {
             raw,
             queue,
             queue_family,
-            sampler,
+            samplers,
             allocator,
             instance,
             adapter,
-            limits,
+            limits: properties.limits,
             timestamp_bits,
         })))
     }
@@ -202,7 +225,7 @@ impl Drop for Device {
         // SAFETY: every child holds a `Gpu`, so all are gone; the allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_sampler(self.sampler, None);
+            self.samplers.iter().for_each(|&sampler| self.raw.destroy_sampler(sampler, None));
             self.raw.destroy_device(None);
         }
     }

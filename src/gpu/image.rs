@@ -22,7 +22,7 @@ pub(super) struct OwnedImage {
     size: UVec2,
     /// Nothing for an image that shaders see as a plain one.
     layers: Option<u32>,
-    pub levels: u32,
+    levels: u32,
     /// For each layer, as it will be once all that was recorded has run. Layers change layout apart, since a driver
     /// may decompress all that does.
     last_access: RefCell<Vec<Access>>,
@@ -50,8 +50,13 @@ impl Image {
     /// The format of every depth image. Depth is reversed: larger is nearer, and 0 is infinitely far.
     pub const DEPTH: Format = Format::D32_SFLOAT;
     /// The formats that compute shaders may write. Every Vulkan device allows these.
-    pub const WRITABLE: [Format; 3] =
-        [Format::R32G32B32A32_UINT, Format::R32G32_SFLOAT, Format::R16G16B16A16_SFLOAT];
+    pub const WRITABLE: [Format; 5] = [
+        Format::R8G8B8A8_UNORM,
+        Format::R16G16B16A16_SFLOAT,
+        Format::R32_UINT,
+        Format::R32G32B32A32_UINT,
+        Format::R32G32_SFLOAT,
+    ];
 
     /// One that passes draw or write to. With `layers`, shaders see it as an array.
     pub fn new(
@@ -68,7 +73,7 @@ impl Image {
         Self::allocate(gpu, name, Shape { format, size, layers, levels: 1 }, attachment | storage)
     }
 
-    /// An array that is only uploaded to, with at most so many levels, which `Commands::make_mipmaps` fills.
+    /// An array that is only uploaded to, with at most so many mipmaps.
     pub fn texture_array(
         gpu: &Gpu,
         name: &'static str,
@@ -126,21 +131,6 @@ impl Image {
         }
     }
 
-    /// The image in `slot`, made anew if there is none of this size.
-    pub fn reuse(
-        slot: &mut Option<Self>,
-        gpu: &Gpu,
-        name: &'static str,
-        format: Format,
-        size: UVec2,
-    ) -> Result<Self, Error> {
-        let image = match slot.take().filter(|image| image.size() == size) {
-            Some(image) => image,
-            None => Self::new(gpu, name, format, size, None)?,
-        };
-        Ok(slot.insert(image).clone())
-    }
-
     pub(super) fn of_swapchain(
         gpu: &Gpu,
         raw: vk::Image,
@@ -179,6 +169,15 @@ impl Image {
         self.0.size
     }
 
+    pub fn levels(&self) -> u32 {
+        self.0.levels
+    }
+
+    /// The size of a mipmap.
+    pub fn level_size(&self, level: u32) -> UVec2 {
+        (self.size() >> level).max(UVec2::ONE)
+    }
+
     pub fn layers(&self) -> u32 {
         self.0.layers.unwrap_or(1)
     }
@@ -187,7 +186,7 @@ impl Image {
         self.0.format
     }
 
-    pub(super) fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
+    fn range(&self, layer: Option<u32>) -> vk::ImageSubresourceRange {
         let aspect = if self.format() == Self::DEPTH {
             vk::ImageAspectFlags::DEPTH
         } else {
@@ -237,9 +236,9 @@ impl Image {
         }
     }
 
-    /// Notes a use of a layer for which no barrier of [`Self::prepare_for`] stands.
-    pub(super) fn assume(&self, access: Access, layer: u32) {
-        self.0.last_access.borrow_mut()[layer as usize] = access;
+    /// Notes that a swapchain has had the image since its last use.
+    pub(super) fn forget_contents(&self) {
+        self.0.last_access.borrow_mut().fill(Access::UNKNOWN);
     }
 }
 

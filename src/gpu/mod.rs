@@ -15,28 +15,24 @@ mod image;
 mod instance;
 mod passes;
 mod pipeline;
+mod reload;
+pub mod shaders;
 mod swapchain;
+mod target;
 mod transfers;
 pub mod xr;
 
 pub use ash::vk::Format;
-pub use bindings::Binding;
-pub use buffer::Buffer;
+pub use batch::{Engine, Label};
+pub use bindings::Bound;
+pub use buffer::Storage;
 pub use commands::Commands;
 pub use device::{Gpu, Memory};
 pub use error::Error;
 pub use image::Image;
 pub use instance::{Adapter, adapters};
 pub use passes::{Draw, Pass};
-pub use pipeline::{Depth, Mix, Pipeline, Raster, Shader};
+pub use pipeline::BlendMode;
 pub use swapchain::{Pacing, Swapchain};
+pub use target::{Target, Texture};
 pub use transfers::Rows;
-
-/// The shaders that `build.rs` compiled.
-pub mod shaders {
-    use ash::vk::DescriptorType;
-
-    use super::pipeline::Shader;
-
-    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-}

@@ -169,7 +169,7 @@ impl Swapchain {
         };
         let (image, drawn) = (&images[index as usize], [chain.semaphores[index as usize]]);
         self.acquisitions += 1;
-        image.assume(Access::UNKNOWN, 0);
+        image.forget_contents();
         draw(commands, image)?;
         let label = Label { name: "present", engine: Engine::Transfer };
         commands.begin_step(label, 0, [Use::Image(image, None, Access::PRESENT)])?;

@@ -9,7 +9,7 @@ use super::access::{Access, Barrier};
 use super::batch::{Engine, Label};
 use super::buffer::OwnedBuffer;
 use super::commands::Use;
-use super::{Buffer, Commands, Error, Image};
+use super::{Commands, Error, Image, Storage};
 
 const UPLOADS: Label = Label { name: "uploads", engine: Engine::Transfer };
 const COPIES: Label = Label { name: "copies", engine: Engine::Transfer };
@@ -20,6 +20,8 @@ const TARGET: vk::ImageLayout = Access::COPY_TARGET.layout;
 #[derive(Clone, Copy)]
 pub struct Rows {
     pub layer: u32,
+    /// The mipmap.
+    pub level: u32,
     pub top: u32,
     pub size: UVec2,
 }
@@ -27,14 +29,14 @@ pub struct Rows {
 impl Rows {
     /// From the top of a layer.
     pub fn of_layer(layer: u32, size: UVec2) -> Self {
-        Self { layer, top: 0, size }
+        Self { layer, level: 0, top: 0, size }
     }
 }
 
 impl Commands {
     /// A buffer in the GPU's own memory that holds `values`.
-    pub fn upload(&mut self, name: &'static str, values: &[impl NoUninit]) -> Result<Buffer, Error> {
-        let buffer = Buffer::new(self.gpu(), name, size_of_val(values))?;
+    pub fn upload<T: NoUninit>(&mut self, name: &'static str, values: &[T]) -> Result<Storage<T>, Error> {
+        let buffer = Storage::new(self.gpu(), name, values.len())?;
         self.write_buffer(&buffer, [(0, values)])?;
         Ok(buffer)
     }
@@ -42,10 +44,11 @@ impl Commands {
     /// Overwrites runs of a buffer's values, each from the index that comes with it. They must not overlap.
     pub fn write_buffer<'a, T: NoUninit>(
         &mut self,
-        buffer: &Buffer,
+        storage: &Storage<T>,
         runs: impl IntoIterator<Item = (usize, &'a [T])>,
     ) -> Result<(), Error> {
         let gpu = self.gpu().clone();
+        let buffer = &storage.buffer;
         let batch = self.begin_step(UPLOADS, 0, [Use::Buffer(buffer, Access::COPY_TARGET)])?;
         for (first, values) in runs.into_iter().filter(|(_, values)| !values.is_empty()) {
             let bytes: &[u8] = bytemuck::cast_slice(values);
@@ -64,66 +67,30 @@ impl Commands {
     }
 
     pub fn write_image(&mut self, image: &Image, rows: Rows, texels: &[u8]) -> Result<(), Error> {
-        let texel_size = match image.format() {
-            vk::Format::R8_UNORM => 1,
-            vk::Format::R32G32B32A32_SFLOAT => 16,
-            _ => 4,
-        };
-        assert!((rows.size + UVec2::Y * rows.top).cmple(image.size()).all());
-        assert_eq!(texels.len(), rows.size.element_product() as usize * texel_size);
+        assert!((rows.size + UVec2::Y * rows.top).cmple(image.level_size(rows.level)).all());
+        assert!(rows.level < image.levels());
+        assert_eq!(
+            Some(texels.len()),
+            texel_size(image).map(|bytes| bytes * rows.size.element_product() as usize)
+        );
         let gpu = self.gpu().clone();
         let batch =
             self.begin_step(UPLOADS, 0, [Use::Image(image, Some(rows.layer), Access::COPY_TARGET)])?;
         let source = batch.transients.scratch.push(&gpu, texels)?;
         let corner = vk::Offset3D { x: 0, y: rows.top as i32, z: 0 };
-        let region = colour_region(rows.layer, rows.size).buffer_offset(source.offset).image_offset(corner);
+        let mut region =
+            colour_region(rows.layer, rows.size).buffer_offset(source.offset).image_offset(corner);
+        region.image_subresource.mip_level = rows.level;
         // SAFETY: the region was checked against both sides, which outlive the submission.
         unsafe { gpu.raw.cmd_copy_buffer_to_image(batch.raw, source.buffer, image.0.raw, TARGET, &[region]) };
         Ok(())
     }
 
-    /// Fills the smaller levels of a layer from its first.
-    pub fn make_mipmaps(&mut self, image: &Image, layer: u32) -> Result<(), Error> {
-        let subresource = |level: u32| colour_region(layer, UVec2::ONE).image_subresource.mip_level(level);
-        let corners = |level: u32| {
-            let size = (image.size() >> level).max(UVec2::ONE).as_ivec2();
-            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
-        };
-        let gpu = self.gpu().clone();
-        let batch = self.begin_step(UPLOADS, 0, [Use::Image(image, Some(layer), Access::COPY_TARGET)])?;
-        for level in 0..image.0.levels {
-            let mut written = Barrier::default();
-            let range = image.range(Some(layer)).base_mip_level(level).level_count(1);
-            written.add_image(image.0.raw, range, Access::COPY_TARGET, Access::COPY_SOURCE);
-            let blit = vk::ImageBlit {
-                src_subresource: subresource(level),
-                src_offsets: corners(level),
-                dst_subresource: subresource(level + 1),
-                dst_offsets: corners(level + 1),
-            };
-            // SAFETY: the batch is recording; a blit's levels exist and have these sizes, and the image is held.
-            unsafe {
-                written.record(&gpu.raw, batch.raw);
-                if level + 1 < image.0.levels {
-                    gpu.raw.cmd_blit_image(
-                        batch.raw,
-                        image.0.raw,
-                        SOURCE,
-                        image.0.raw,
-                        TARGET,
-                        &[blit],
-                        vk::Filter::LINEAR,
-                    );
-                }
-            }
-        }
-        image.assume(Access::COPY_SOURCE, layer);
-        Ok(())
-    }
-
-    /// Copies a whole image into another of the same format, with its top-left corner at `corner`.
+    /// Copies a whole image into another, with its top-left corner at `corner`. Texels are copied as they are, so both
+    /// must have four bytes to each.
     pub fn copy_image(&mut self, source: &Image, target: &Image, corner: UVec2) -> Result<(), Error> {
-        assert!(source.format() == target.format() && (corner + source.size()).cmple(target.size()).all());
+        assert!(texel_size(source) == Some(4) && texel_size(target) == Some(4));
+        assert!((corner + source.size()).cmple(target.size()).all());
         let whole = colour_region(0, source.size());
         let region = vk::ImageCopy::default()
             .src_subresource(whole.image_subresource)
@@ -159,6 +126,17 @@ impl Commands {
         }
         self.finish()?;
         Ok(buffer.mapped().to_vec())
+    }
+}
+
+/// In bytes, for the formats that are copied.
+fn texel_size(image: &Image) -> Option<usize> {
+    use vk::Format as F;
+    match image.format() {
+        F::R8_UNORM => Some(1),
+        F::R8G8B8A8_SRGB | F::B8G8R8A8_SRGB | F::R8G8B8A8_UNORM | F::R32_UINT => Some(4),
+        F::R32G32B32A32_SFLOAT => Some(16),
+        _ => None,
     }
 }
 

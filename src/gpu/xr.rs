@@ -9,7 +9,6 @@ use glam::{Quat, UVec2, Vec3};
 use openxr as xr;
 use winit::window::Window;
 
-use super::access::Access;
 use super::instance::Instance;
 use super::swapchain::surface_extensions;
 use super::{Error, Format, Gpu, Image};
@@ -173,7 +172,7 @@ impl Chain {
         let index = self.raw.borrow_mut().acquire_image()?;
         self.raw.borrow_mut().wait_image(xr::Duration::INFINITE)?;
         let image = &self.images[index as usize];
-        image.assume(Access::UNKNOWN, 0);
+        image.forget_contents();
         Ok(image)
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use nalgebra::{DMatrix, DVector};
 
-use super::Model;
+use super::FigureModel;
 use crate::geometry::centroid;
 use crate::proxy::{Anchor, Object, Stretch};
 
@@ -37,7 +37,7 @@ impl Stretch {
 
 impl<'a> Alignment<'a> {
     /// The possible object.
-    pub fn at_rest(model: &'a Model, index: usize) -> Self {
+    pub fn at_rest(model: &'a FigureModel, index: usize) -> Self {
         let object = &model.objects[index];
         let vertices = model
             .pieces_of(index)

@@ -20,7 +20,7 @@ mod tests;
 
 pub use gallery::Figure;
 pub use map::Map;
-pub(crate) use model::{Model, Piece};
+pub(crate) use model::{FigureModel, Piece};
 pub(crate) use patterns::pattern;
 pub(crate) use placement::place;
 pub(crate) use pose::Pose;

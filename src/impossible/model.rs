@@ -37,7 +37,7 @@ pub(crate) struct Piece {
     pub(super) edges: Vec<Edge>,
 }
 
-pub(crate) struct Model {
+pub(crate) struct FigureModel {
     pub figures: Figures,
     pub objects: Vec<Object>,
     pub pieces: Vec<Piece>,
@@ -61,7 +61,7 @@ fn refined(mut mesh: Mesh, most: usize, is_long: impl Fn(DVec3, DVec3) -> bool) 
     }
 }
 
-impl Model {
+impl FigureModel {
     /// Without `has_photos`, what is not painted is clay.
     pub fn new(proxy: &Proxy, up: DVec3, has_photos: bool) -> Self {
         let figures = proxy.figures().clone();

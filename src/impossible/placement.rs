@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::kit::{Kit, paint};
-use super::{Figure, Model, Pose, Site};
+use super::{Figure, FigureModel, Pose, Site};
 use crate::geometry::bounding_sphere;
 use crate::proxy::{Colour, Ground, Home, Light, Proxy};
 
@@ -91,14 +91,15 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
     if !site.has_photos {
         let view = figures.viewpoint.map_or(kit.view, |home| home.eye - home.target).normalize();
         let orthographic = figures.viewpoint.map_or(kit.is_orthographic, |home| home.orthographic);
-        figures.viewpoint = Some(framing(&Model::new(proxy, site.up, false), view, site.foot, orthographic));
+        figures.viewpoint =
+            Some(framing(&FigureModel::new(proxy, site.up, false), view, site.foot, orthographic));
         proxy.set_figures(figures);
     }
     name
 }
 
 /// The viewpoint in a direction that shows every object, and every shadow of the key light.
-fn framing(model: &Model, view: DVec3, ground: DVec3, orthographic: bool) -> Home {
+fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) -> Home {
     let ((middle, radius), up, light) = (model.bounds(), model.up, model.figures.lights[0].direction);
     let (half_angle, right) = ((FIELD_OF_VIEW / 2.0).to_radians(), up.cross(view).normalize_or(DVec3::Y));
     let (pose, mut points) = (

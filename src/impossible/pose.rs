@@ -3,26 +3,26 @@
 use glam::DVec3;
 
 use super::alignment::Alignment;
-use super::{Model, Piece};
+use super::{FigureModel, Piece};
 use crate::geometry::Mesh;
 use crate::proxy::{Axis, Cut};
 
 #[derive(Clone)]
 pub(crate) struct Pose<'a> {
-    pub model: &'a Model,
+    pub model: &'a FigureModel,
     pub eye: DVec3,
     pub(super) alignments: Vec<Alignment<'a>>,
 }
 
 impl<'a> Pose<'a> {
     /// Every object as it is built.
-    pub(super) fn at_rest(model: &'a Model) -> Self {
+    pub(super) fn at_rest(model: &'a FigureModel) -> Self {
         let alignments = (0..model.objects.len()).map(|object| Alignment::at_rest(model, object)).collect();
         Self { model, eye: DVec3::ZERO, alignments }
     }
 
     /// Each object aligned for an eye or, where that cannot be, the possible one.
-    pub fn new(model: &'a Model, eye: DVec3) -> Self {
+    pub fn new(model: &'a FigureModel, eye: DVec3) -> Self {
         Self::at_rest(model).aligned(eye)
     }
 

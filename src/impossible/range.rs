@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::copycat::{Flattening, Silhouette};
 use super::hu::Moments;
-use super::{Map, Model, Pose};
+use super::{FigureModel, Map, Pose};
 use crate::geometry::Grid;
 use crate::progress::{Progress, steps};
 
@@ -30,7 +30,7 @@ fn survey(compass: Compass, progress: Progress, value: impl Fn(DVec3) -> f64 + S
 
 /// From the distance of `eye`, all around `target`.
 pub(crate) fn view_range(
-    model: &Model,
+    model: &FigureModel,
     [eye, target]: [DVec3; 2],
     compass: Compass,
     progress: Progress,
@@ -74,7 +74,12 @@ impl Pose<'_> {
 }
 
 /// Of the worst among the objects that have copycat shadows. Nothing if there is none.
-pub(crate) fn light_range(model: &Model, eye: DVec3, compass: Compass, progress: Progress) -> Option<Map> {
+pub(crate) fn light_range(
+    model: &FigureModel,
+    eye: DVec3,
+    compass: Compass,
+    progress: Progress,
+) -> Option<Map> {
     let pose = Pose::new(model, eye);
     let copycats =
         model.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.copycat?)));

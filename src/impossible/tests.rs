@@ -4,7 +4,7 @@ use super::*;
 use crate::geometry::{Camera, Lens, Mesh, Rigid};
 use crate::proxy::{Home, Proxy};
 
-fn staged(figure: Figure) -> (Model, Home) {
+fn staged(figure: Figure) -> (FigureModel, Home) {
     let mut proxy = Proxy::new(Mesh::default());
     place(
         &mut proxy,
@@ -12,7 +12,7 @@ fn staged(figure: Figure) -> (Model, Home) {
         Site { foot: DVec3::ZERO, size: 1.0, up: DVec3::Z, eye: None, has_photos: false },
     );
     assert_eq!(proxy.figures().check(proxy.mesh(), DVec3::Z), Ok(()));
-    (Model::new(&proxy, DVec3::Z, false), proxy.figures().viewpoint.unwrap())
+    (FigureModel::new(&proxy, DVec3::Z, false), proxy.figures().viewpoint.unwrap())
 }
 
 fn direction(azimuth: i32, elevation: i32) -> DVec3 {

@@ -8,7 +8,7 @@ use super::setup::Setup;
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Buttons, Command, Hands};
 use crate::geometry::{Camera, Rigid};
-use crate::render::VirtualScreen;
+use crate::render::present::VirtualScreen;
 use crate::tracking::Up;
 
 /// From the head, the place of the hand that puts the cursor in the middle of the hanging picture.

@@ -9,7 +9,7 @@ use image::{DynamicImage, GenericImage, GenericImageView, RgbaImage};
 use serde::{Deserialize, Serialize};
 
 use super::trim::{TILE, Trim, tiles_in};
-use crate::capture::{Capture, Decoded, decode_photo, thumbnail};
+use crate::capture::{Capture, THUMBNAIL_SIDE, decode_photo, thumbnail};
 use crate::formats::{Error, file, write_picture};
 use crate::geometry::{Grid, cells_of};
 use crate::progress::{Progress, steps};
@@ -73,7 +73,7 @@ impl Atlas {
     pub fn bytes(&self) -> u64 {
         let (size, count) = self.page_size_and_count();
         4 * (u64::from(size.element_product()) * u64::from(count)
-            + u64::from(Decoded::THUMBNAIL.pow(2)) * self.order.len() as u64)
+            + u64::from(THUMBNAIL_SIDE.pow(2)) * self.order.len() as u64)
     }
 
     /// The page of a tile with this number, and its column and row there.
@@ -102,7 +102,7 @@ impl Atlas {
 
     /// For each view.
     pub fn thumbnails(&self) -> Result<Vec<RgbaImage>, Error> {
-        let (side, count) = (Decoded::THUMBNAIL, self.order.len() as u32);
+        let (side, count) = (THUMBNAIL_SIDE, self.order.len() as u32);
         let strip = self.picture(THUMBNAILS, UVec2::new(side, side * count))?;
         Ok((0..count).map(|view| strip.view(0, view * side, side, side).to_image()).collect())
     }
@@ -123,7 +123,7 @@ impl Atlas {
             return Err(Error::content(folder, "the trim is of another project"));
         }
         let this = Self::new(folder, trim, along_the_path(capture));
-        let (step, side) = (steps(progress, "Packing photos", this.order.len()), Decoded::THUMBNAIL);
+        let (step, side) = (steps(progress, "Packing photos", this.order.len()), THUMBNAIL_SIDE);
         let save = |name: &str, picture: RgbaImage| {
             write_picture(&folder.join(name), &DynamicImage::from(picture).into_rgb8())
         };

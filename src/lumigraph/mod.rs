@@ -5,7 +5,7 @@ mod atlas;
 mod backdrop;
 mod bake;
 mod exposure;
-mod fidelity;
+mod image_quality;
 mod onlooker;
 mod ranking;
 mod study;
@@ -16,8 +16,8 @@ pub(crate) use atlas::Atlas;
 pub(crate) use backdrop::backdrop;
 pub(crate) use bake::bake;
 pub(crate) use exposure::{exposure_at, exposures, landmarks};
-pub use fidelity::Fidelity;
 use glam::DVec3;
+pub use image_quality::ImageQuality;
 pub(crate) use ranking::rank;
 #[cfg(test)]
 pub(crate) use ranking::tests::scored_pixels;
@@ -29,6 +29,10 @@ pub(crate) use tuning::search;
 
 use crate::capture::Capture;
 use crate::geometry::Mesh;
+
+/// The released name of [`ImageQuality`].
+#[deprecated = "use `ImageQuality`"]
+pub type Fidelity = ImageQuality;
 
 /// Why a lumigraph could not be ranked, tuned, packed or baked.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +57,8 @@ pub enum Error {
         "the ranking is stale, since the proxy or the photos have changed; run `vergence lumigraph rank` again"
     )]
     StaleRanking,
+    #[error("the project is in memory, and has no folder to store this in")]
+    NotOnDisk,
 }
 
 /// All that makes a lumigraph.

@@ -1,11 +1,9 @@
-//! What a photo can see of the proxy, as `shaders/common/stage.wgsl` judges it. Measuring and baking need that too.
+//! What a photo can see of the proxy, as `shaders/lumigraph/weighting.wgsl` judges it. Measuring and baking need that too.
 
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::geometry::{Camera, Fragment, Grid, Lens, Mesh};
-
-const FEATHER: f64 = 0.025;
-const HIDDEN: [f32; 2] = [0.03, 0.08];
+use crate::gpu::shaders::constants::{FEATHER, HIDDEN_FROM, HIDDEN_FULLY};
 
 pub(super) struct Onlooker {
     pub camera: Camera,
@@ -52,13 +50,13 @@ impl Onlooker {
         let ideal = Some(local.truncate() / local.z)
             .filter(|ideal| local.z > 0.0 && ideal.length_squared() < self.reach_squared)?;
         let (pixel, size) = (lens.project(ideal), lens.size.as_dvec2());
-        let framed = Some(pixel.min(size - pixel).min_element() / (FEATHER * size.max_element()))
+        let framed = Some(pixel.min(size - pixel).min_element() / (f64::from(FEATHER) * size.max_element()))
             .filter(|&framed| framed > 0.0)?;
         // The farthest of four texels, so that a slanted surface never hides itself.
         let around = self.fragments.around((ideal * self.pinhole.focal + self.pinhole.principal).as_vec2()).0;
         let behind =
             local.z as f32 * around.iter().map(|fragment| fragment.nearness).fold(f32::MAX, f32::min) - 1.0;
-        let unhidden = ((HIDDEN[1] - behind) / (HIDDEN[1] - HIDDEN[0])).min(1.0);
+        let unhidden = ((HIDDEN_FULLY - behind) / (HIDDEN_FULLY - HIDDEN_FROM)).min(1.0);
         (unhidden > 0.0)
             .then(|| (pixel, framed.min(1.0) as f32 * unhidden * unhidden * (3.0 - 2.0 * unhidden)))
     }

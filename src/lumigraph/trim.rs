@@ -3,9 +3,10 @@
 use glam::{IVec2, UVec2};
 
 use crate::geometry::{Grid, cells_of};
+use crate::gpu::shaders::constants::{ENTRY_IS_KEPT, ENTRY_REST_SHIFT, KEPT_TILE};
 
 /// A tile's side. Stored, it has one more row and column, so that filtering needs no other tile.
-pub(super) const TILE: u32 = 8;
+pub(super) const TILE: u32 = KEPT_TILE;
 
 /// The tiles across and down a photo.
 pub(super) fn tiles_in(photo: UVec2) -> UVec2 {
@@ -43,7 +44,11 @@ impl Trim {
             };
             let inside: u32 =
                 (1..).zip(corners).map(|(bit, corner)| u32::from(is_inside(corner)) << bit).sum();
-            if kept[tile] { 1 | inside | slot(tile) << 5 } else { distances[tile] << 5 }
+            if kept[tile] {
+                ENTRY_IS_KEPT | inside | slot(tile) << ENTRY_REST_SHIFT
+            } else {
+                distances[tile] << ENTRY_REST_SHIFT
+            }
         })
     }
 }

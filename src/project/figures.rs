@@ -9,7 +9,7 @@ use super::{Draft, Error, PHOTOS, Project, ProjectWriter};
 use crate::capture::{Capture, decode_photo};
 use crate::formats::{self, file, write_picture};
 use crate::geometry::Mesh;
-use crate::impossible::{self, Figure, Map, Model, Pose, Setting, Site};
+use crate::impossible::{self, Figure, FigureModel, Map, Pose, Setting, Site};
 use crate::progress::Progress;
 use crate::proxy::{Figures, Paint, Proxy};
 
@@ -49,8 +49,8 @@ impl Project {
         self.figures.check(&self.proxy, self.capture.up).map_err(Error::Figures)
     }
 
-    fn model(&self) -> Model {
-        Model::new(&self.to_proxy(), self.capture.up, self.capture.has_photos())
+    fn model(&self) -> FigureModel {
+        FigureModel::new(&self.to_proxy(), self.capture.up, self.capture.has_photos())
     }
 
     fn own_eye(&self) -> DVec3 {

@@ -38,6 +38,10 @@ impl Project {
         Scene { capture: &self.capture, proxy: photographed, settings: &self.lumigraph }
     }
 
+    pub(crate) fn on_disk(&self) -> Result<&Path, lumigraph::Error> {
+        if self.is_in_memory { Err(lumigraph::Error::NotOnDisk) } else { Ok(&self.folder) }
+    }
+
     /// Whether it has an atlas in place of its photos.
     pub fn is_packed(&self) -> bool {
         self.lumigraph.atlas.is_some()
@@ -52,12 +56,12 @@ impl Project {
 
     /// Ranks the lumigraph, and stores the ranking. A call that was interrupted is taken up where it stopped.
     pub fn rank(&self, criteria: &Criteria, progress: Progress) -> Result<Ranking, lumigraph::Error> {
-        lumigraph::rank(self.scene(&self.photographed()), criteria, &self.folder.join(FOLDER), progress)
+        lumigraph::rank(self.scene(&self.photographed()), criteria, &self.on_disk()?.join(FOLDER), progress)
     }
 
     /// The stored ranking, unless it is stale.
     pub fn ranking(&self) -> Result<Ranking, lumigraph::Error> {
-        Ranking::read(&self.folder.join(FOLDER), self.scene(&self.photographed()))
+        Ranking::read(&self.on_disk()?.join(FOLDER), self.scene(&self.photographed()))
     }
 
     /// Where ranking and tuning leave their plots.
@@ -67,7 +71,7 @@ impl Project {
 
     /// Stores a tuning, and uses it from now on.
     pub fn set_tuning(&mut self, tuning: Tuning) -> Result<(), Error> {
-        write_tuning(&self.folder, &tuning)?;
+        write_tuning(self.on_disk()?, &tuning)?;
         self.lumigraph.tuning = tuning;
         Ok(())
     }

@@ -55,12 +55,19 @@ pub struct Project {
     /// Whether lengths are known to be metres.
     pub is_metric: bool,
     folder: PathBuf,
+    is_in_memory: bool,
 }
 
 impl Project {
     /// Reads a project. Any number of programs may, even while one writes it.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Folder::existing(path)?.read_whole(Self::read)
+    }
+
+    /// A project with no folder, which can be drawn, scored, timed and baked. What is stored in a folder, such
+    /// as a ranking or a tuning, is refused.
+    pub fn in_memory(capture: Capture, proxy: Mesh) -> Self {
+        Self { is_in_memory: true, ..Self::of(capture, proxy) }
     }
 
     /// One that is not on disk yet.
@@ -73,6 +80,7 @@ impl Project {
             figures: Figures::default(),
             lumigraph: Settings::default(),
             is_metric: false,
+            is_in_memory: false,
             folder,
         }
     }
@@ -100,6 +108,7 @@ impl Project {
             points: model.points,
             up: manifest.up,
             photo_folder: folder.path().join(PHOTOS),
+            photos_in_memory: Default::default(),
         };
         let pairs = manifest
             .pairs(&capture)
@@ -112,6 +121,7 @@ impl Project {
             figures,
             lumigraph,
             is_metric: manifest.metric,
+            is_in_memory: false,
             folder: folder.path().into(),
         })
     }

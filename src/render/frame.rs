@@ -191,11 +191,11 @@ impl Mark {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Panel {
     pub text: String,
-    pub anchor: Anchor,
+    pub anchor: PanelAnchor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Anchor {
+pub(crate) enum PanelAnchor {
     TopLeft,
     BottomLeft,
     /// On a point of the scene, and at its depth.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use bytemuck::NoUninit;
-use glam::{DVec2, IVec2, UVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2};
 
-use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Pass, Pipeline, Raster, shaders};
+use crate::gpu::shaders::{self, constants, data, textures};
+use crate::gpu::{self, Commands, Draw, Image, Pass};
 
 /// A stereo layout. The left eye comes first: on the left, on top, in red, or in row and column 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -115,55 +115,47 @@ impl FromStr for Stereo {
     }
 }
 
-/// The pass that lays the eyes out.
-#[derive(Default)]
-pub(crate) struct Compositor {
-    pipeline: Option<(Format, Pipeline)>,
-}
-
-impl Compositor {
-    /// `origin` is where the target lies on the physical screen, to whose rows interlacing is tied.
-    pub fn draw(
-        &mut self,
+impl Stereo {
+    /// Lays the eyes out in a target. `origin` is where that lies on the physical screen, to whose rows interlacing is
+    /// tied.
+    pub(crate) fn compose(
+        self,
         commands: &mut Commands,
-        stereo: Stereo,
         eyes: &[Image; 2],
         target: &Image,
         origin: IVec2,
     ) -> Result<(), gpu::Error> {
-        #[derive(Clone, Copy, NoUninit)]
-        #[repr(C)]
-        struct Settings {
-            size: Vec2,
-            origin: IVec2,
-            mode: u32,
-        }
-        let (format, eye_size) = (target.format(), eyes[0].size());
+        let eye_size = eyes[0].size();
         // Where the eyes do not mingle, a copy does it, and on lavapipe saves half of a simple frame's time.
-        let panes = stereo.spread().element_product() as usize;
-        if stereo.places().len() == panes
-            && format == eyes[0].format()
-            && stereo.target_size(eye_size) == target.size()
-        {
-            let corners = [UVec2::ZERO, target.size() - eye_size];
-            return (0..panes).try_for_each(|pane| {
-                commands.copy_image(&eyes[stereo.places()[pane]], target, corners[pane])
-            });
+        let is_apart = self.places().len() == self.spread().element_product() as usize;
+        if is_apart && target.format() == eyes[0].format() && self.target_size(eye_size) == target.size() {
+            let mut panes = self.places().iter().zip([UVec2::ZERO, target.size() - eye_size]);
+            return panes.try_for_each(|(&place, corner)| commands.copy_image(&eyes[place], target, corner));
         }
-        let pipeline = match self.pipeline.take().filter(|(made_for, _)| *made_for == format) {
-            Some((_, pipeline)) => pipeline,
-            None => Pipeline::graphics(
-                commands.gpu(),
-                &shaders::COMPOSE,
-                Raster { colours: &[format], ..Raster::default() },
-            )?,
+        let mode = match self {
+            Self::Mono | Self::Left | Self::Separate => constants::LAYOUT_LEFT,
+            Self::Right => constants::LAYOUT_RIGHT,
+            Self::SideBySide | Self::HalfSideBySide => constants::LAYOUT_SIDE_BY_SIDE,
+            Self::TopBottom => constants::LAYOUT_TOP_BOTTOM,
+            Self::Anaglyph => constants::LAYOUT_ANAGLYPH,
+            Self::Rows => constants::LAYOUT_ROWS,
+            Self::Columns => constants::LAYOUT_COLUMNS,
+            Self::Checkerboard => constants::LAYOUT_CHECKERBOARD,
         };
-        let (_, pipeline) = self.pipeline.insert((format, pipeline));
-        let settings = Settings { size: target.size().as_vec2(), origin, mode: stereo as u32 };
-        let bindings = [Binding::value(&settings), Binding::Image(&eyes[0]), Binding::Image(&eyes[1])];
+        let inputs = shaders::Compose {
+            settings: &data::ComposeSettings {
+                size: target.size().as_vec2(),
+                // Only whether it is odd matters, which wrapping keeps.
+                origin: origin.as_uvec2(),
+                mode,
+                ..bytemuck::Zeroable::zeroed()
+            },
+            left_picture: &textures::LeftPicture(eyes[0].clone()),
+            right_picture: &textures::RightPicture(eyes[1].clone()),
+        };
         commands.draw(
             Pass { colours: &[target], clear: Some([0.0; 4]), ..Pass::default() },
-            &[Draw::new(pipeline, &bindings, 1)],
+            &[Draw::full_screen(inputs)],
         )
     }
 }

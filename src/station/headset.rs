@@ -10,7 +10,7 @@ use crate::display::{self, Headset, Moment, Staging};
 use crate::editor::{Command, Hands};
 use crate::geometry::Camera;
 use crate::input::{Controllers, Hand, Registration, Room};
-use crate::render::{Anchor, Frame, Stereo};
+use crate::render::{Frame, PanelAnchor, PhotoProgress, Stereo};
 
 /// A change of viewpoint cuts to black, and comes back in this time.
 const FADE: Duration = Duration::from_millis(250);
@@ -153,7 +153,7 @@ impl Wearer {
         &self,
         eyes: &[Camera; 2],
         station: &'a Station,
-        photos: (usize, usize),
+        photos: PhotoProgress,
     ) -> (Frame<'a>, Staging) {
         let (editor, is_unregistered) = (
             &station.session.editor,
@@ -176,10 +176,12 @@ impl Wearer {
         // The corners of a headset's picture cannot be read, and are not the same place for both eyes.
         for panel in &mut frame.panels {
             panel.anchor = match panel.anchor {
-                Anchor::BottomLeft => {
-                    Anchor::At(eyes[0].scene_from_camera * (STATUS_PLACE * self.room.scale))
+                PanelAnchor::BottomLeft => {
+                    PanelAnchor::At(eyes[0].scene_from_camera * (STATUS_PLACE * self.room.scale))
                 }
-                Anchor::TopLeft => Anchor::At(eyes[0].scene_from_camera * (HELP_PLACE * self.room.scale)),
+                PanelAnchor::TopLeft => {
+                    PanelAnchor::At(eyes[0].scene_from_camera * (HELP_PLACE * self.room.scale))
+                }
                 in_scene => in_scene,
             };
         }

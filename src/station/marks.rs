@@ -4,7 +4,7 @@ use glam::{BVec3, DVec3};
 
 use crate::editor::{Editor, Handle, Helper, Knob};
 use crate::geometry::Camera;
-use crate::render::{Anchor, Frame, Mark, Panel, Pen, Show};
+use crate::render::{Frame, Mark, Panel, PanelAnchor, Pen, Show};
 
 const AMBER: [u8; 4] = [255, 176, 46, 255];
 const WHITE: [u8; 4] = [255; 4];
@@ -88,14 +88,14 @@ fn measurement(editor: &Editor) -> Option<Panel> {
         (None, Some(factor)) => format!("{:.3} m", a.distance(b) * factor),
         (None, None) => format!("{:.4} units", a.distance(b)),
     };
-    Some(Panel { text, anchor: Anchor::Under(a.midpoint(b)) })
+    Some(Panel { text, anchor: PanelAnchor::Under(a.midpoint(b)) })
 }
 
 pub(super) fn menu(editor: &Editor) -> impl Iterator<Item = Panel> {
     let labels = editor.menu().map(|menu| menu.labels(editor.hands().cursor));
     labels.into_iter().flatten().map(|label| Panel {
         text: format!("{}{}", label.text, if label.is_chosen { "\t" } else { "" }),
-        anchor: Anchor::At(label.place),
+        anchor: PanelAnchor::At(label.place),
     })
 }
 

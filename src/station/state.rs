@@ -6,6 +6,7 @@ use super::trimming::Trimming;
 use super::{Error, Options, Session, Tracker, View};
 use crate::editor::{Buttons, Command, Control};
 use crate::project::{Project, ProjectWriter};
+use crate::render::PhotoProgress;
 
 pub(super) struct Station {
     pub session: Session,
@@ -75,7 +76,7 @@ impl Station {
     }
 
     /// The lines at the foot of the picture, the gravest first. `remark` is the display's own.
-    pub fn status(&self, remark: Option<String>, (loaded, photos): (usize, usize)) -> String {
+    pub fn status(&self, remark: Option<String>, photos: PhotoProgress) -> String {
         let editor = &self.session.editor;
         let message = || editor.warning().or(editor.hint()).unwrap_or(editor.message()).to_owned();
         let lines = [
@@ -83,7 +84,7 @@ impl Station {
             remark,
             self.view.wide_pair(editor),
             self.tracker.as_ref().filter(|_| !self.view.is_in_headset).and_then(Tracker::status),
-            (loaded < photos).then(|| format!("Loading photos: {loaded} of {photos}")),
+            (!photos.is_complete()).then(|| format!("Loading photos: {} of {}", photos.sharp, photos.total)),
             Some(self.view.prompt.as_ref().map_or_else(message, |prompt| prompt.line()))
                 .filter(|line| !line.is_empty()),
             self.view.trimming.status(editor.proxy()),

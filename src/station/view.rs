@@ -8,7 +8,7 @@ use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Control, Editor};
 use crate::input::{Flight, Prompt};
 use crate::project::Project;
-use crate::render::{Anchor, Frame, Panel, Show, Stereo};
+use crate::render::{Frame, Panel, PanelAnchor, Show, Stereo};
 
 /// The pictures that the modeler steps through, with their names.
 const PICTURES: [(Show, &str); 4] = [
@@ -205,9 +205,11 @@ impl View {
             frame.panels.extend(super::marks::menu(editor));
         } else {
             (frame.show, frame.trim) = (self.shown().0, self.trimming.trim());
-            frame.panels.splice(0..0, self.help.then_some(Panel { text: help, anchor: Anchor::TopLeft }));
+            frame
+                .panels
+                .splice(0..0, self.help.then_some(Panel { text: help, anchor: PanelAnchor::TopLeft }));
         }
-        frame.panels.insert(0, Panel { text: status.into(), anchor: Anchor::BottomLeft });
+        frame.panels.insert(0, Panel { text: status.into(), anchor: PanelAnchor::BottomLeft });
         Frame { viewpoint: self.viewpoint(editor), stereo: self.stereo, swap_eyes: self.swap_eyes, ..frame }
     }
 }

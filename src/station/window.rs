@@ -36,6 +36,7 @@ pub(super) fn run(
         }
         let is_moving = options.frames.is_some() || last_moved.elapsed() < REST;
         is_stale |= !is_moving && window.is_reduced();
+        is_stale |= window.reload_shaders();
         if station.session.editor.has_news() {
             station.session.feed(Hands { commands: vec![], ..station.session.editor.hands().clone() });
         }

@@ -1,7 +1,7 @@
 //! A real scene with every eighth photo left out of everything.
 
 use vergence::formats::{View, write_poses};
-use vergence::lumigraph::Fidelity;
+use vergence::lumigraph::ImageQuality;
 use vergence::project::Project;
 
 use crate::harness::{Sandbox, shared};
@@ -57,14 +57,14 @@ impl HeldOut {
             .collect()
     }
 
-    pub fn score(&self, flags: &str) -> Fidelity {
+    pub fn score(&self, flags: &str) -> ImageQuality {
         let photos = self.views.iter().map(|view| self.sandbox.picture(&format!("all/images/{}", view.name)));
         let scores: Vec<_> = self
             .pictures(flags)
             .iter()
             .zip(photos)
-            .map(|(picture, photo)| Fidelity::of(picture, &photo))
+            .map(|(picture, photo)| ImageQuality::of(picture, &photo))
             .collect();
-        Fidelity::mean(&scores)
+        ImageQuality::mean(&scores)
     }
 }

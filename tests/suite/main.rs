@@ -35,6 +35,7 @@ mod released_api;
 mod released_commands;
 mod rendering;
 mod screen;
+mod shaders;
 mod stream_faults;
 mod takes;
 mod tracking;

@@ -1,4 +1,4 @@
-//! The renderer's pictures, against lossless ones that the released version drew of a small generated street.
+//! The renderer's pictures, against lossless ones of a small generated street.
 //!
 //! A picture that differs is left in `target/tmp` as `NAME.png`, and as `NAME-difference.png` with the reference and
 //! eight times their difference beside it. If the change is meant, copy the first over the reference.

@@ -5,7 +5,7 @@ use super::greedy::price;
 use super::jury::Jury;
 use super::*;
 use crate::lumigraph::study::{Spot, blend};
-use crate::lumigraph::{Fidelity, Settings};
+use crate::lumigraph::{ImageQuality, Settings};
 use crate::testing::FilmedWall;
 
 const QUIET: Progress = &|_, _, _| {};
@@ -64,7 +64,8 @@ fn a_window_has_the_ssim_of_its_picture() {
         let picture =
             RgbImage::from_fn(11, 11, |x, y| Rgb([levels[(11 * y + x) as usize].1.round() as u8; 3]));
         let truth = RgbImage::from_fn(11, 11, |x, y| Rgb([photo[spot.pixel + UVec2::new(x, y) - 5]; 3]));
-        let miss = 1.0 - f64::from(window.loss(Metric::Ssim, &weights)) - Fidelity::of(&picture, &truth).ssim;
+        let miss =
+            1.0 - f64::from(window.loss(Metric::Ssim, &weights)) - ImageQuality::of(&picture, &truth).ssim;
         assert!(miss.abs() < 0.01 || weights == [0.0; _], "{miss}");
     }
 }

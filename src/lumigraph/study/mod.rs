@@ -166,7 +166,7 @@ pub(super) struct Witness {
 }
 
 impl Witness {
-    /// As `shaders/choose.wgsl` has it.
+    /// As `shaders/lumigraph/weighting.wgsl` has it.
     pub fn merit(&self, beta: f32) -> f32 {
         self.clarity / (self.angle + beta * self.coarseness).max(1e-9)
     }
@@ -177,6 +177,7 @@ impl Witness {
 pub(super) fn blend(mut merits: impl Iterator<Item = (usize, f32)>, k: usize) -> [f32; SLOTS] {
     let mut weights = [0.0; SLOTS];
     merits.by_ref().take(k).for_each(|(slot, merit)| weights[slot] = merit);
-    let threshold = 0.999 * merits.next().map_or(0.0, |(_, merit)| merit);
+    let threshold =
+        crate::gpu::shaders::constants::THRESHOLD_SHARE * merits.next().map_or(0.0, |(_, merit)| merit);
     weights.map(|merit| (merit - threshold).max(0.0))
 }

@@ -13,7 +13,7 @@ use crate::capture::{Capture, decode_photo};
 use crate::formats::poses::photos_in;
 use crate::formats::{self, file};
 use crate::geometry::{Ray, cells_of};
-use crate::lumigraph::fidelity::WINDOW;
+use crate::lumigraph::image_quality::WINDOW;
 use crate::lumigraph::onlooker::Onlooker;
 
 /// Windows that are nearer than this many pixels say much the same.

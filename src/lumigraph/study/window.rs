@@ -8,7 +8,7 @@ use multiversion::multiversion;
 
 use super::{Metric, Spot, Study};
 use crate::geometry::{Grid, between_corners, whole_and_part};
-use crate::lumigraph::fidelity::{WINDOW, gaussian, similarity};
+use crate::lumigraph::image_quality::{WINDOW, gaussian, similarity};
 
 pub(super) const TAPS: usize = WINDOW * WINDOW;
 /// Room for the most photos that are blended, the one that sets their threshold, and the next.

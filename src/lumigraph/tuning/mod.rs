@@ -37,7 +37,7 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    pub(crate) const MOST_PHOTOS: u32 = 8;
+    pub(crate) const MOST_PHOTOS: u32 = crate::gpu::shaders::constants::MOST_BLENDED;
 
     /// A file may hold any numbers.
     fn sound(value: &Vec2) -> Vec2 {

@@ -1,13 +1,15 @@
 //! A posed model as lists of triangles on the GPU.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::cuts::Cuts;
 use super::lighting::light_of;
 use super::textures::Textures;
 use crate::geometry::Camera;
-use crate::gpu::{Binding, Buffer, Commands, Draw, Error, Pass, Pipeline};
+use crate::gpu::shaders::constants::{CATCHER, GROUND};
+use crate::gpu::shaders::data::Look;
+use crate::gpu::{Bound, Commands, Draw, Error, Storage};
 use crate::impossible::{Piece, Pose};
 use crate::proxy::{Ground, Paint};
 use crate::render::uniforms::Space;
@@ -15,46 +17,25 @@ use crate::render::uniforms::Space;
 /// Half an outline's width, as a share of the picture's shorter side, and how bright it is beside its paint.
 const OUTLINE: f64 = 0.0011;
 const INK: f32 = 0.1;
-const GROUND: f32 = 1.0;
-const CATCHER: f32 = 2.0;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Look {
-    normal: Vec3,
-    texture: f32,
-    colour: Vec3,
-    kind: f32,
-    place: Vec2,
-    object: f32,
-    padding: f32,
-}
 
 /// Triangles with one set of cuts.
 #[derive(Clone)]
 pub(super) struct Shape {
     pub cuts: Cuts,
-    pub positions: Buffer,
+    pub positions: Storage<Vec4>,
     pub triangles: usize,
 }
 
-/// Draws some shapes in one pass, each with its own bindings.
-pub(super) fn draw_shapes<'a, const N: usize>(
-    commands: &mut Commands,
-    pass: Pass,
-    pipeline: &Pipeline,
-    shapes: impl Iterator<Item = (&'a Shape, [Binding<'a>; N])>,
-) -> Result<(), Error> {
-    let shapes: Vec<_> = shapes.collect();
-    let draws: Vec<_> =
-        shapes.iter().map(|(shape, bindings)| Draw::new(pipeline, bindings, shape.triangles)).collect();
-    commands.draw(pass, &draws)
+impl Shape {
+    pub fn draw(&self, inputs: impl Into<Bound>) -> Draw {
+        Draw::new(inputs, self.triangles)
+    }
 }
 
 /// A piece, or the ground, as an eye sees it.
 pub(super) struct Batch {
     pub shape: Shape,
-    pub looks: Buffer,
+    pub looks: Storage<Look>,
     /// The triangles before the outline's.
     pub solid: usize,
     pub is_photographed: bool,
@@ -88,7 +69,7 @@ impl Batcher<'_> {
             .iter()
             .filter(is_cut)
             .position(|other| piece.is_some_and(|piece| piece.name == other.name));
-        Cuts::new(self.space, self.eye, (number.unwrap_or(0), &cuts), &self.covers())
+        Cuts::new(self.space, self.eye, number.unwrap_or(0), &cuts, &self.covers())
     }
 
     pub fn shape(

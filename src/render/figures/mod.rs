@@ -6,33 +6,32 @@
 
 mod batch;
 mod cuts;
-mod easel;
 mod lighting;
+mod posed;
+mod sample;
 mod shadows;
 mod textures;
 
 use std::collections::HashMap;
 
-use batch::{Batch, Batcher, Shape};
-use easel::Easel;
-use glam::UVec2;
-use lighting::Lighting;
 pub(crate) use lighting::Mask;
-use shadows::Layer;
+use posed::PosedFigures;
+use sample::SampleTargets;
 use textures::Textures;
 
-use super::canvas::Slot;
+use super::canvas::{Canvas, CanvasId};
 use super::uniforms::Space;
-use super::{Canvas, Error, Frame, Pace, Targets};
+use super::{Error, Frame, Pace};
 use crate::capture::Capture;
-use crate::geometry::Camera;
-use crate::gpu::{self, Binding, Commands, Draw, Format, Image, Mix, Pass, Raster, shaders};
-use crate::impossible::{Model, Piece, Pose};
+use crate::gpu::shaders::{
+    self,
+    textures::{FigureColour, Picture},
+};
+use crate::gpu::{self, BlendMode, Commands, Draw, Format, Pass, Target};
+use crate::impossible::FigureModel;
 use crate::proxy::Revision;
 
 const SAMPLES: u32 = 64;
-const SAMPLE: Format = Format::R16G16B16A16_SFLOAT;
-const SUM: Format = Format::R32G32B32A32_SFLOAT;
 
 /// The n-th of some points that fill the unit square evenly, beginning at its corner. Each `kind` is
 /// unrelated to the other.
@@ -41,180 +40,131 @@ fn sequence(sample: u32, kind: usize) -> [f64; 2] {
         .map(|stride| (stride * f64::from(sample)).fract())
 }
 
-/// All that one canvas's samples are made from.
-struct Sitting {
-    subject: (Revision, Camera, Camera),
-    batches: Vec<Batch>,
-    /// What each layer of the covers is drawn from.
-    covers: Vec<Vec<Shape>>,
-    layers: Vec<Layer>,
-    lighting: Lighting,
-    /// What takes the place of the picture below.
-    backdrop: Option<[f32; 4]>,
+/// The figures of one revision of the proxy.
+struct FigureResources {
+    revision: Revision,
+    model: FigureModel,
+    textures: Textures,
+}
+
+/// The sum of one canvas's samples, which grows for as long as nothing moves.
+#[derive(Default)]
+struct Accumulation {
+    posed: Option<PosedFigures>,
+    sum: Target<FigureColour>,
     samples: u32,
 }
 
-pub(super) struct Painter<'a> {
+pub(super) struct FigureRenderer<'a> {
     capture: &'a Capture,
     space: Space,
-    model: Option<(Revision, Model)>,
-    textures: Option<Textures>,
-    sittings: HashMap<Slot, Sitting>,
-    /// Whether the last frame took all of its samples.
-    pub is_settled: bool,
+    resources: Option<FigureResources>,
+    accumulations: HashMap<CanvasId, Accumulation>,
+    targets: SampleTargets,
+    pace: Pace,
+    is_settled: bool,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> FigureRenderer<'a> {
     pub fn new(capture: &'a Capture, space: Space) -> Self {
-        Self { capture, space, model: None, textures: None, sittings: HashMap::new(), is_settled: true }
+        Self {
+            capture,
+            space,
+            resources: None,
+            accumulations: HashMap::new(),
+            targets: SampleTargets::default(),
+            pace: Pace::Still,
+            is_settled: true,
+        }
     }
 
-    /// Brings the model up to date, and says whether the frame has anything for this to draw.
-    pub fn prepare(&mut self, commands: &mut Commands, frame: &Frame) -> Result<bool, Error> {
+    /// Whether the last frame had all of its samples.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
+    /// Brings the model up to date.
+    pub fn prepare(&mut self, commands: &mut Commands, frame: &Frame, pace: Pace) -> Result<(), Error> {
+        self.pace = pace;
         self.is_settled = true;
-        if !frame.shows_figures() {
-            return Ok(false);
+        let revision = frame.proxy.revision();
+        if frame.shows_figures() && self.resources.as_ref().is_none_or(|old| old.revision != revision) {
+            let old_textures = self.resources.take().map(|old| old.textures);
+            self.resources = Some(FigureResources {
+                revision,
+                model: FigureModel::new(frame.proxy, self.capture.up, self.capture.has_photos()),
+                textures: Textures::of(old_textures, commands, frame.proxy.figures(), self.capture)?,
+            });
         }
-        if self.model.as_ref().is_none_or(|(revision, _)| *revision != frame.proxy.revision()) {
-            self.textures =
-                Some(Textures::of(self.textures.take(), commands, frame.proxy.figures(), self.capture)?);
-            self.model = Some((
-                frame.proxy.revision(),
-                Model::new(frame.proxy, self.capture.up, self.capture.has_photos()),
-            ));
-        }
-        Ok(true)
+        Ok(())
     }
 
-    fn seat(
-        &self,
-        commands: &mut Commands,
-        frame: &Frame,
-        (model, textures): (&Model, &Textures),
-        canvas: &Canvas,
-        earlier: Option<Sitting>,
-    ) -> Result<Sitting, gpu::Error> {
-        let (space, middle) = (self.space, frame.viewpoint.middle());
-        let between = Pose::new(model, middle.centre());
-        let own =
-            Batcher { space, eye: &canvas.camera, pose: &between.beside(canvas.camera.centre()), textures };
-        // What photos colour is large, and is the same from everywhere but for its cuts.
-        let mut earlier = earlier.into_iter().flat_map(|sitting| sitting.batches);
-        let batch = |piece| match earlier.next().filter(|batch| batch.is_photographed) {
-            Some(batch) => Ok(Batch { shape: Shape { cuts: own.cuts(Some(piece)), ..batch.shape }, ..batch }),
-            None => own.piece(commands, piece),
-        };
-        let mut batches = model.pieces.iter().map(batch).collect::<Result<Vec<_>, _>>()?;
-        let layers = Layer::all(
-            commands,
-            (&own, &batches),
-            &Batcher { eye: &middle, pose: &between, ..own },
-            frame.mask.is_some(),
-        )?;
-        if let Some(ground) = &model.figures.ground {
-            batches.push(own.ground(commands, ground, !self.capture.has_photos())?);
-        }
-        let shapes = |is_chosen: &dyn Fn(&Piece, &Batch) -> bool| -> Vec<Shape> {
-            model
-                .pieces
-                .iter()
-                .zip(&batches)
-                .filter(|(piece, batch)| is_chosen(piece, batch))
-                .map(|(_, batch)| batch.shape.clone())
-                .collect()
-        };
-        let mut covers: Vec<_> =
-            own.covers().iter().map(|name| shapes(&|piece, _| piece.name == *name)).collect();
-        if !covers.is_empty() {
-            covers.insert(0, shapes(&|_, batch| batch.is_photographed && batch.shape.cuts.is_empty()));
-        }
-        let lighting = Lighting::new(space, model, frame.mask);
-        Ok(Sitting {
-            subject: (frame.proxy.revision(), canvas.camera, middle),
-            covers,
-            backdrop: match frame.mask {
-                Some(_) => Some([0.0, 0.0, 0.0, 1.0]),
-                None => (!self.capture.has_photos()).then(|| lighting.backdrop(model)),
-            },
-            batches,
-            layers,
-            lighting,
-            samples: 0,
-        })
-    }
-
-    /// `behind` is the picture of the photographed proxy without its cut parts, if it has any.
+    /// `behind_cuts` is the picture of the photographed proxy without its cut parts, if it has any.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        targets: &mut Targets,
         canvas: &Canvas,
         frame: &Frame,
-        behind: Option<&Image>,
-        pace: Pace,
+        behind_cuts: Option<&Picture>,
     ) -> Result<(), gpu::Error> {
-        let (Some((revision, model)), Some(textures)) = (&self.model, &self.textures) else { return Ok(()) };
-        let (subject, size) = ((*revision, canvas.camera, frame.viewpoint.middle()), canvas.colour.size());
-        let mut sitting = match self.sittings.remove(&canvas.slot).filter(|old| old.subject.0 == *revision) {
-            Some(old) if old.subject == subject && pace != Pace::Still => old,
-            earlier => self.seat(commands, frame, (model, textures), canvas, earlier)?,
+        let Some(resources) = self.resources.as_ref().filter(|_| frame.shows_figures()) else {
+            return Ok(());
         };
-        let scratch = (0, canvas.slot.1);
-        let map_side = (size.min_element() * 2 / 3).next_multiple_of(128).clamp(384, 1536);
-        let easel = Easel {
-            canvas,
-            space: self.space,
-            textures: &textures.image,
-            sample: targets.image(scratch, "a sample of the figures", SAMPLE, size)?,
-            covers: targets.depth_layers(scratch, "the parts in front", size, sitting.covers.len())?,
-            maps: targets.depth_layers(
-                scratch,
-                "the shadow maps",
-                UVec2::splat(map_side),
-                sitting.layers.len().max(3),
-            )?,
+        let _span = tracing::debug_span!("figures").entered();
+        let has_photos = self.capture.has_photos();
+        let accumulation = self.accumulations.entry(canvas.id).or_default();
+        let posed = match accumulation.posed.take().filter(|old| old.revision == resources.revision) {
+            Some(old) if old.is_for(frame, canvas) && self.pace != Pace::Still => old,
+            earlier => {
+                accumulation.samples = 0;
+                PosedFigures::new(commands, self.space, resources, frame, canvas, has_photos, earlier)?
+            }
         };
-        let sum = targets.image(canvas.slot, "the figures", SUM, size)?;
-        let allowance = match (pace, commands.gpu().adapter.is_hardware) {
-            (Pace::Still, _) if frame.mask.is_some() => SAMPLES / 4,
-            (Pace::Still, _) => SAMPLES,
-            // A head never rests, so more samples would not add up, and each has its shadow maps to draw.
-            (Pace::Headset, true) => 1 + u32::from(frame.detail == 1.0),
-            (Pace::Live, true) => (8.0 * frame.detail.powi(2)).ceil() as u32,
-            (_, false) => 1,
-        };
-        for sample in sitting.samples..SAMPLES.min(sitting.samples + allowance) {
-            easel.draw_sample(commands, targets, &sitting, sample)?;
-            let pass = Pass { colours: &[&sum], clear: (sample == 0).then_some([0.0; 4]), ..Pass::default() };
-            lay(commands, targets, &easel.sample, 1.0, Mix::Add, pass)?;
-            sitting.samples += 1;
+        let posed = &*accumulation.posed.insert(posed);
+        let passes =
+            self.targets.passes(commands.gpu(), self.space, canvas, posed, &resources.textures.image)?;
+
+        let sum = accumulation.sum.get(commands.gpu(), Format::R32G32B32A32_SFLOAT, canvas.size())?;
+        let allowance = samples_per_frame(frame, self.pace, commands.gpu().adapter.is_hardware);
+        for sample in accumulation.samples..SAMPLES.min(accumulation.samples + allowance) {
+            let clear = (sample == 0).then_some([0.0; 4]);
+            let add = Pass { colours: &[&sum], blend: BlendMode::Add, clear, ..Pass::default() };
+            let colour = passes.draw_sample(commands, sample)?;
+            copy_scaled(commands, colour, 1.0, add)?;
+            accumulation.samples += 1;
         }
-        let over = Pass { colours: &[&canvas.colour], window: Some(canvas.window), ..Pass::default() };
-        if let Some(behind) = behind {
-            easel.reveal(commands, targets, &sitting, behind)?;
-            lay(commands, targets, &easel.sample, 1.0, Mix::Over, over)?;
+        self.is_settled &= accumulation.samples == SAMPLES;
+
+        let window = Some(canvas.window);
+        let over = Pass { colours: &[&canvas.colour], blend: BlendMode::Over, window, ..Pass::default() };
+        if let Some(behind) = behind_cuts {
+            let revealed = passes.draw_revealed(commands, behind)?;
+            copy_scaled(commands, revealed, 1.0, over)?;
         }
-        if let Some(backdrop) = sitting.backdrop {
+        if let Some(backdrop) = posed.backdrop {
             commands.draw(Pass { clear: Some(backdrop), ..over }, &[])?;
         }
-        let window = over.window.filter(|_| self.capture.has_photos());
-        lay(commands, targets, &sum, 1.0 / sitting.samples as f32, Mix::Over, Pass { window, ..over })?;
-        self.is_settled &= sitting.samples == SAMPLES;
-        self.sittings.insert(canvas.slot, sitting);
-        Ok(())
+        let window = window.filter(|_| has_photos);
+        copy_scaled(commands, &sum, 1.0 / accumulation.samples as f32, Pass { window, ..over })
     }
 }
 
-fn lay(
+fn samples_per_frame(frame: &Frame, pace: Pace, is_hardware: bool) -> u32 {
+    match pace {
+        Pace::Still if frame.mask.is_some() => SAMPLES / 4,
+        Pace::Still => SAMPLES,
+        _ if !is_hardware => 1,
+        // A head never rests, so more samples would not add up, and each has its shadow maps to draw.
+        Pace::Headset => 1 + u32::from(frame.detail == 1.0),
+        Pace::Live => (8.0 * frame.detail.powi(2)).ceil() as u32,
+    }
+}
+
+fn copy_scaled(
     commands: &mut Commands,
-    targets: &mut Targets,
-    picture: &Image,
+    figure_colour: &FigureColour,
     factor: f32,
-    mix: Mix,
     pass: Pass,
 ) -> Result<(), gpu::Error> {
-    let format = pass.colours[0].format();
-    let pipeline =
-        targets.pipeline(&shaders::OVERLAY, Some(Raster { colours: &[format], mix, ..Raster::default() }))?;
-    commands.draw(pass, &[Draw::new(&pipeline, &[Binding::value(&factor), Binding::Image(picture)], 1)])
+    commands.draw(pass, &[Draw::full_screen(shaders::ScaledCopy { factor: &factor, figure_colour })])
 }

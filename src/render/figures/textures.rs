@@ -4,7 +4,8 @@ use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
 use crate::capture::{Capture, decode_photo, resized};
-use crate::gpu::{Commands, Format, Image, Rows};
+use crate::gpu::shaders::textures::PaintTextures;
+use crate::gpu::{Commands, Format, Rows, Texture};
 use crate::impossible::pattern;
 use crate::proxy::{Figures, Paint};
 use crate::render::Error;
@@ -12,7 +13,7 @@ use crate::render::Error;
 const SIZE: UVec2 = UVec2::splat(512);
 
 pub(super) struct Textures {
-    pub image: Image,
+    pub image: PaintTextures,
     names: Vec<String>,
 }
 
@@ -28,13 +29,8 @@ impl Textures {
         if let Some(old) = old.filter(|old| old.names == names) {
             return Ok(old);
         }
-        let image = Image::new(
-            commands.gpu(),
-            "the textures",
-            Format::R8G8B8A8_SRGB,
-            SIZE,
-            Some(1 + names.len() as u32),
-        )?;
+        let image =
+            PaintTextures::new(commands.gpu(), Format::R8G8B8A8_SRGB, SIZE, Some(1 + names.len() as u32))?;
         commands.write_image(
             &image,
             Rows::of_layer(0, SIZE),

@@ -1,46 +1,52 @@
-//! Blending with weights that are found at the vertices, as the published method does. It is the fast way.
+//! Blending with weights that are found at the vertices, as the published method does. It is the fastest way.
 
 use glam::UVec2;
 
-use super::Surface;
-use super::stage::Sight;
-use crate::gpu::{Binding, Buffer, Commands, Error, Format, shaders};
-use crate::render::Targets;
+use super::eye::{EyeContext, EyeTargets};
+use crate::gpu::shaders::{self, textures};
+use crate::gpu::{Commands, Draw, Error, Format, Pass, Storage, Target};
+use crate::render::canvas::Canvas;
 
-pub(super) fn draw(commands: &mut Commands, targets: &mut Targets, sight: &Sight) -> Result<(), Error> {
-    let (size, [backdrop, proxy]) = (sight.field.lens.size, &sight.stage.surfaces);
-    let blends = sight.scratch(targets, "the blending field", Format::R32G32B32A32_UINT, size)?;
-    let depths = sight.scratch(targets, "the field's distances", Format::R32_SFLOAT, size)?;
-    let weights = [weigh(commands, targets, sight, backdrop)?, weigh(commands, targets, sight, proxy)?];
-    let own = [(backdrop, &weights[0]), (proxy, &weights[1])]
-        .map(|(surface, weights)| [&surface.mesh.corners, weights].map(Binding::Buffer));
-    sight.rasterize(commands, targets, &shaders::FIELD, &[&blends, &depths], ([&own[0], &own[1]], false))?;
-    let [wash, tone] = sight.finish(commands, targets, &depths)?;
-    sight.fill(
-        commands,
-        targets,
-        &shaders::GATHER,
-        &[&depths, &wash, &tone, &blends].map(Binding::Image),
-        &sight.canvas.colour,
-    )
+#[derive(Default)]
+pub(super) struct VertexBlend {
+    field: Target<textures::BlendingField>,
 }
 
-/// Each vertex's blend of photos.
-fn weigh(
-    commands: &mut Commands,
-    targets: &mut Targets,
-    sight: &Sight,
-    surface: &Surface,
-) -> Result<Buffer, Error> {
-    let (Surface { mesh, tunings }, pipeline) = (surface, sight.pipeline(targets, &shaders::WEIGHTS, None)?);
-    let (blends, count) =
-        (Buffer::new(commands.gpu(), "blending weights", 16 * mesh.vertex_count)?, mesh.vertex_count as u32);
-    let own = [
-        Binding::Buffer(&mesh.positions),
-        Binding::Buffer(tunings),
-        Binding::OutputBuffer(&blends),
-        Binding::value(&count),
-    ];
-    commands.dispatch(&pipeline, &sight.bindings(&own), UVec2::new(count, 1))?;
-    Ok(blends)
+impl VertexBlend {
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        eye: &EyeContext,
+        shared: &mut EyeTargets,
+        canvas: &Canvas,
+    ) -> Result<(), Error> {
+        let source_views = eye.source_views();
+        let mut draws = Vec::new();
+        for (surface, layered) in eye.layers() {
+            let tunings =
+                surface.tunings.as_ref().expect("a surface for this blend has a tuning at each vertex");
+            let positions = layered.positions;
+            let vertex_count = &(positions.len() as u32);
+            let blends = &Storage::new(commands.gpu(), "blending weights", positions.len())?;
+            let weights = shaders::VertexWeights { vertex_count, positions, tunings, blends, source_views };
+            commands.dispatch(weights, UVec2::new(*vertex_count, 1))?;
+            let corners = &surface.mesh.corners;
+            draws.push(Draw::new(shaders::BlendingField { corners, blends, layered }, corners.len() / 3));
+        }
+        let surface = shared.surface_images(commands, eye)?;
+        let blending_field = &self.field.get(commands.gpu(), Format::R32G32B32A32_UINT, eye.raster_size)?;
+        commands.draw(
+            Pass { colours: &[blending_field], depth: Some(&surface.depth), ..Pass::default() },
+            &draws,
+        )?;
+
+        let finish = shared.draw_finish(commands, eye, &surface)?;
+        let inputs = shaders::VertexBlend {
+            blending_field,
+            finish: finish.inputs(),
+            surface: surface.inputs(),
+            source_views,
+        };
+        canvas.fill(commands, None, &[Draw::full_screen(inputs)])
+    }
 }

@@ -3,274 +3,251 @@
 mod at_pixels;
 mod at_vertices;
 mod candidates;
-mod stage;
+mod eye;
+mod heat_map;
+mod plane_sweep;
+mod source_views;
+mod surface;
 
-use std::sync::Arc;
+use at_pixels::PixelBlend;
+use at_vertices::VertexBlend;
+use eye::{EyeContext, EyeTargets, FrameResources};
+use glam::UVec2;
+use heat_map::HeatMap;
+use plane_sweep::PlaneSweep;
+use source_views::SourceViewCache;
+use surface::{BlendSurface, SurfaceBuffers, SurfaceCache};
 
-use candidates::Candidates;
-use glam::{UVec2, Vec2};
-pub(super) use stage::Stage;
-
-use super::mesh::{DepthPass, GpuMesh};
-use super::photos::Photos;
+use super::canvas::Canvas;
+use super::mesh::GpuMesh;
+use super::scene::{Meshes, SceneResources};
 use super::uniforms::Space;
-use super::{Blend, Canvas, Frame, Pace, Show, Targets};
+use super::{Blend, COLOUR, Frame, Pace, Show, present};
 use crate::capture::Capture;
-use crate::geometry::Mesh;
-use crate::gpu::{Buffer, Commands, Error, Format, Gpu, Image, Rows};
-use crate::lumigraph::{Settings, Trim, Tuning, backdrop, blending_mesh, landmarks};
-use crate::proxy::{Proxy, Revision};
+use crate::gpu::shaders::{self, textures::Picture};
+use crate::gpu::{Commands, Draw, Error, Target};
+use crate::lumigraph::{Settings, backdrop, landmarks};
 
-/// How many stale depth maps a live frame redraws, nearest first.
-const DEPTH_MAPS_PER_FRAME: usize = 6;
-
-/// A mesh that photos are blended over.
-#[derive(Clone)]
-struct Surface {
-    mesh: GpuMesh,
-    /// Each vertex's k and beta.
-    tunings: Buffer,
-}
-
-impl Surface {
-    fn upload(commands: &mut Commands, space: Space, mesh: &Mesh, tunings: &[Vec2]) -> Result<Self, Error> {
-        Ok(Self {
-            mesh: GpuMesh::upload(commands, space, mesh)?,
-            tunings: commands.upload("the tuning", tunings)?,
-        })
-    }
-}
-
-/// What a surface was made from.
-type Recipe = (Revision, Tuning, Option<Arc<Trim>>);
-
-pub(super) struct Lumigraph<'a> {
+pub(super) struct LumigraphRenderer<'a> {
     capture: &'a Capture,
     settings: &'a Settings,
-    depth: DepthPass,
     space: Space,
-    /// With the table of the trim's tiles.
-    surface: Option<(Recipe, Surface, Image)>,
-    /// The same without the parts that are cut.
-    uncut: Option<(Revision, Surface)>,
-    /// With the revision of the proxy that each layer shows.
-    depth_maps: Option<(Image, Vec<Option<Revision>>)>,
-    candidates: Option<Candidates>,
-    table: Option<Image>,
-    is_catching_up: bool,
+    source_views: Option<SourceViewCache>,
+    surface: SurfaceCache,
+    uncut_surface: SurfaceCache,
+    backdrop: SurfaceBuffers,
+    /// Nothing if the frame blends no photos, or while those around the eye have not arrived.
+    frame: Option<FrameResources>,
+    /// The same without the parts that are cut or painted, if cuts uncover any of that.
+    behind_cuts: Option<FrameResources>,
+    is_settled: bool,
+    blends: Blends,
+    heat_map: HeatMap,
+    reduced_picture: Target<Picture>,
+    picture_behind_cuts: Target<Picture>,
 }
 
-impl<'a> Lumigraph<'a> {
-    pub fn new(gpu: &Gpu, space: Space, capture: &'a Capture, settings: &'a Settings) -> Result<Self, Error> {
-        let (surface, depth_maps, candidates, table) = Default::default();
-        Ok(Self {
+/// The three ways to blend, each with its targets.
+#[derive(Default)]
+struct Blends {
+    shared: EyeTargets,
+    at_vertices: VertexBlend,
+    at_pixels: PixelBlend,
+    plane_sweep: PlaneSweep,
+}
+
+impl Blends {
+    fn draw(
+        &mut self,
+        commands: &mut Commands,
+        frame: &FrameResources,
+        canvas: &Canvas,
+    ) -> Result<(), Error> {
+        let eye = &EyeContext::new(frame, &canvas.camera);
+        if frame.blend == Blend::Vertex {
+            return self.at_vertices.draw(commands, eye, &mut self.shared, canvas);
+        }
+        let surface = self.shared.draw_surface(commands, eye)?;
+        let finish = self.shared.draw_finish(commands, eye, &surface)?;
+        let tile_lists = self.at_pixels.list_tiles(commands, eye, &surface)?;
+        let inputs = at_pixels::PixelInputs {
+            source_views: eye.source_views(),
+            surface: surface.inputs(),
+            selection: shaders::Selection { tile_lists: &tile_lists },
+            finish: finish.inputs(),
+        };
+        match frame.blend {
+            Blend::Focused => self.plane_sweep.draw(commands, inputs, canvas),
+            _ => self.at_pixels.draw(commands, inputs, canvas),
+        }
+    }
+}
+
+impl<'a> LumigraphRenderer<'a> {
+    pub fn new(capture: &'a Capture, settings: &'a Settings, space: Space) -> Self {
+        Self {
             capture,
             settings,
-            depth: DepthPass::new(gpu, space)?,
             space,
-            surface,
-            uncut: None,
-            depth_maps,
-            candidates,
-            table,
-            is_catching_up: false,
-        })
+            source_views: None,
+            surface: SurfaceCache::default(),
+            uncut_surface: SurfaceCache::default(),
+            backdrop: SurfaceBuffers::default(),
+            frame: None,
+            behind_cuts: None,
+            is_settled: true,
+            blends: Blends::default(),
+            heat_map: HeatMap::default(),
+            reduced_picture: Target::default(),
+            picture_behind_cuts: Target::default(),
+        }
     }
 
-    /// Whether the last frame left depth maps stale.
-    pub fn is_catching_up(&self) -> bool {
-        self.is_catching_up
+    pub fn is_ready(&self) -> bool {
+        self.frame.is_some()
     }
 
-    /// Must be called when the layers come to hold other photos.
-    pub fn forget_photos(&mut self) {
-        (self.depth_maps, self.candidates, self.surface) = (None, None, None);
+    /// Whether the last frame left nothing for later ones to catch up on.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
     }
 
-    /// Brings all that derives from the proxy up to date. There is nothing to draw until a photo has arrived.
-    pub fn prepare<'p>(
+    /// Brings all that derives from the proxy and the viewpoint up to date.
+    pub fn prepare(
         &mut self,
         commands: &mut Commands,
-        photos: &'p Photos,
-        (frame, proxy): (&Frame, &Proxy),
-        coarse: &GpuMesh,
+        frame: &Frame,
+        scene: &SceneResources,
+        meshes: &Meshes,
         pace: Pace,
-    ) -> Result<Option<Stage<'p>>, Error> {
-        let trim = self.settings.atlas.as_ref().map(|atlas| &atlas.trim).or(frame.trim.as_ref());
-        let tuning = frame.tuning.unwrap_or(&self.settings.tuning);
-        let (surface, tiles) = self.surface(commands, photos, proxy, (tuning, trim))?;
-
+    ) -> Result<(), Error> {
+        self.frame = None;
+        self.behind_cuts = None;
+        self.is_settled = true;
+        let Some(photos) = scene.photos().filter(|_| frame.blends_photos()) else { return Ok(()) };
+        let _span = tracing::debug_span!("prepare the lumigraph").entered();
+        let proxy = meshes.photographed_proxy(frame.proxy);
         let landmarks = landmarks(self.capture, proxy.mesh());
-        let middle = frame.viewpoint.middle();
-        let sheet = backdrop(&frame.viewpoint, &landmarks, self.space.unit);
-        let backdrop =
-            Surface::upload(commands, self.space, &sheet, &vec![tuning.overall(); sheet.vertices.len()])?;
 
-        let candidates = self.candidates.get_or_insert_with(|| Candidates::new(self.capture, photos));
-        let mut rows = candidates.rows(
-            (self.capture, photos),
-            &landmarks,
-            (&middle, self.space.unit),
-            frame.left_out,
-            trim.is_some(),
-        );
-        let (depth_maps, shown) = match &mut self.depth_maps {
-            Some(maps) => maps,
-            empty => {
-                let (size, count) = (photos.layers[0].depth_camera.lens.size, photos.layers.len());
-                empty.insert((
-                    Image::new(commands.gpu(), "depth maps", Image::DEPTH, size, Some(count as u32))?,
-                    vec![None; count],
-                ))
-            }
+        let cache = match self.source_views.take().filter(|cache| cache.is_for(photos)) {
+            Some(cache) => cache,
+            None => SourceViewCache::new(commands.gpu(), self.capture, photos, self.space)?,
         };
-        let revision = Some(proxy.revision());
-        let stale: Vec<usize> =
-            rows.iter().map(|row| row.layer).filter(|&layer| shown[layer] != revision).collect();
-        let allowance = if pace == Pace::Still { usize::MAX } else { DEPTH_MAPS_PER_FRAME };
-        self.is_catching_up = stale.len() > allowance;
-        for layer in stale.into_iter().take(allowance) {
-            self.depth.draw(
-                commands,
-                coarse,
-                &photos.layers[layer].depth_camera,
-                depth_maps,
-                layer as u32,
-            )?;
-            shown[layer] = revision;
-        }
-        rows.retain(|row| shown[row.layer].is_some());
-        if rows.is_empty() {
-            return Ok(None);
-        }
-
-        let texels: Vec<_> =
-            rows.iter().flat_map(|row| row.texels(&photos.layers[row.layer], self.space)).collect();
-        let size = UVec2::new((texels.len() / rows.len()) as u32, photos.layers.len() as u32);
-        let table = Image::reuse(
-            &mut self.table,
-            commands.gpu(),
-            "the photos' cameras",
-            Format::R32G32B32A32_SFLOAT,
-            size,
-        )?;
-        commands.write_image(
-            &table,
-            Rows::of_layer(0, size.with_y(rows.len() as u32)),
-            bytemuck::cast_slice(&texels),
-        )?;
-        let fastest = if commands.gpu().adapter.is_hardware { Blend::Pixel } else { Blend::Vertex };
-        Ok(Some(Stage {
+        let cache = self.source_views.insert(cache);
+        let request = source_views::Request {
+            capture: self.capture,
+            atlas: self.settings.atlas.as_ref(),
             photos,
+            frame,
+            landmarks: &landmarks,
+            mesh: &meshes.photographed,
+            revision: proxy.revision(),
+            pace,
+        };
+        let views = cache.update(commands, &request)?;
+        self.is_settled = cache.is_settled();
+        let Some(views) = views else { return Ok(()) };
+
+        let blend = blend_for(frame, pace, commands.gpu().adapter.is_hardware);
+        let tuning = frame.tuning.unwrap_or(&self.settings.tuning);
+        // Only what is stored at vertices needs them to be close together.
+        let surface = match blend == Blend::Vertex || tuning.is_per_vertex() {
+            true => self
+                .surface
+                .get(commands, self.capture, self.space, proxy.revision(), tuning, || proxy.mesh().clone())?,
+            false => BlendSurface { mesh: meshes.photographed.clone(), tunings: None },
+        };
+        let sheet = backdrop(&frame.viewpoint, &landmarks, self.space.unit);
+        let overall = vec![tuning.overall(); sheet.vertices.len()];
+        let resources = FrameResources {
             space: self.space,
-            views: rows.iter().map(|row| photos.layers[row.layer].view).collect(),
-            images: [table, depth_maps.clone(), photos.array.clone(), tiles],
-            surfaces: [backdrop, surface],
-            is_trimmed: trim.is_some(),
-            is_packed: self.settings.atlas.is_some(),
+            views,
+            surface,
+            backdrop: self.backdrop.update(commands, self.space, &sheet, &overall)?,
+            tuning: tuning.overall(),
+            is_tuned_at_vertices: tuning.is_per_vertex(),
             shows_field: frame.show == Show::BlendingField,
             is_cut_away: false,
-            blend: frame.blend.unwrap_or(if pace == Pace::Still { Blend::Focused } else { fastest }),
-        }))
-    }
-
-    /// The stage as it would be without the parts that are cut or painted.
-    pub fn cut_away<'p>(
-        &mut self,
-        commands: &mut Commands,
-        stage: &Stage<'p>,
-        proxy: &Proxy,
-    ) -> Result<Stage<'p>, Error> {
-        let surface = match self.uncut.take().filter(|(revision, _)| *revision == proxy.revision()) {
-            Some((_, surface)) => surface,
-            None => {
-                let (labels, figures) = (proxy.mesh().labels(), proxy.figures());
-                let is_gone = |part: &str| {
-                    figures.object_of(part).is_some() || figures.cuts.iter().any(|cut| cut.part == part)
-                };
-                let mesh = blending_mesh(
-                    &proxy.mesh().with_faces(|face| !labels[face].is_some_and(is_gone)),
-                    self.capture,
-                );
-                Surface::upload(commands, self.space, &mesh, &self.settings.tuning.at_vertices(&mesh))?
-            }
+            blend,
         };
-        self.uncut = Some((proxy.revision(), surface.clone()));
-        Ok(Stage {
-            surfaces: [stage.surfaces[0].clone(), surface],
-            is_cut_away: true,
-            blend: Blend::Pixel,
-            ..stage.clone()
-        })
-    }
-
-    fn surface(
-        &mut self,
-        commands: &mut Commands,
-        photos: &Photos,
-        proxy: &Proxy,
-        (tuning, trim): (&Tuning, Option<&Arc<Trim>>),
-    ) -> Result<(Surface, Image), Error> {
-        let earlier = self
-            .surface
-            .take()
-            .filter(|((.., its_trim), ..)| its_trim.as_ref().map(Arc::as_ptr) == trim.map(Arc::as_ptr));
-        // The tiles outlive an edit of the proxy.
-        let tiles = match &earlier {
-            Some((.., tiles)) => tiles.clone(),
-            None => self.tiles(commands, photos, trim)?,
-        };
-        let (recipe, surface) = match earlier {
-            Some((recipe, surface, _)) if (recipe.0, &recipe.1) == (proxy.revision(), tuning) => {
-                (recipe, surface)
-            }
-            _ => {
-                let mesh = blending_mesh(proxy.mesh(), self.capture);
-                let surface = Surface::upload(commands, self.space, &mesh, &tuning.at_vertices(&mesh))?;
-                ((proxy.revision(), tuning.clone(), trim.cloned()), surface)
-            }
-        };
-        self.surface = Some((recipe, surface.clone(), tiles.clone()));
-        Ok((surface, tiles))
-    }
-
-    fn tiles(
-        &self,
-        commands: &mut Commands,
-        photos: &Photos,
-        trim: Option<&Arc<Trim>>,
-    ) -> Result<Image, Error> {
-        let entries = |view: usize| match (&self.settings.atlas, trim) {
-            (Some(atlas), _) => atlas.entries(view),
-            (None, Some(trim)) => trim.entries(view, |_| 0),
-            (None, None) => crate::geometry::Grid::from_fn(UVec2::ONE, |_| 0),
-        };
-        let views = photos.layers.iter().map(|layer| layer.view);
-        let layers: Vec<_> = views.take(if trim.is_some() { usize::MAX } else { 1 }).map(entries).collect();
-        let size = layers.iter().map(|layer| layer.size).fold(UVec2::ONE, UVec2::max);
-        let tiles =
-            Image::new(commands.gpu(), "the kept tiles", Format::R32_UINT, size, Some(layers.len() as u32))?;
-        for (layer, entries) in (0..).zip(&layers) {
-            commands.write_image(
-                &tiles,
-                Rows::of_layer(layer, entries.size),
-                bytemuck::cast_slice(&entries.cells),
+        if frame.cuts_photos() {
+            let uncut = || surface::without_cut_parts(frame.proxy);
+            let surface = self.uncut_surface.get(
+                commands,
+                self.capture,
+                self.space,
+                frame.proxy.revision(),
+                tuning,
+                uncut,
             )?;
+            self.behind_cuts =
+                Some(FrameResources { surface, is_cut_away: true, blend: Blend::Pixel, ..resources.clone() });
         }
-        Ok(tiles)
+        self.heat_map.prepare(self.capture, frame, &resources.views);
+        self.frame = Some(resources);
+        Ok(())
+    }
+
+    /// Draws the lumigraph at a share of the canvas's side, and enlarges that. A loupe always has full `detail`.
+    pub fn draw(&mut self, commands: &mut Commands, canvas: &Canvas, detail: f64) -> Result<(), Error> {
+        let Some(frame) = &self.frame else { return canvas.clear(commands) };
+        if detail >= 1.0 || canvas.id.is_loupe {
+            return self.blends.draw(commands, frame, canvas);
+        }
+        let size = (canvas.size().as_dvec2() * detail).as_uvec2().max(UVec2::ONE);
+        let picture = self.reduced_picture.get(commands.gpu(), COLOUR, size)?;
+        let window = canvas.window.map(|corner| (corner.as_dvec2() * detail).as_uvec2());
+        let reduced = Canvas { window, ..Canvas::new(canvas.id, self.space, &canvas.camera, picture) };
+        self.blends.draw(commands, frame, &reduced)?;
+        present::fit(commands, &reduced.colour, &canvas.colour, 1.0)
+    }
+
+    /// Draws a view's photo, dimmed and reddened where the trim has dropped it.
+    pub fn draw_discarded(&self, commands: &mut Commands, canvas: &Canvas, view: usize) -> Result<(), Error> {
+        let Some(frame) = &self.frame else { return canvas.clear(commands) };
+        let Some(row) = &frame.views.row_of(view) else { return canvas.clear(commands) };
+        let eye = EyeContext::new(frame, &canvas.camera);
+        canvas.fill(
+            commands,
+            None,
+            &[Draw::full_screen(shaders::Discarded { row, source_views: eye.source_views() })],
+        )
+    }
+
+    /// Tints the canvas, if the frame asks for that.
+    pub fn draw_heat_map(
+        &mut self,
+        commands: &mut Commands,
+        canvas: &Canvas,
+        mesh: &GpuMesh,
+    ) -> Result<(), Error> {
+        self.frame.as_ref().map_or(Ok(()), |frame| self.heat_map.draw(commands, frame, canvas, mesh))
+    }
+
+    /// The picture of the photographed proxy without its cut parts, if it has any.
+    pub fn draw_behind_cuts(
+        &mut self,
+        commands: &mut Commands,
+        canvas: &Canvas,
+    ) -> Result<Option<Picture>, Error> {
+        let Some(frame) = &self.behind_cuts else { return Ok(None) };
+        let picture = self.picture_behind_cuts.get(commands.gpu(), COLOUR, canvas.size())?;
+        let behind = Canvas::new(canvas.id, self.space, &canvas.camera, picture);
+        self.blends.draw(commands, frame, &behind)?;
+        Ok(Some(behind.colour))
     }
 }
 
-impl Stage<'_> {
-    pub fn draw(&self, commands: &mut Commands, targets: &mut Targets, canvas: &Canvas) -> Result<(), Error> {
-        match self.blend {
-            Blend::Vertex => at_vertices::draw(commands, targets, &self.seen_by(canvas)),
-            blend => at_pixels::draw(
-                commands,
-                targets,
-                &self.seen_by(canvas),
-                blend == Blend::Focused && !self.shows_field,
-            ),
-        }
+/// The blend that the frame asks for, or else the best that there is time for.
+fn blend_for(frame: &Frame, pace: Pace, is_hardware: bool) -> Blend {
+    let affordable = match pace {
+        Pace::Still => Blend::Focused,
+        _ if is_hardware => Blend::Pixel,
+        _ => Blend::Vertex,
+    };
+    match frame.blend.unwrap_or(affordable) {
+        // Photos in false colours cannot be compared.
+        Blend::Focused if frame.show == Show::BlendingField => Blend::Pixel,
+        blend => blend,
     }
 }

@@ -1,0 +1,29 @@
+// A tiny, soft picture of the lumigraph from the photos' thumbnails. It shows wherever no photo does.
+// use common/full_screen
+// use lumigraph/surface
+
+@group(0) @binding(0) var thumbnails: texture_2d_array<f32>;
+@group(0) @binding(1) var<uniform> target_size: vec2f;
+
+const MOST_THUMBNAILS = 24u;
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    context = eye_context;
+    let point = hit_at(pixel.xy / target_size * context.eye.size).point;
+    var sum = vec4f(0.0, 0.0, 0.0, 1e-30);
+    let count = min(context.view_count, MOST_THUMBNAILS);
+    for (var row = 0u; row < count; row++) {
+        let view = source_view(row);
+        let projection = project(view, point.position);
+        let pinhole = view.photo.camera.pinhole;
+        let place = projection.normalized * pinhole.xy + pinhole.zw;
+        let outside = min(distance(place, saturate(place)), 10.0);
+        // The farther from a photo, the blurrier, so that its edge does not streak.
+        let colour = textureSampleLevel(thumbnails, trilinear, place, view.layer, log2(1.0 + 60.0 * outside)).rgb;
+        let seen = max(visibility_in(view, projection), select(1e-3, 1.0, outside > 0.0));
+        let weight = unoccluded_score(view, point, 0.1) * seen * (f32(count - row) / pow(0.05 + outside, 3.0));
+        sum += vec4f(colour * view.gain, 1.0) * weight;
+    }
+    return vec4f(sqrt(sum.rgb / sum.a * (1.0 - 0.9 * context.shows_field)), 1.0);
+}

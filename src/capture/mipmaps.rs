@@ -1,0 +1,85 @@
+//! Halving photos in linear light, as a GPU would, but on the threads that decode them.
+
+use std::sync::LazyLock;
+
+use glam::UVec2;
+use image::RgbaImage;
+
+/// Linear light is counted in so many steps: enough to tell the darkest sRGB levels apart.
+const STEPS: usize = 1 << 14;
+
+static LIGHT_OF_LEVEL: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| linear_light(level as u8)));
+static LEVEL_OF_STEP: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let encode =
+        |light: f32| if light <= 0.0031308 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
+    (0..=STEPS).map(|step| (255.0 * encode(step as f32 / STEPS as f32)).round() as u8).collect()
+});
+
+/// From 0 to 1, for an sRGB level.
+pub(crate) fn linear_light(level: u8) -> f32 {
+    let share = f32::from(level) / 255.0;
+    if share <= 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) }
+}
+
+/// A picture and its mipmaps, `count` in all.
+pub(crate) fn mipmaps(picture: RgbaImage, count: u32) -> Vec<RgbaImage> {
+    let mut levels = vec![picture];
+    for level in 1..count as usize {
+        levels.push(halved(&levels[level - 1]));
+    }
+    levels
+}
+
+/// The two source texels on either side of a target texel's middle.
+struct Taps {
+    first: usize,
+    second: usize,
+    share_of_second: f32,
+}
+
+/// An odd side is spread evenly over its half, so that nothing shifts from one mipmap to the next.
+fn taps(source: u32, target: u32) -> impl Iterator<Item = Taps> {
+    (0..target).map(move |index| {
+        let middle = (index as f32 + 0.5) * source as f32 / target as f32 - 0.5;
+        let first = middle as usize;
+        Taps { first, second: (first + 1).min(source as usize - 1), share_of_second: middle.fract() }
+    })
+}
+
+fn halved(source: &RgbaImage) -> RgbaImage {
+    let size = (UVec2::from(source.dimensions()) / 2).max(UVec2::ONE);
+    let light_of_level = &*LIGHT_OF_LEVEL;
+    let level_of_step = &LEVEL_OF_STEP[..=STEPS];
+    let light =
+        |texel: [u8; 4]| glam::Vec3A::from_array([0, 1, 2].map(|i| light_of_level[usize::from(texel[i])]));
+    let source_rows: Vec<&[[u8; 4]]> =
+        source.as_raw().as_chunks().0.chunks(source.width() as usize).collect();
+    let columns: Vec<Taps> = taps(source.width(), size.x).collect();
+    let mut texels: Vec<[u8; 4]> = Vec::with_capacity(size.element_product() as usize);
+    for rows in taps(source.height(), size.y) {
+        texels.extend(columns.iter().map(|columns| {
+            let across = |row: &[[u8; 4]]| {
+                light(row[columns.first]).lerp(light(row[columns.second]), columns.share_of_second)
+            };
+            let mean =
+                across(source_rows[rows.first]).lerp(across(source_rows[rows.second]), rows.share_of_second);
+            let [red, green, blue] =
+                (mean * STEPS as f32 + 0.5).to_array().map(|step| level_of_step[(step as usize).min(STEPS)]);
+            [red, green, blue, 255]
+        }));
+    }
+    RgbaImage::from_raw(size.x, size.y, texels.into_flattened()).expect("every texel was made")
+}
+
+#[test]
+fn halving_keeps_every_flat_level_and_averages_light() {
+    use image::Rgba;
+    for level in 0..=255 {
+        let flat = RgbaImage::from_pixel(7, 5, Rgba([level, level, level, 255]));
+        assert!(mipmaps(flat, 4).iter().all(|mipmap| mipmap.pixels().all(|texel| texel[1] == level)));
+    }
+    let stripes = RgbaImage::from_fn(8, 2, |x, _| Rgba([255 * (x % 2) as u8; 4]));
+    // Half of the light is 188 in sRGB, not 128.
+    assert_eq!(mipmaps(stripes, 2)[1].as_raw()[..], [188, 188, 188, 255].repeat(4));
+}

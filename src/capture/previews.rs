@@ -1,0 +1,75 @@
+//! Small copies of large photos, kept in the project's `.cache`, so that the next opening shows a picture at once.
+//!
+//! A preview is only ever shown until its photo has been decoded. So one that is missing, damaged or cannot be
+//! written is no error.
+
+use std::fs;
+use std::path::PathBuf;
+
+use glam::UVec2;
+use image::{DynamicImage, RgbaImage};
+
+use super::photos::PhotoSource;
+use super::{Capture, decode_photo};
+use crate::formats::{Error, file, write_picture};
+
+/// A preview's longer side.
+pub(super) const SIDE: u32 = 256;
+/// A photo with fewer pixels is decoded quickly enough.
+const LEAST_PIXELS: f64 = 1e6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Previews {
+    /// For a picture that waits for its photos anyway.
+    None,
+    /// They are read where they are there, and written where they are not.
+    Cached,
+}
+
+#[derive(Clone)]
+pub(super) struct PreviewFile {
+    photo: PathBuf,
+    cache: PathBuf,
+    path: PathBuf,
+}
+
+impl PreviewFile {
+    pub fn of(capture: &Capture, view: usize) -> Option<Self> {
+        let PhotoSource::File(photo) = capture.source_of(view) else { return None };
+        let view = &capture.views[view];
+        let cache = capture.photo_folder.with_file_name(".cache");
+        let path = cache.join("previews").join(format!("{}.jpg", view.name));
+        (view.camera.lens.size.as_dvec2().element_product() >= LEAST_PIXELS).then_some(Self {
+            photo,
+            cache,
+            path,
+        })
+    }
+
+    fn is_current(&self) -> bool {
+        let [preview, photo] =
+            [&self.path, &self.photo].map(|path| fs::metadata(path).and_then(|file| file.modified()));
+        preview.is_ok_and(|preview| photo.is_ok_and(|photo| preview >= photo))
+    }
+
+    pub fn read(&self) -> Option<RgbaImage> {
+        self.is_current().then(|| decode_photo(&self.path).ok()).flatten().map(DynamicImage::into_rgba8)
+    }
+
+    pub fn write_unless_current(&self, photo: &RgbaImage) {
+        if !self.is_current()
+            && let Err(error) = self.write(photo)
+        {
+            tracing::info!("no preview is kept: {error}");
+        }
+    }
+
+    fn write(&self, photo: &RgbaImage) -> Result<(), Error> {
+        let size = UVec2::from(photo.dimensions());
+        let size = (size * SIDE / size.max_element()).clamp(UVec2::ONE, size);
+        let preview = super::photos::resampled(photo, size, fast_image_resize::FilterType::Bilinear);
+        write_picture(&self.path, &DynamicImage::from(preview).into_rgb8())?;
+        let ignore = self.cache.join(".gitignore");
+        if ignore.exists() { Ok(()) } else { file::replace(&ignore, |out| out.write_all(b"*\n")) }
+    }
+}

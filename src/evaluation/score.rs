@@ -1,0 +1,65 @@
+//! Leave-one-out scores: each photo against its rendering from the others.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Error;
+use crate::formats::write_picture;
+use crate::lumigraph::{self, ImageQuality, Trim};
+use crate::offscreen::Offscreen;
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::proxy::Proxy;
+use crate::render::{Blend, Frame, Show};
+
+/// What is scored, and how it is drawn.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScoreOptions {
+    /// Only every n-th photo is scored.
+    pub every: NonZeroUsize,
+    /// How the photos are weighed.
+    pub blend: Blend,
+    /// What is kept of the lumigraph, if not all.
+    pub trim: Option<Arc<Trim>>,
+    /// A folder for each photo, its rendering and their difference, side by side.
+    pub pictures: Option<PathBuf>,
+}
+
+impl Default for ScoreOptions {
+    fn default() -> Self {
+        Self { every: NonZeroUsize::MIN, blend: Blend::Focused, trim: None, pictures: None }
+    }
+}
+
+/// How well the other photos predict one.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ViewScore {
+    /// Its index in the capture.
+    pub view: usize,
+    /// How like the photo its rendering is.
+    pub quality: ImageQuality,
+}
+
+/// Scores a project's photos against their renderings from the others.
+pub fn score(project: &Project, options: &ScoreOptions, progress: Progress) -> Result<Vec<ViewScore>, Error> {
+    let proxy = Proxy::new(project.photographed());
+    project.scene(proxy.mesh()).checked(2)?;
+    let views = &project.capture.views;
+    let mut offscreen = Offscreen::new(project, progress)?;
+    let mut frame = Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph);
+    frame.trim = options.trim.clone();
+    frame.blend = Some(options.blend);
+    let score = |view: usize| {
+        let prediction = offscreen.predict(&frame, view)?;
+        if let Some(folder) = &options.pictures {
+            let path = folder.join(&views[view].name).with_extension("png");
+            write_picture(&path, &prediction.side_by_side()).map_err(lumigraph::Error::from)?;
+        }
+        progress("Scoring", view + 1, views.len());
+        Ok(ViewScore { view, quality: prediction.fidelity })
+    };
+    (0..views.len()).step_by(options.every.get()).map(score).collect()
+}
