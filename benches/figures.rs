@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use glam::UVec2;
 use vergence::display::Offscreen;
-use vergence::impossible::Figure;
+use vergence::impossible::Preset;
 use vergence::project::Project;
 use vergence::render::{Frame, Show};
 
@@ -15,7 +15,7 @@ const SIZE: UVec2 = UVec2::splat(640);
 
 fn main() -> Result<()> {
     let (scratch, quiet) = (tempfile::tempdir()?, |_: &str, _, _| {});
-    for &(name, figure) in Figure::NAMED {
+    for &(name, figure) in Preset::NAMED {
         let project = Project::of_figure(&scratch.path().join(name), figure, None, None)?;
         let mut truthful = project.clone();
         truthful

@@ -76,7 +76,7 @@ fn read(case: &str, folder: &Path) -> Result<()> {
         "import" => drop(import(&file, None, &project, &|_, _, _| {})?),
         "take" => drop(Take::read(&file, Default::default())?),
         _ => {
-            vergence::project::Project::of_figure(&project, vergence::impossible::Figure::Cube, None, None)?;
+            vergence::project::Project::of_figure(&project, vergence::impossible::Preset::Cube, None, None)?;
             ProjectWriter::open(&project)?.set_proxy(vergence::formats::read_mesh(&file)?)?
         }
     }

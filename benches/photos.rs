@@ -15,7 +15,7 @@ use vergence::capture::{EYE_DISTANCE, Viewpoint};
 use vergence::display::{Loading, Offscreen};
 use vergence::formats::View;
 use vergence::geometry::Mesh;
-use vergence::lumigraph::{Criteria, Order};
+use vergence::lumigraph::{Order, RankOptions};
 use vergence::project::Project;
 use vergence::proxy::Proxy;
 use vergence::render::{Blend, Frame, Show, Stereo};
@@ -36,7 +36,7 @@ fn frames(street: &Street, mesh: &Mesh) -> Result<()> {
     let (proxy, size, scratch) = (Proxy::new(mesh.clone()), UVec2::new(1280, 720), tempfile::tempdir()?);
     let film = |count| street.film(count, UVec2::new(480, 270), mesh, count > 100);
     let (hundred, thousand) = (film(100)?, film(1000)?);
-    let trim = hundred.rank(&Criteria::default(), QUIET)?.trim(0.25, Order::Perceptual);
+    let trim = hundred.rank(&RankOptions::default(), QUIET)?.trim(0.25, Order::Perceptual);
     let packed = hundred.pack(trim, &scratch.path().join("packed"), QUIET)?;
     let mut screens = [
         Offscreen::new(&hundred, QUIET)?,
@@ -78,7 +78,7 @@ fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
     let time = |count: usize| -> Result<f64> {
         let (project, start): (Project, _) =
             (street.film(count, UVec2::new(720, 576), mesh, false)?, Instant::now());
-        project.rank(&Criteria::default(), QUIET)?;
+        project.rank(&RankOptions::default(), QUIET)?;
         Ok(start.elapsed().as_secs_f64())
     };
     println!("Ranking photos of 720 × 576 on {} faces", mesh.faces.len());

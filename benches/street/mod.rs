@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use glam::{DVec3, UVec2, dvec3};
 use rayon::prelude::*;
-use vergence::demo::{self, Set};
+use vergence::demo::{self, DemoScene};
 use vergence::formats::{write_picture, write_poses};
 use vergence::geometry::{Camera, Lens, Mesh, Rigid};
 use vergence::project::{Project, ProjectWriter, import};
@@ -13,7 +13,7 @@ use vergence::project::{Project, ProjectWriter, import};
 pub const QUIET: vergence::Progress = &|_, _, _| {};
 
 pub struct Street {
-    set: Set,
+    set: DemoScene,
     pub demo: demo::Demo,
     folder: tempfile::TempDir,
 }
@@ -21,7 +21,11 @@ pub struct Street {
 impl Street {
     pub fn new() -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        Ok(Self { set: Set::build(QUIET), demo: demo::create(&folder.path().join("demo"), QUIET)?, folder })
+        Ok(Self {
+            set: DemoScene::build(QUIET),
+            demo: demo::create(&folder.path().join("demo"), QUIET)?,
+            folder,
+        })
     }
 
     /// The camera at a share of a walk that weaves up and down.

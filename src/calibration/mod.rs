@@ -14,10 +14,27 @@ mod trajectory;
 
 pub use error::Error;
 pub(crate) use footage::{ImageMotion, pose_footage};
-pub use lens::{Board, LensFit, Sightings, calibrate_lens, read_lens, write_lens};
-pub use plan::{Budget, Equipment};
+pub use lens::{Board, BoardDetections, LensFit, calibrate_lens, read_lens, write_lens};
+pub use plan::{ErrorBudget, SystemSpec};
 pub use prop::{Pinch, Pivot, learn_pinch, pivot};
 pub use rig::{
-    Deviations, HeldOut, ListFormat, Poses, RigCalibration, RigOptions, RigSolution, Spread, calibrate_rig,
+    Deviations, ErrorStats, HeldOut, ListFormat, Poses, RigCalibration, RigOptions, RigSolution,
+    calibrate_rig,
 };
 pub use screen::Screen;
+
+/// The released name of [`ErrorBudget`].
+#[deprecated = "use `ErrorBudget`"]
+pub type Budget = ErrorBudget;
+
+/// The released name of [`ErrorStats`].
+#[deprecated = "use `ErrorStats`"]
+pub type Spread = ErrorStats;
+
+/// The released name of [`SystemSpec`].
+#[deprecated = "use `SystemSpec`"]
+pub type Equipment = SystemSpec;
+
+/// The released name of [`BoardDetections`].
+#[deprecated = "use `BoardDetections`"]
+pub type Sightings = BoardDetections;

@@ -3,7 +3,7 @@
 /// A tracking system and a camera. Angles are radians; the defaults are the published system's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Equipment {
+pub struct SystemSpec {
     /// The field of view of a tracking camera.
     pub tracker_fov: f64,
     /// Its pixels across that.
@@ -22,7 +22,7 @@ pub struct Equipment {
     pub subject_distance: f64,
 }
 
-impl Default for Equipment {
+impl Default for SystemSpec {
     fn default() -> Self {
         Self {
             tracker_fov: 40f64.to_radians(),
@@ -37,10 +37,10 @@ impl Default for Equipment {
     }
 }
 
-/// What some [`Equipment`] allows.
+/// What some [`SystemSpec`] allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Budget {
+pub struct ErrorBudget {
     /// The tracker's angular resolution.
     pub tracker_resolution: f64,
     /// The error of a marker's position.
@@ -55,13 +55,13 @@ pub struct Budget {
     pub fastest_move: f64,
 }
 
-impl Equipment {
+impl SystemSpec {
     /// Works the budget out.
-    pub fn budget(&self) -> Budget {
+    pub fn budget(&self) -> ErrorBudget {
         let tracker_resolution = self.tracker_fov * self.centroid_accuracy / self.tracker_pixels;
         let (marker_error, pixel_angle) =
             (self.tracker_distance * (tracker_resolution / 2.0).tan(), self.camera_fov / self.camera_pixels);
-        Budget {
+        ErrorBudget {
             tracker_resolution,
             marker_error,
             pixel_angle,

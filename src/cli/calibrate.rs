@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use glam::UVec2;
 use serde_json::json;
 use vergence::calibration::{
-    self, Board, Equipment, Sightings, calibrate_lens, learn_pinch, pivot, read_lens, write_lens,
+    self, Board, BoardDetections, SystemSpec, calibrate_lens, learn_pinch, pivot, read_lens, write_lens,
 };
 use vergence::tracking::Rig;
 
@@ -111,7 +111,7 @@ impl Lens {
             .target
             .board()?
             .filter(|_| self.from.is_none())
-            .map(|board| calibrate_lens(&Sightings::find(&self.photos, &board, &console.progress())?))
+            .map(|board| calibrate_lens(&BoardDetections::find(&self.photos, &board, &console.progress())?))
             .transpose()?;
         let lens = match (&fit, &self.from) {
             (Some(fit), _) => fit.lens,
@@ -274,7 +274,7 @@ pub struct Plan {
 
 impl Plan {
     fn run(self, console: &Console) -> Result<()> {
-        let mut gear = Equipment::default();
+        let mut gear = SystemSpec::default();
         (gear.tracker_fov, gear.tracker_pixels, gear.centroid_accuracy) =
             (self.tracker_fov.to_radians(), self.tracker_pixels, self.centroid_accuracy);
         (gear.tracker_rate, gear.tracker_distance, gear.subject_distance) =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use vergence::calibration::{
-    ListFormat, Poses, RigOptions, Sightings, calibrate_lens, calibrate_rig, read_lens,
+    BoardDetections, ListFormat, Poses, RigOptions, calibrate_lens, calibrate_rig, read_lens,
 };
 use vergence::formats::Columns;
 
@@ -98,10 +98,10 @@ impl CalibrateRig {
         let rig = Poses::read(&self.rig_poses, &of_rig)?;
         let camera = match self.target.board()? {
             Some(board) => {
-                let sightings = Sightings::find(&self.camera_poses, &board, &console.progress())?;
+                let detections = BoardDetections::find(&self.camera_poses, &board, &console.progress())?;
                 Poses::of_board(
-                    &sightings,
-                    &options.lens.map_or_else(|| calibrate_lens(&sightings).map(|fit| fit.lens), Ok)?,
+                    &detections,
+                    &options.lens.map_or_else(|| calibrate_lens(&detections).map(|fit| fit.lens), Ok)?,
                 )?
             }
             None => {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use vergence::calibration::{RigCalibration, read_lens};
-use vergence::project::{ImportReport, Tracked, import, import_footage};
+use vergence::project::{ImportReport, TrackedFootage, import, import_footage};
 use vergence::tracking::Take;
 
 use super::pairs::review_pairs;
@@ -55,8 +55,10 @@ impl Import {
         let (Some(take), Some(calibration)) = (&self.track, &self.calibration) else {
             return Ok(import(&self.source, self.images.as_deref(), &self.project, &console.progress())?);
         };
-        let mut tracked =
-            Tracked::new(Take::read(take, self.assumptions.get())?, RigCalibration::read(calibration)?);
+        let mut tracked = TrackedFootage::new(
+            Take::read(take, self.assumptions.get())?,
+            RigCalibration::read(calibration)?,
+        );
         tracked.take.warnings.iter().for_each(|warning| console.note(warning));
         tracked.take.solve(&self.rigs.read()?);
         tracked.calibration.lens =

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use glam::DVec3;
 use serde_json::json;
 use vergence::formats::write_picture;
-use vergence::impossible::{Figure, Map};
+use vergence::impossible::{Preset, RangeMap};
 use vergence::project::{self, Project, ProjectWriter};
 use vergence::proxy::{Anchor, Axis, Bend, Colour, Cut, Figures, Light, Paint, Stretch};
 
@@ -25,8 +25,8 @@ pub enum Impossible {
                             vergence impossible new cube street --at 0,5,0 --size 2m")]
     New {
         /// Which
-        #[arg(value_parser = one_of(Figure::NAMED))]
-        figure: Figure,
+        #[arg(value_parser = one_of(Preset::NAMED))]
+        figure: Preset,
         /// The project's folder
         project: PathBuf,
         /// Where its foot is [default: on the floor before the middle photo]
@@ -348,7 +348,7 @@ impl Mapping {
     fn write(
         self,
         console: &Console,
-        make: fn(&Project, vergence::Progress) -> Result<Map, project::Error>,
+        make: fn(&Project, vergence::Progress) -> Result<RangeMap, project::Error>,
     ) -> Result<()> {
         let map = make(&Project::open(&self.project)?, &console.progress())?;
         write_picture(&self.output, &map.picture())?;

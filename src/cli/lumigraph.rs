@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use vergence::evaluation::{self, ScoreOptions, ViewScore, tune};
-use vergence::lumigraph::{Criteria, ImageQuality, Level, Metric, Order, Touchstones, Trim};
+use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Touchstones, Trim};
 use vergence::project::Project;
 use vergence::render::Blend;
 
@@ -222,10 +222,10 @@ impl Lumigraph {
                 console.suggest("lumigraph rank", &loaded.project, "");
             }
             Self::Rank { project: loaded, metric, level, judges } => {
-                let (project, mut criteria) = (loaded.open()?, Criteria::default());
-                (criteria.metric, criteria.level, criteria.touchstones) =
+                let (project, mut options) = (loaded.open()?, RankOptions::default());
+                (options.metric, options.level, options.touchstones) =
                     (metric, level, judges.touchstones(&project)?);
-                let (ranking, [plot, _]) = (project.rank(&criteria, &progress)?, project.plots());
+                let (ranking, [plot, _]) = (project.rank(&options, &progress)?, project.plots());
                 let (share, name) = (ranking.suggested_share(), ranking.quality_name());
                 let ([cut, whole], percent) = (
                     [share, 1.0].map(|share| ranking.quality(share, Order::Perceptual)),

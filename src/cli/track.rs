@@ -129,15 +129,15 @@ impl Learn {
             self.seconds,
             "move and turn the body in view of the cameras",
         )?;
-        let lesson = learn(&take.frames, self.body.as_deref(), &self.markers)?;
-        lesson.rig.write(&self.output)?;
-        lesson.warnings.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
+        let learned = learn(&take.frames, self.body.as_deref(), &self.markers)?;
+        learned.rig.write(&self.output)?;
+        learned.warnings.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
         let bodies = || {
-            lesson
+            learned
                 .rig
                 .bodies()
                 .iter()
-                .zip(&lesson.residuals)
+                .zip(&learned.residuals)
                 .map(|(body, residual)| (&body.name, body.markers().len(), residual))
         };
         let listed: Value = bodies()
@@ -149,7 +149,7 @@ impl Learn {
             })
             .collect();
         console.report(
-            json!({"bodies": listed, "warnings": lesson.warnings}),
+            json!({"bodies": listed, "warnings": learned.warnings}),
             format_args!("{rows}Wrote {}", self.output.display()),
         )?;
         console.suggest(&format!("track watch {} --rig", self.reading.source), &self.output, "");

@@ -33,11 +33,11 @@ pub(super) fn walk() -> impl Iterator<Item = Camera> {
 }
 
 /// The street, lit and ready to be photographed from the road. Its frame is the sample project's.
-pub struct Set {
+pub struct DemoScene {
     solids: Vec<(Solid, Lightmap)>,
 }
 
-impl Set {
+impl DemoScene {
     /// Traces its light, which takes a second or two.
     pub fn build(progress: Progress) -> Self {
         let groups: Vec<_> =

@@ -13,13 +13,17 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-pub use film::Set;
+pub use film::DemoScene;
 
 use crate::formats::{View, write_picture};
 use crate::geometry::Mesh;
 use crate::progress::{Progress, steps};
 use crate::project::{self, Draft, Project};
 use crate::tracking::Take;
+
+/// The released name of [`DemoScene`].
+#[deprecated = "use `DemoScene`"]
+pub type Set = DemoScene;
 
 /// The sample project, and how to bring its proxy into shape.
 #[derive(Debug)]
@@ -38,7 +42,7 @@ pub struct Demo {
 /// Makes the sample project in a new folder.
 pub fn create(destination: &Path, progress: Progress) -> Result<Demo, project::Error> {
     let draft = Draft::begin(destination)?;
-    let set = Set::build(progress);
+    let set = DemoScene::build(progress);
     let view =
         |(index, camera)| View { name: format!("street_{index:02}.jpg"), camera, observations: vec![] };
     let mut views: Vec<View> = film::walk().enumerate().map(view).collect();

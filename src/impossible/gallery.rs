@@ -11,7 +11,7 @@ const Z: DVec3 = DVec3::Z;
 /// A well-known impossible object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Figure {
+pub enum Preset {
     /// Depth interposition: a far bar passes before a near one.
     Cube,
     /// Depth contradiction: Penrose's three bars at right angles.
@@ -28,7 +28,7 @@ pub enum Figure {
     Fence,
 }
 
-impl Figure {
+impl Preset {
     /// Every figure, with its name on the command line.
     pub const NAMED: &[(&str, Self)] = &[
         ("cube", Self::Cube),

@@ -13,7 +13,7 @@ const INK: Rgb<u8> = Rgb([34, 38, 46]);
 
 /// Where an illusion holds, for each degree of azimuth and of elevation.
 #[derive(Clone, Debug)]
-pub struct Map {
+pub struct RangeMap {
     /// From 0 at its best to 1 at its limit; more where it does not hold.
     badness: Grid<f64>,
     title: &'static str,
@@ -54,7 +54,7 @@ fn write(picture: &mut RgbImage, text: &str, place: DVec2, size: f32, alignment:
     width.into()
 }
 
-impl Map {
+impl RangeMap {
     pub(super) fn new(
         badness: Grid<f64>,
         title: &'static str,

@@ -18,11 +18,19 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-pub use gallery::Figure;
-pub use map::Map;
+pub use gallery::Preset;
+pub use map::RangeMap;
 pub(crate) use model::{FigureModel, Piece};
 pub(crate) use patterns::pattern;
 pub(crate) use placement::place;
 pub(crate) use pose::Pose;
 pub(crate) use range::{light_range, view_range};
 pub(crate) use site::{Setting, Site};
+
+/// The released name of [`Preset`]. It is a `use`, since variants cannot be imported through a type alias.
+#[doc(hidden)]
+pub use self::Preset as Figure;
+
+/// The released name of [`RangeMap`].
+#[deprecated = "use `RangeMap`"]
+pub type Map = RangeMap;

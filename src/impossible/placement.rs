@@ -3,9 +3,9 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::kit::{Kit, paint};
-use super::{Figure, FigureModel, Pose, Site};
+use super::{FigureModel, Pose, Preset, Site};
 use crate::geometry::bounding_sphere;
-use crate::proxy::{Colour, Ground, Home, Light, Proxy};
+use crate::proxy::{Colour, DefaultCamera, Ground, Light, Proxy};
 
 const FIELD_OF_VIEW: f64 = 16.0;
 /// A figure that would be seen from lower than this share of its own elevation is tipped toward the viewer.
@@ -54,8 +54,8 @@ fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
 }
 
 /// Adds a figure as part of the step in progress, and returns its object's name.
-pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
-    let stem = Figure::NAMED[figure as usize].0;
+pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
+    let stem = Preset::NAMED[figure as usize].0;
     let is_free = |name: &String| {
         !proxy.figures().objects.contains_key(name)
             && !proxy.mesh().parts.keys().any(|part| part.starts_with(&format!("{name}-")))
@@ -99,7 +99,7 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Figure, site: Site) -> String {
 }
 
 /// The viewpoint in a direction that shows every object, and every shadow of the key light.
-fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) -> Home {
+fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) -> DefaultCamera {
     let ((middle, radius), up, light) = (model.bounds(), model.up, model.figures.lights[0].direction);
     let (half_angle, right) = ((FIELD_OF_VIEW / 2.0).to_radians(), up.cross(view).normalize_or(DVec3::Y));
     let (pose, mut points) = (
@@ -124,7 +124,7 @@ fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) 
     let (sides, low) =
         super::hu::extent(points.iter().map(|&point| axes.map(|axis| axis.dot(point - middle)).into()));
     let target = middle + axes[0] * (low.x + sides.x / 2.0) + axes[1] * (low.y + sides.y / 2.0);
-    Home {
+    DefaultCamera {
         eye: target + view * 0.6 * sides.y.max(sides.x / 1.5) / half_angle.tan(),
         target,
         field_of_view_deg: FIELD_OF_VIEW,

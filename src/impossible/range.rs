@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::copycat::{Flattening, Silhouette};
 use super::hu::Moments;
-use super::{FigureModel, Map, Pose};
+use super::{FigureModel, Pose, RangeMap};
 use crate::geometry::Grid;
 use crate::progress::{Progress, steps};
 
@@ -34,7 +34,7 @@ pub(crate) fn view_range(
     [eye, target]: [DVec3; 2],
     compass: Compass,
     progress: Progress,
-) -> Map {
+) -> RangeMap {
     let rest = Pose::at_rest(model);
     let badness = |direction: DVec3| {
         let pose = rest.aligned(target + direction * eye.distance(target));
@@ -45,7 +45,7 @@ pub(crate) fn view_range(
         }
     };
     let legend = ["the illusion holds", "holds, much stretched", "the possible object"];
-    Map::new(survey(compass, progress, badness), "View range", legend, compass, eye - target)
+    RangeMap::new(survey(compass, progress, badness), "View range", legend, compass, eye - target)
 }
 
 impl Pose<'_> {
@@ -79,7 +79,7 @@ pub(crate) fn light_range(
     eye: DVec3,
     compass: Compass,
     progress: Progress,
-) -> Option<Map> {
+) -> Option<RangeMap> {
     let pose = Pose::new(model, eye);
     let copycats =
         model.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.copycat?)));
@@ -93,5 +93,5 @@ pub(crate) fn light_range(
         distances.fold(0.0, f64::max) / ALIKE
     };
     let legend = ["the shadow is a copy", "Hu distance 2", "it is not"];
-    Some(Map::new(survey(compass, progress, badness), "Light range", legend, compass, key.direction))
+    Some(RangeMap::new(survey(compass, progress, badness), "Light range", legend, compass, key.direction))
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec2};
 
-use super::{Figure, place};
+use super::{Preset, place};
 use crate::capture::Viewpoint;
 use crate::geometry::{Mesh, Ray};
 use crate::proxy::{Figures, Proxy};
@@ -48,7 +48,7 @@ impl Setting<'_> {
         Site { foot, size, up: self.up, eye: Some(foot - eye.forward() * 1e3 * size), has_photos: false }
     }
 
-    pub fn among_photos(&self, figure: Figure, foot: Option<DVec3>, size: Option<f64>) -> Site {
+    pub fn among_photos(&self, figure: Preset, foot: Option<DVec3>, size: Option<f64>) -> Site {
         let (eye, up, mesh) = (self.viewpoint.middle(), self.up, self.figures.share_of(self.mesh, false));
         let foot = foot.unwrap_or_else(|| self.floor(&mesh));
         let height = foot.distance(eye.centre()) * f64::from(eye.lens.size.min_element()) / eye.lens.focal.y;

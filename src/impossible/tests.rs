@@ -2,9 +2,9 @@ use glam::{DQuat, DVec3, UVec2};
 
 use super::*;
 use crate::geometry::{Camera, Lens, Mesh, Rigid};
-use crate::proxy::{Home, Proxy};
+use crate::proxy::{DefaultCamera, Proxy};
 
-fn staged(figure: Figure) -> (FigureModel, Home) {
+fn staged(figure: Preset) -> (FigureModel, DefaultCamera) {
     let mut proxy = Proxy::new(Mesh::default());
     place(
         &mut proxy,
@@ -23,8 +23,8 @@ fn direction(azimuth: i32, elevation: i32) -> DVec3 {
 
 #[test]
 fn anchors_stay_within_a_pixel_in_both_eyes_as_the_view_turns() {
-    for &(name, figure) in Figure::NAMED {
-        let (model, Home { eye, target, .. }) = staged(figure);
+    for &(name, figure) in Preset::NAMED {
+        let (model, DefaultCamera { eye, target, .. }) = staged(figure);
         for (turn, remoteness) in (-9..=9).step_by(3).flat_map(|turn| [(turn, 1.0), (turn, 500.0)]) {
             let middle =
                 target + DQuat::from_rotation_z(f64::from(turn).to_radians()) * (eye - target) * remoteness;
@@ -49,7 +49,7 @@ fn anchors_stay_within_a_pixel_in_both_eyes_as_the_view_turns() {
 
 #[test]
 fn from_behind_the_triangle_is_the_possible_object() {
-    let (model, Home { target, .. }) = staged(Figure::Triangle);
+    let (model, DefaultCamera { target, .. }) = staged(Preset::Triangle);
     let (pose, piece) =
         (Pose::new(&model, target + direction(200, 30) * 4.0), model.piece("triangle-near-end").unwrap());
     assert!(!pose.holds() && pose.cuts(piece).is_empty() && pose.mesh(piece).vertices == piece.mesh.vertices);
@@ -61,7 +61,7 @@ fn the_automatic_plane_copies_better_than_any_fixed_one_and_than_the_true_shadow
         .step_by(20)
         .flat_map(|azimuth| (5..90).step_by(16).map(move |elevation| direction(azimuth, elevation)))
         .collect();
-    for &(name, figure) in Figure::NAMED {
+    for &(name, figure) in Preset::NAMED {
         let (model, home) = staged(figure);
         let pose = Pose::new(&model, home.eye);
         let silhouette = pose.silhouette(0);
@@ -91,7 +91,7 @@ fn the_automatic_plane_copies_better_than_any_fixed_one_and_than_the_true_shadow
 
 #[test]
 fn a_sweep_of_the_light_never_jumps_and_never_grazes_the_plane() {
-    for &(name, figure) in Figure::NAMED {
+    for &(name, figure) in Preset::NAMED {
         let (model, home) = staged(figure);
         let (pose, height) = (Pose::new(&model, home.eye), home.field_of_view_deg.to_radians());
         let silhouette = pose.silhouette(0);
@@ -135,7 +135,7 @@ fn every_pattern_tiles() {
 
 #[test]
 fn each_figures_own_light_gives_its_full_copycat_shadow() {
-    for &(name, figure) in Figure::NAMED {
+    for &(name, figure) in Preset::NAMED {
         let (model, home) = staged(figure);
         let silhouette = Pose::new(&model, home.eye).silhouette(0);
         assert_eq!(silhouette.flattening(model.figures.lights[0].direction, 1.0).strength, 1.0, "{name}");

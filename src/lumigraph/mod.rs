@@ -21,7 +21,7 @@ pub use image_quality::ImageQuality;
 pub(crate) use ranking::rank;
 #[cfg(test)]
 pub(crate) use ranking::tests::scored_pixels;
-pub use ranking::{Criteria, Level, Order, Ranking};
+pub use ranking::{Level, Order, RankOptions, Ranking};
 pub use study::{Metric, Touchstones};
 pub use trim::Trim;
 pub use tuning::Tuning;
@@ -29,6 +29,10 @@ pub(crate) use tuning::search;
 
 use crate::capture::Capture;
 use crate::geometry::Mesh;
+
+/// The released name of [`RankOptions`].
+#[deprecated = "use `RankOptions`"]
+pub type Criteria = RankOptions;
 
 /// The released name of [`ImageQuality`].
 #[deprecated = "use `ImageQuality`"]

@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::capture::{MipChain, PhotoLoader, Previews, resized};
 use crate::formats::{View, write_picture};

@@ -9,7 +9,7 @@ use super::{Draft, Error, PHOTOS, Project, ProjectWriter};
 use crate::capture::{Capture, decode_photo};
 use crate::formats::{self, file, write_picture};
 use crate::geometry::Mesh;
-use crate::impossible::{self, Figure, FigureModel, Map, Pose, Setting, Site};
+use crate::impossible::{self, FigureModel, Pose, Preset, RangeMap, Setting, Site};
 use crate::progress::Progress;
 use crate::proxy::{Figures, Paint, Proxy};
 
@@ -26,7 +26,7 @@ impl Project {
     /// Makes a project with no photos around a figure. `size` is how far across that looks.
     pub fn of_figure(
         destination: &Path,
-        figure: Figure,
+        figure: Preset,
         foot: Option<DVec3>,
         size: Option<f64>,
     ) -> Result<Self, Error> {
@@ -58,7 +58,7 @@ impl Project {
     }
 
     /// From which directions the illusion holds, at the distance of the project's own viewpoint.
-    pub fn view_range(&self, progress: Progress) -> Result<Map, Error> {
+    pub fn view_range(&self, progress: Progress) -> Result<RangeMap, Error> {
         let (model, figures) = (self.model(), &self.figures);
         if figures.cuts.is_empty()
             && figures.bends.is_empty()
@@ -78,7 +78,7 @@ impl Project {
     }
 
     /// Under which directions of the key light the shadows copy the figures, seen from the project's own viewpoint.
-    pub fn light_range(&self, progress: Progress) -> Result<Map, Error> {
+    pub fn light_range(&self, progress: Progress) -> Result<RangeMap, Error> {
         impossible::light_range(
             &self.model(),
             self.own_eye(),
@@ -107,7 +107,7 @@ impl ProjectWriter {
     /// Adds a figure that faces the project's own viewpoint, and returns its object's name.
     pub fn add_figure(
         &mut self,
-        figure: Figure,
+        figure: Preset,
         foot: Option<DVec3>,
         size: Option<f64>,
     ) -> Result<String, Error> {

@@ -16,7 +16,7 @@ const MOST_FRAMES: usize = 2000;
 /// The motion capture that goes with a video.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Tracked {
+pub struct TrackedFootage {
     /// It must have the rig as a body.
     pub take: Take,
     /// It must have a lens.
@@ -27,7 +27,7 @@ pub struct Tracked {
     pub time_offset: Option<f64>,
 }
 
-impl Tracked {
+impl TrackedFootage {
     /// With the offset to be found.
     pub fn new(take: Take, calibration: RigCalibration) -> Self {
         Self { take, calibration, body: None, time_offset: None }
@@ -37,7 +37,7 @@ impl Tracked {
 /// Makes a project in the tracker's frame, in metres. Frames at which the rig was not tracked are skipped.
 pub fn import_footage(
     video: &Path,
-    tracked: &Tracked,
+    tracked: &TrackedFootage,
     destination: &Path,
     progress: Progress,
 ) -> Result<ImportReport, Error> {

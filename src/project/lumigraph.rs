@@ -11,7 +11,7 @@ use super::{Draft, Error, PHOTOS, Project};
 use crate::capture::Capture;
 use crate::formats::{self, file};
 use crate::geometry::Mesh;
-use crate::lumigraph::{self, Atlas, Criteria, Ranking, Scene, Settings, Trim, Tuning};
+use crate::lumigraph::{self, Atlas, RankOptions, Ranking, Scene, Settings, Trim, Tuning};
 use crate::progress::Progress;
 
 const FOLDER: &str = "lumigraph";
@@ -55,8 +55,8 @@ impl Project {
     }
 
     /// Ranks the lumigraph, and stores the ranking. A call that was interrupted is taken up where it stopped.
-    pub fn rank(&self, criteria: &Criteria, progress: Progress) -> Result<Ranking, lumigraph::Error> {
-        lumigraph::rank(self.scene(&self.photographed()), criteria, &self.on_disk()?.join(FOLDER), progress)
+    pub fn rank(&self, options: &RankOptions, progress: Progress) -> Result<Ranking, lumigraph::Error> {
+        lumigraph::rank(self.scene(&self.photographed()), options, &self.on_disk()?.join(FOLDER), progress)
     }
 
     /// The stored ranking, unless it is stale.

@@ -20,7 +20,7 @@ pub(crate) use autosave::Autosave;
 pub(crate) use draft::Draft;
 pub use error::Error;
 use folder::Folder;
-pub use footage::{Tracked, import_footage};
+pub use footage::{TrackedFootage, import_footage};
 pub use import::{ImportReport, Skipped, import};
 use manifest::Manifest;
 pub use writer::ProjectWriter;
@@ -31,6 +31,10 @@ use crate::formats::{Reconstruction, View, colmap, file, obj};
 use crate::geometry::{Distortion, Mesh};
 use crate::lumigraph::Settings;
 use crate::proxy::{Figures, History, Proxy, facing_plane, fit_plane};
+
+/// The released name of [`TrackedFootage`].
+#[deprecated = "use `TrackedFootage`"]
+pub type Tracked = TrackedFootage;
 
 const MANIFEST: &str = "project.toml";
 const PHOTOS: &str = "images";

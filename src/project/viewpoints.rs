@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, UVec2};
 use super::Project;
 use crate::capture::{EYE_DISTANCE, IDEAL_DISPARITY_RANGE, Viewpoint, comfortable_baseline};
 use crate::geometry::{Camera, Lens, Rigid};
-use crate::proxy::Home;
+use crate::proxy::DefaultCamera;
 
 /// The size of a picture of figures alone, and the shape of the station's.
 const STILL: UVec2 = UVec2::new(1200, 800);
@@ -18,11 +18,11 @@ const RING: u32 = 120;
 const REMOTENESS: f64 = 300.0;
 
 impl Project {
-    fn home(&self) -> Option<Home> {
+    fn home(&self) -> Option<DefaultCamera> {
         self.figures.viewpoint.filter(|_| !self.capture.has_photos())
     }
 
-    fn camera_at(&self, home: Home, offset: DVec3, size: Option<UVec2>) -> Camera {
+    fn camera_at(&self, home: DefaultCamera, offset: DVec3, size: Option<UVec2>) -> Camera {
         let (size, up) = (size.unwrap_or(STILL), self.capture.up);
         let remoteness = if home.orthographic { REMOTENESS } else { 1.0 };
         let focal = remoteness * f64::from(STILL.y) / 2.0 / (home.field_of_view_deg / 2.0).to_radians().tan();
@@ -34,8 +34,9 @@ impl Project {
 
     /// How far the subject is from the cameras that this makes.
     pub fn distance(&self) -> f64 {
-        let of_home =
-            |home: Home| self.camera_at(home, home.eye - home.target, None).centre().distance(home.target);
+        let of_home = |home: DefaultCamera| {
+            self.camera_at(home, home.eye - home.target, None).centre().distance(home.target)
+        };
         self.home().map_or_else(|| self.capture.subject().1, of_home)
     }
 
@@ -99,7 +100,7 @@ impl Project {
     /// that begins at the stored viewpoint. All are in perspective.
     pub fn viewpoints(&self) -> Vec<Viewpoint> {
         if let Some(home) = self.home() {
-            let (offset, home) = (home.eye - home.target, Home { orthographic: false, ..home });
+            let (offset, home) = (home.eye - home.target, DefaultCamera { orthographic: false, ..home });
             let turn =
                 |step: u32| DQuat::from_axis_angle(self.capture.up, TAU * f64::from(step) / f64::from(RING));
             let cameras = (0..RING).map(|step| self.camera_at(home, turn(step) * offset, Some(WINDOW)));

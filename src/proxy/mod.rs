@@ -10,7 +10,9 @@ mod tools;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use change::Change;
-pub use figures::{Anchor, Axis, Bend, Colour, Cut, Figures, Ground, Home, Light, Object, Paint, Stretch};
+pub use figures::{
+    Anchor, Axis, Bend, Colour, Cut, DefaultCamera, Figures, Ground, Light, Object, Paint, Stretch,
+};
 use glam::DVec3;
 use history::Step;
 pub(crate) use history::{Event, History};
@@ -18,6 +20,10 @@ pub(crate) use plane::{facing_plane, fit_plane};
 pub use primitive::Primitive;
 
 use crate::geometry::{Mesh, fit_affine};
+
+/// The released name of [`DefaultCamera`].
+#[deprecated = "use `DefaultCamera`"]
+pub type Home = DefaultCamera;
 
 /// The part of a fitted proxy that closes its background.
 pub(crate) const BACKGROUND: &str = "background";

@@ -30,7 +30,7 @@ mod wire;
 mod worker;
 
 pub use address::{Address, Protocol, Source};
-pub use bodies::{Layout, Lesson, Solver, learn};
+pub use bodies::{Layout, LearnedBodies, Solver, learn};
 pub use error::Error;
 pub use frame::{Assumptions, Body, Frame, Marker, Up};
 pub use pincers::Grip;
@@ -42,3 +42,7 @@ pub use stream::{Stream, StreamOptions};
 pub use take::{Recorder, Take};
 #[cfg(fuzzing)]
 pub use wire::fuzzing::decode_everywhere;
+
+/// The released name of [`LearnedBodies`].
+#[deprecated = "use `LearnedBodies`"]
+pub type Lesson = LearnedBodies;

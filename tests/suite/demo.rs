@@ -1,5 +1,5 @@
 use glam::{DVec2, DVec3, dvec2};
-use vergence::demo::Set;
+use vergence::demo::DemoScene;
 use vergence::geometry::Ray;
 use vergence::project::Project;
 
@@ -16,7 +16,8 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
         let path = path.as_str().unwrap();
         keep(&path.replace('/', "-"), &sandbox.picture(path));
     }
-    let (project, set) = (Project::open(&sandbox.path("vergence-demo")).unwrap(), Set::build(&|_, _, _| {}));
+    let (project, set) =
+        (Project::open(&sandbox.path("vergence-demo")).unwrap(), DemoScene::build(&|_, _, _| {}));
     for &vertex in &project.proxy.vertices {
         let probes = [-1.0, 1.0].map(|side| Ray {
             origin: vertex + DVec3::new(0.02 * side, -0.02, 0.02),
@@ -36,7 +37,7 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_click_on_a_corner_of_the_street_lands_on_it_and_one_on_the_sky_is_refused() {
-    let (sandbox, set) = (Sandbox::new(), Set::build(&|_, _, _| {}));
+    let (sandbox, set) = (Sandbox::new(), DemoScene::build(&|_, _, _| {}));
     let mut demo = vergence::demo::create(&sandbox.path("p"), &|_, _, _| {}).unwrap();
     let eye = demo.project.viewpoints()[demo.pair].eyes[0];
     set.photograph(&eye).save(sandbox.path("eye.png")).unwrap();

@@ -8,7 +8,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use vergence::calibration::read_lens;
-use vergence::demo::Set;
+use vergence::demo::DemoScene;
 use vergence::geometry::{Camera, Rigid};
 
 use crate::harness::{Sandbox, parse, quoted, repository};
@@ -63,7 +63,7 @@ fn tracked(motion: impl Fn(f64) -> Rigid, ticks: impl Iterator<Item = u32>) -> S
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
     let (sandbox, lens_path) = (Sandbox::new(), repository("calibration/lens.toml"));
-    let (lens, set) = (read_lens(&lens_path).unwrap(), Set::build(&|_, _, _| ()));
+    let (lens, set) = (read_lens(&lens_path).unwrap(), DemoScene::build(&|_, _, _| ()));
     let waving =
         |t: f64| held(wander(dvec3(0.83, 1.13, 0.61), t) * 0.4, wander(dvec3(0.47, 0.71, 0.97), t) * 0.35);
     sandbox.write("waved.txt", tracked(waving, 0..4000));

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3, UVec2, dvec3};
 use image::{RgbImage, imageops};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use vergence::demo::Set;
+use vergence::demo::DemoScene;
 use vergence::formats::Reconstruction;
 use vergence::geometry::{Camera, Lens, Rigid};
 use vergence::project::Project;
@@ -26,7 +26,7 @@ fn write_poses(sandbox: &Sandbox, mut lens: Value, poses: impl IntoIterator<Item
 }
 
 /// Photographs the demo street into `scene`.
-fn film(sandbox: &Sandbox, set: &Set, lens: Lens, poses: &[Rigid]) {
+fn film(sandbox: &Sandbox, set: &DemoScene, lens: Lens, poses: &[Rigid]) {
     write_poses(
         sandbox,
         json!({"w": lens.size.x, "h": lens.size.y, "fl_x": lens.focal.x}),
@@ -78,7 +78,7 @@ fn an_orbit_of_four_degrees_a_frame_has_pairs() {
         Rigid::looking_at(eye, subject, DVec3::Z)
     };
     let poses: Vec<Rigid> = (-6..6).map(pose).collect();
-    film(&sandbox, &Set::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 520.0), &poses);
+    film(&sandbox, &DemoScene::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 520.0), &poses);
     let import = sandbox.run("import scene p");
     assert_eq!(import["pairs"], 11);
     assert_well_paired(&sandbox, &import, 2);
@@ -86,7 +86,7 @@ fn an_orbit_of_four_degrees_a_frame_has_pairs() {
 
 #[test]
 fn photos_that_are_stored_turned_give_the_pairs_of_upright_ones() {
-    let set = Set::build(&|_, _, _| {});
+    let set = DemoScene::build(&|_, _, _| {});
     let upright = UVec2::new(150, 200);
     let pictures = |roll: f64, size: UVec2| -> [RgbImage; 2] {
         let sandbox = Sandbox::new();

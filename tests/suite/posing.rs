@@ -1,7 +1,7 @@
 //! Videos and bare photos, which the real ffmpeg and COLMAP pose.
 
 use glam::{DVec3, UVec2, dvec3};
-use vergence::demo::Set;
+use vergence::demo::DemoScene;
 use vergence::geometry::{Camera, Lens, Rigid};
 use vergence::project::Project;
 
@@ -17,7 +17,7 @@ fn place(frame: usize) -> DVec3 {
 
 /// Writes `shots/é 0.png` and so on.
 pub fn shoot(sandbox: &Sandbox) {
-    let (set, lens) = (Set::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 480.0));
+    let (set, lens) = (DemoScene::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 480.0));
     std::fs::create_dir(sandbox.path("shots")).unwrap();
     for frame in 0..FRAMES {
         let scene_from_camera = Rigid::looking_at(place(frame), dvec3(0.0, 11.0, 3.0), DVec3::Z);

@@ -2,15 +2,15 @@
 
 mod board;
 mod corner;
+mod detections;
 mod files;
-mod sightings;
 
 pub use board::Board;
+pub use detections::BoardDetections;
+pub(super) use detections::Sighting;
 pub(super) use files::check;
 pub use files::{read_lens, write_lens};
 use glam::{DVec2, UVec2};
-pub(super) use sightings::Sighting;
-pub use sightings::Sightings;
 
 use super::Error;
 use super::least_squares::Bundle;
@@ -62,11 +62,15 @@ fn first_lens(size: UVec2, views: &[&Sighting]) -> Lens {
 }
 
 /// Finds the lens of least reprojection error.
-pub fn calibrate_lens(sightings: &Sightings) -> Result<LensFit, Error> {
+pub fn calibrate_lens(detections: &BoardDetections) -> Result<LensFit, Error> {
     let (size, mut views): (_, Vec<&Sighting>) =
-        (sightings.size, sightings.views.iter().filter(|view| !view.corners.is_empty()).collect());
-    let mut skipped: Vec<String> =
-        sightings.views.iter().filter(|view| view.corners.is_empty()).map(|view| view.name.clone()).collect();
+        (detections.size, detections.views.iter().filter(|view| !view.corners.is_empty()).collect());
+    let mut skipped: Vec<String> = detections
+        .views
+        .iter()
+        .filter(|view| view.corners.is_empty())
+        .map(|view| view.name.clone())
+        .collect();
     views = views.iter().copied().step_by(views.len().div_ceil(MOST_VIEWS).max(1)).collect();
     let loose = || {
         Error::TooLittle(

@@ -24,7 +24,7 @@ use model::{Model, Problem};
 pub use poses::{ListFormat, Poses};
 use refine::refine;
 pub use result::{Deviations, RigSolution};
-pub use validation::{HeldOut, Spread};
+pub use validation::{ErrorStats, HeldOut};
 
 use super::Error;
 use crate::geometry::Lens;

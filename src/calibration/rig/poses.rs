@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::calibration::resection::{Sight, pose_from_plane, resect};
 use crate::calibration::trajectory::choose_body;
-use crate::calibration::{Error, Sightings};
+use crate::calibration::{BoardDetections, Error};
 use crate::formats::{self, Columns, Reconstruction, colmap, file, is_video, table, text};
 use crate::geometry::{Camera, Lens, Rigid};
 use crate::tracking::{Assumptions, Rig, Take};
@@ -94,8 +94,8 @@ impl Poses {
     }
 
     /// The camera's poses before a board, which is then the scene.
-    pub fn of_board(sightings: &Sightings, lens: &Lens) -> Result<Self, Error> {
-        let lens = sightings.fitted(lens)?;
+    pub fn of_board(detections: &BoardDetections, lens: &Lens) -> Result<Self, Error> {
+        let lens = detections.fitted(lens)?;
         let entry = |view: &crate::calibration::lens::Sighting| {
             let start = pose_from_plane(&lens, &view.corners).filter(|_| view.is_located);
             let pose = start
@@ -109,9 +109,9 @@ impl Poses {
             }
         };
         Ok(Self {
-            entries: sightings.views.iter().map(entry).collect(),
+            entries: detections.views.iter().map(entry).collect(),
             is_metric: true,
-            board_symmetry: Some(sightings.symmetry),
+            board_symmetry: Some(detections.symmetry),
             ..Self::default()
         })
     }

@@ -193,7 +193,7 @@ impl RigSolution {
     pub fn figures(&self) -> Vec<(&'static str, String)> {
         let (RigCalibration { rig_from_camera: camera, scale, time_offset_s, .. }, deviations) =
             (&self.calibration, &self.standard_deviations);
-        let spread = |errors: super::Spread, unit: &str| {
+        let spread = |errors: super::ErrorStats, unit: &str| {
             format!("median {:.3}{unit}, RMS {:.3}{unit}", errors.median, errors.rms)
         };
         let mut figures = vec![

@@ -15,14 +15,14 @@ const SUBJECT_DISTANCE: f64 = 3.0;
 
 /// The size of some errors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Spread {
+pub struct ErrorStats {
     /// Half are smaller.
     pub median: f64,
     /// Their root mean square, outliers included.
     pub rms: f64,
 }
 
-impl Spread {
+impl ErrorStats {
     fn of(errors: impl Iterator<Item = f64> + Clone) -> Option<Self> {
         let rms =
             (errors.clone().map(|error| error * error).sum::<f64>() / errors.clone().count() as f64).sqrt();
@@ -35,11 +35,11 @@ impl Spread {
 #[non_exhaustive]
 pub struct HeldOut {
     /// In degrees.
-    pub rotation_deg: Spread,
+    pub rotation_deg: ErrorStats,
     /// In millimetres.
-    pub position_mm: Spread,
+    pub position_mm: ErrorStats,
     /// In pixels: of the image observations or, with only a lens, of a subject 3 m away.
-    pub reprojection_px: Option<Spread>,
+    pub reprojection_px: Option<ErrorStats>,
 }
 
 pub(super) fn held_out(problem: &Problem, model: &Model, lens: Option<Lens>) -> Option<HeldOut> {
@@ -57,9 +57,9 @@ pub(super) fn held_out(problem: &Problem, model: &Model, lens: Option<Lens>) -> 
         errors.extend(unseen.map(|pair| (fit.model.error(&pair), pixel_error(&fit.model, &pair, lens))));
     }
     Some(HeldOut {
-        rotation_deg: Spread::of(errors.iter().map(|([turn, _], _)| turn.length().to_degrees()))?,
-        position_mm: Spread::of(errors.iter().map(|([_, shift], _)| shift.length() * 1e3))?,
-        reprojection_px: Spread::of(errors.iter().filter_map(|(_, pixels)| *pixels)),
+        rotation_deg: ErrorStats::of(errors.iter().map(|([turn, _], _)| turn.length().to_degrees()))?,
+        position_mm: ErrorStats::of(errors.iter().map(|([_, shift], _)| shift.length() * 1e3))?,
+        reprojection_px: ErrorStats::of(errors.iter().filter_map(|(_, pixels)| *pixels)),
     })
 }
 

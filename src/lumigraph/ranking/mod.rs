@@ -57,7 +57,7 @@ pub enum Order {
 /// How to rank.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Criteria {
+pub struct RankOptions {
     /// What a rendering is scored by.
     pub metric: Metric,
     /// What is ranked.
@@ -69,16 +69,16 @@ pub struct Criteria {
 /// Ranks, and stores the ranking in `folder`, where it also finds what an interrupted call had done.
 pub(crate) fn rank(
     scene: Scene,
-    criteria: &Criteria,
+    options: &RankOptions,
     folder: &Path,
     progress: Progress,
 ) -> Result<Ranking, Error> {
     let (capture, tuning) = (scene.capture, &scene.settings.tuning);
     // The windows of whole views are all in memory at once, and those of sub-views a few patches at a time.
     let each =
-        (size_of::<Window>() + 8 * capture.views.len()) / if criteria.level == Level::View { 1 } else { 16 };
-    let most = MOST_SPOTS[criteria.level as usize].min(scene.settings.memory as usize / 4 / each);
-    let study = Study::new(scene, &criteria.touchstones, criteria.metric, most, progress)?;
+        (size_of::<Window>() + 8 * capture.views.len()) / if options.level == Level::View { 1 } else { 16 };
+    let most = MOST_SPOTS[options.level as usize].min(scene.settings.memory as usize / 4 / each);
+    let study = Study::new(scene, &options.touchstones, options.metric, most, progress)?;
     let patches = Patches::new(&study.mesh, capture);
     let sizes: Vec<UVec2> = capture.cameras().map(|camera| camera.lens.size).collect();
     let cover = |view: usize| patches.cover(&study.photos[view].onlooker, sizes[view]);
@@ -90,8 +90,8 @@ pub(crate) fn rank(
         env!("CARGO_PKG_VERSION"),
         scene.fingerprint(),
         places.finalize(),
-        criteria.metric,
-        criteria.level,
+        options.metric,
+        options.level,
         tuning.overall()
     ]);
     let greedy = Greedy {
@@ -102,7 +102,7 @@ pub(crate) fn rank(
         progress,
     };
     let evenly = baselines::evenly(capture);
-    let sequences = match criteria.level {
+    let sequences = match options.level {
         Level::SubView => greedy.sub_views(&evenly),
         Level::View => greedy.views(&baselines::by_clustering(
             &capture.cameras().map(|camera| camera.centre()).collect::<Vec<_>>(),
@@ -131,7 +131,7 @@ pub(crate) fn rank(
     let lasts: Vec<[Grid<u32>; 2]> = (0..sizes.len()).into_par_iter().map(lasts).collect();
     let orders = [0, 1]
         .map(|order| in_levels(&sequences[order], lasts.iter().map(|both| &both[order]), study.spots.len()));
-    let ranking = Ranking::new(scene, criteria, [ranked, study.touchstones.len()], orders);
+    let ranking = Ranking::new(scene, options, [ranked, study.touchstones.len()], orders);
     ranking.write(folder)?;
     let _ = std::fs::remove_file(&unfinished);
     Ok(ranking)

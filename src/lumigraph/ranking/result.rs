@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2, dvec2};
 use image::{Rgb, RgbImage};
 use serde::{Deserialize, Serialize};
 
-use super::{Criteria, Level, Order};
+use super::{Level, Order, RankOptions};
 use crate::capture::decode_photo;
 use crate::formats::chart::{Series, write_chart};
 use crate::formats::{self, file, write_picture};
@@ -55,12 +55,12 @@ impl Ranking {
 
     pub(super) fn new(
         scene: Scene,
-        criteria: &Criteria,
+        options: &RankOptions,
         [ranked, touchstones]: [usize; 2],
         [first, second]: [(Vec<Grid<u8>>, Vec<f32>); 2],
     ) -> Self {
         let (metric, level, losses, tiles) =
-            (criteria.metric, criteria.level, [first.1, second.1], [first.0, second.0]);
+            (options.metric, options.level, [first.1, second.1], [first.0, second.0]);
         let this = Self {
             metric,
             level,

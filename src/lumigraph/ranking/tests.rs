@@ -148,10 +148,11 @@ fn an_interrupted_ranking_goes_on_to_the_same_result_on_any_number_of_threads() 
     let wall = FilmedWall::new(9);
     let scene = Scene { capture: &wall.capture, proxy: &wall.proxy, settings: &Settings::default() };
     for level in [Level::SubView, Level::View] {
-        let (folder, criteria) = (tempfile::tempdir().unwrap(), Criteria { level, ..Criteria::default() });
+        let (folder, options) =
+            (tempfile::tempdir().unwrap(), RankOptions { level, ..RankOptions::default() });
         let run = |threads: usize, progress: Progress| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| rank(scene, &criteria, folder.path(), progress).unwrap())
+            pool.install(|| rank(scene, &options, folder.path(), progress).unwrap())
         };
         let expected = run(3, QUIET);
         let interrupt = |task: &str, done: usize, _| {

@@ -19,7 +19,7 @@ pub struct Figures {
     /// Whether creases and silhouettes are drawn.
     pub outlines: bool,
     /// Where a project with no photos is seen from.
-    pub viewpoint: Option<Home>,
+    pub viewpoint: Option<DefaultCamera>,
     /// A level floor. Among photos it is unseen, and only takes shadows.
     pub ground: Option<Ground>,
     /// The first is the key light.
@@ -40,7 +40,7 @@ pub struct Figures {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Home {
+pub struct DefaultCamera {
     /// Between the eyes.
     pub eye: DVec3,
     /// The middle of the picture.

@@ -19,7 +19,7 @@ const MOST_TRAILS: usize = 300;
 /// What [`learn`] found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Lesson {
+pub struct LearnedBodies {
     /// The bodies, largest first. Each has its origin amid its markers, and the tracker's axes as it first stood.
     pub rig: Rig,
     /// For each body, the root mean square of its markers' misses.
@@ -38,7 +38,7 @@ fn travel(trail: &Trail) -> f64 {
 
 /// Finds every rigid body in some frames or, given a `name`, one: that subject if the markers have it, or else
 /// the largest body, which then takes the name. `only` limits the search to the markers with those labels.
-pub fn learn(frames: &[Frame], name: Option<&str>, only: &[String]) -> Result<Lesson, Error> {
+pub fn learn(frames: &[Frame], name: Option<&str>, only: &[String]) -> Result<LearnedBodies, Error> {
     let mut trails = trails::labelled(frames);
     let is_called = |trail: &Trail, wanted: &str| {
         trail.label.as_deref().is_some_and(|label| {
@@ -108,7 +108,7 @@ pub fn learn(frames: &[Frame], name: Option<&str>, only: &[String]) -> Result<Le
             }
         }));
     }
-    Ok(Lesson { rig, residuals, warnings })
+    Ok(LearnedBodies { rig, residuals, warnings })
 }
 
 /// Sets of three or more trails that are all rigid with each other, largest first.

@@ -9,5 +9,5 @@ mod tests;
 mod trails;
 
 pub use layout::Layout;
-pub use learn::{Lesson, learn};
+pub use learn::{LearnedBodies, learn};
 pub use solver::Solver;

@@ -118,7 +118,7 @@ fn a_layout_is_learnt_from_a_nameless_cloud_with_fixed_strays() {
     let mut frames: Vec<Frame> =
         (0..400).map(|frame| observe(&places, waving(frame), &mut random).0).collect();
     frames.iter_mut().for_each(|frame| frame.unlabeled.extend(SQUARE));
-    let lesson = learn(&frames, None, &[]).unwrap();
+    let learned = learn(&frames, None, &[]).unwrap();
     let distances = |places: Vec<DVec3>| {
         let mut all: Vec<f64> = (0..places.len())
             .flat_map(|i| (0..i).map(move |j| (i, j)))
@@ -127,8 +127,8 @@ fn a_layout_is_learnt_from_a_nameless_cloud_with_fixed_strays() {
         all.sort_by(f64::total_cmp);
         all
     };
-    let learnt = distances(lesson.rig.bodies[0].markers.values().copied().collect());
-    assert_eq!((lesson.rig.bodies.len(), learnt.len(), lesson.warnings), (1, 10, vec![]));
+    let learnt = distances(learned.rig.bodies[0].markers.values().copied().collect());
+    assert_eq!((learned.rig.bodies.len(), learnt.len(), learned.warnings), (1, 10, vec![]));
     assert!(learnt.iter().zip(distances(places)).all(|(a, b)| (a - b).abs() < 1e-4));
 }
 

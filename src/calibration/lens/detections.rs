@@ -28,13 +28,13 @@ pub(crate) struct Sighting {
 }
 
 /// Where a board's corners are in some pictures.
-pub struct Sightings {
+pub struct BoardDetections {
     pub(crate) views: Vec<Sighting>,
     pub(super) size: UVec2,
     pub(crate) symmetry: u8,
 }
 
-impl Sightings {
+impl BoardDetections {
     /// `paths` are photos, folders of photos, or one video.
     pub fn find(paths: &[PathBuf], board: &Board, progress: Progress) -> Result<Self, Error> {
         const TASK: &str = "Finding the board";
