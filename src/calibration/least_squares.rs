@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use crate::geometry::Rigid;
 
 /// Turns and moves a pose within its own frame: a rotation vector, then a translation.
-pub(super) fn nudged(pose: Rigid, step: &[f64]) -> Rigid {
+pub(super) fn retract(pose: Rigid, step: &[f64]) -> Rigid {
     let moved =
         pose * Rigid::new(DQuat::from_scaled_axis(DVec3::from_slice(step)), DVec3::from_slice(&step[3..]));
     Rigid { rotation: moved.rotation.normalize(), ..moved }
@@ -60,7 +60,7 @@ impl Bundle {
                 .poses
                 .iter()
                 .zip(step[self.shared.len()..].chunks(6))
-                .map(|(&pose, step)| nudged(pose, step))
+                .map(|(&pose, step)| retract(pose, step))
                 .collect(),
         }
     }
@@ -85,10 +85,10 @@ impl Bundle {
                 (residuals(&moved.shared, view, moved.poses[0]) - &here) / STEP
             };
             let jacobian = DMatrix::from_columns(&(0..shared + 6).map(column).collect::<Vec<_>>());
-            let (block, pull) = (jacobian.tr_mul(&jacobian), jacobian.tr_mul(&here));
+            let (block, own_gradient) = (jacobian.tr_mul(&jacobian), jacobian.tr_mul(&here));
             let global = |local: usize| if local < shared { local } else { local + 6 * view };
             for row in 0..shared + 6 {
-                gradient[global(row)] += pull[row];
+                gradient[global(row)] += own_gradient[row];
                 (0..shared + 6)
                     .for_each(|column| normal[(global(row), global(column))] += block[(row, column)]);
             }

@@ -61,9 +61,9 @@ pub fn pivot(frames: &[Frame], body: Option<&str>, rig: &mut Rig) -> Result<Pivo
     for round in 0..12 {
         let fit = found
             .insert(fixed_point(kept.iter().copied()).filter(|_| kept.len() >= 10).ok_or_else(too_little)?);
-        let miss = |pose: &Rigid| (*pose * fit.tip).distance(fit.rest);
-        let limit = median(all.iter().map(miss)).unwrap_or_default() * if round < 8 { 1.0 } else { 3.0 };
-        kept = all.iter().copied().filter(|pose| miss(pose) <= limit + 1e-9).collect();
+        let residual = |pose: &Rigid| (*pose * fit.tip).distance(fit.rest);
+        let limit = median(all.iter().map(residual)).unwrap_or_default() * if round < 8 { 1.0 } else { 3.0 };
+        kept = all.iter().copied().filter(|pose| residual(pose) <= limit + 1e-9).collect();
     }
     let found = found.ok_or_else(too_little)?;
     if swings(kept.iter().copied()).eigenvalues.min() < LEAST_SWING.powi(2) {

@@ -53,10 +53,12 @@ impl Screen {
         let best = touches.array_windows().filter_map(Self::through).min_by(|a, b| a.1.total_cmp(&b.1));
         let count = touches.len();
         match best {
-            Some((screen, miss)) if miss < 0.02 * screen.width.hypot(screen.height) => Ok((screen, miss)),
-            Some((_, miss)) => Err(Error::Misfit(format!(
+            Some((screen, residual)) if residual < 0.02 * screen.width.hypot(screen.height) => {
+                Ok((screen, residual))
+            }
+            Some((_, residual)) => Err(Error::Misfit(format!(
                 "the touches are {:.0} mm from a rectangle; go top left, top right, bottom right, bottom left",
-                miss * 1e3
+                residual * 1e3
             ))),
             None => Err(Error::TooLittle(format!(
                 "found {count} of the 4 corners; hold the tip ({}) still on each for a second",
@@ -71,12 +73,12 @@ impl Screen {
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
             .map(|(x, y)| dvec3(x * width, y * height, 0.0));
         let tracker_from_screen = fit_rigid(corners.into_iter().zip(*touches))?;
-        let miss = corners
+        let residual = corners
             .iter()
             .zip(touches)
             .map(|(&corner, &touch)| (tracker_from_screen * corner).distance(touch))
             .fold(0.0, f64::max);
-        Some((Self { width, height, tracker_from_screen }, miss))
+        Some((Self { width, height, tracker_from_screen }, residual))
     }
 
     /// Reads what [`Self::write`] wrote.

@@ -27,7 +27,7 @@ pub(crate) use pairs::{IDEAL_DISPARITY_RANGE, comfortable_baseline};
 pub(crate) use photos::{THUMBNAIL_SIDE, decode_photo, greyed, luma, resized, thumbnail};
 pub(crate) use previews::Previews;
 pub use rectify::Viewpoint;
-pub(crate) use survey::{Survey, witnesses};
+pub(crate) use survey::{GreyImageCache, source_views};
 
 use crate::formats::{Point, View};
 use crate::geometry::{Camera, Lens, Rigid, centroid, median, quantile};

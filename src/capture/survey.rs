@@ -6,16 +6,16 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, UVec2};
 use image::RgbaImage;
 
-use super::sweep::{Doubt, Sweep, Witness};
+use super::sweep::{Doubt, SourceView, Sweep};
 use super::{Capture, greyed, resized};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid, median};
 
-const WITNESSES: usize = 8;
+const SOURCE_VIEWS: usize = 8;
 
 /// Cameras that show what one does, from either side of it and at angles from `slightest` to six times that. The
 /// slight ones see the same things, and the wide ones are precise.
-pub(crate) fn witnesses<'a>(
+pub(crate) fn source_views<'a>(
     cameras: impl Iterator<Item = &'a Camera>,
     camera: &Camera,
     subject_depth: f64,
@@ -46,8 +46,8 @@ pub(crate) fn witnesses<'a>(
 
 impl Capture {
     /// The views that a view is best compared with.
-    pub(crate) fn witnesses(&self, view: usize, most: usize) -> Vec<usize> {
-        witnesses(
+    pub(crate) fn source_views(&self, view: usize, most: usize) -> Vec<usize> {
+        source_views(
             self.cameras(),
             &self.views[view].camera,
             self.depths(view).subject,
@@ -103,7 +103,7 @@ impl Capture {
 
 /// A capture, and the photos of it that are needed around one view.
 #[derive(Debug)]
-pub(crate) struct Survey {
+pub(crate) struct GreyImageCache {
     pub capture: Arc<Capture>,
     photos: HashMap<usize, Arc<OnceLock<Option<Grid<u8>>>>>,
 }
@@ -112,7 +112,7 @@ fn full_size(capture: &Capture, view: usize) -> Option<Grid<u8>> {
     capture.grey_photo(view, capture.views[view].camera.lens.size).ok()
 }
 
-impl Survey {
+impl GreyImageCache {
     pub fn new(capture: Arc<Capture>) -> Self {
         Self { capture, photos: HashMap::new() }
     }
@@ -120,7 +120,9 @@ impl Survey {
     /// Starts to decode what [`Self::surface`] will need at these views, and forgets the rest.
     pub fn attend(&mut self, views: impl Iterator<Item = usize>) {
         let mut before = std::mem::take(&mut self.photos);
-        for view in views.flat_map(|view| self.capture.witnesses(view, WITNESSES).into_iter().chain([view])) {
+        for view in
+            views.flat_map(|view| self.capture.source_views(view, SOURCE_VIEWS).into_iter().chain([view]))
+        {
             let photo = self.photos.entry(view).or_insert_with(|| before.remove(&view).unwrap_or_default());
             let (photo, capture) = (Arc::downgrade(photo), Arc::clone(&self.capture));
             // A modeler who browses on has dropped the photo before its turn comes.
@@ -136,13 +138,13 @@ impl Survey {
 
     /// The surface that an attended view shows where `guess` is.
     pub fn surface(&self, view: usize, guess: DVec3) -> Result<DVec3, Doubt> {
-        let witness = |view: usize| {
+        let source = |view: usize| {
             let grey = self.photos.get(&view)?.get_or_init(|| full_size(&self.capture, view)).as_ref()?;
-            Some(Witness { camera: &self.capture.views[view].camera, grey })
+            Some(SourceView { camera: &self.capture.views[view].camera, grey })
         };
-        let others: Vec<Witness> =
-            self.capture.witnesses(view, WITNESSES).into_iter().filter_map(witness).collect();
-        let reference = witness(view).ok_or(Doubt::Blank)?;
+        let others: Vec<SourceView> =
+            self.capture.source_views(view, SOURCE_VIEWS).into_iter().filter_map(source).collect();
+        let reference = source(view).ok_or(Doubt::Blank)?;
         let sweep = Sweep {
             reference,
             others: &others,

@@ -16,7 +16,7 @@ const DISTINCT: f64 = 0.04;
 
 /// A photo that has a say.
 #[derive(Clone, Copy)]
-pub(crate) struct Witness<'a> {
+pub(crate) struct SourceView<'a> {
     pub camera: &'a Camera,
     pub grey: &'a Grid<u8>,
 }
@@ -32,15 +32,15 @@ pub(crate) enum Doubt {
     Ambiguous,
 }
 
-type Patch = [f32; TAPS];
+type Taps = [f32; TAPS];
 
 fn taps() -> impl Iterator<Item = DVec2> {
     (-RADIUS..=RADIUS).flat_map(|y| (-RADIUS..=RADIUS).map(move |x| DVec2::new(x.into(), y.into())))
 }
 
-impl Witness<'_> {
+impl SourceView<'_> {
     /// The square with these sides of one tap about a point, as this photo shows it.
-    fn patch(&self, point: DVec3, sides: [DVec3; 2]) -> Option<Patch> {
+    fn patch(&self, point: DVec3, sides: [DVec3; 2]) -> Option<Taps> {
         let centre = self.camera.project(point)?;
         let is_inside =
             centre.cmpgt(DVec2::ZERO).all() && centre.cmplt(self.camera.lens.size.as_dvec2()).all();
@@ -57,17 +57,17 @@ impl Witness<'_> {
 /// A reference patch, ready to be correlated with others.
 struct Template {
     /// They sum to 1, and favour what is near the middle and like it, which is likely the same surface.
-    weights: Patch,
-    deviations: Patch,
+    weights: Taps,
+    deviations: Taps,
     variance: f32,
 }
 
-fn dot(a: &Patch, b: &Patch) -> f32 {
+fn dot(a: &Taps, b: &Taps) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl Template {
-    fn new(patch: &Patch) -> Self {
+    fn new(patch: &Taps) -> Self {
         let mut weights = [0.0; TAPS];
         for ((weight, tap), level) in weights.iter_mut().zip(taps()).zip(patch) {
             *weight = (-tap.length_squared() as f32 / 18.0 - (level - patch[TAPS / 2]).abs() / 80.0).exp();
@@ -79,7 +79,7 @@ impl Template {
         Self { variance: dot(&deviations, patch), weights, deviations }
     }
 
-    fn correlation(&self, patch: &Patch) -> f32 {
+    fn correlation(&self, patch: &Taps) -> f32 {
         let variance =
             dot(&self.weights, &patch.map(|level| level * level)) - dot(&self.weights, patch).powi(2);
         dot(&self.deviations, patch) / (self.variance * variance.max(1.0)).sqrt()
@@ -87,8 +87,8 @@ impl Template {
 }
 
 pub(crate) struct Sweep<'a> {
-    pub reference: Witness<'a>,
-    pub others: &'a [Witness<'a>],
+    pub reference: SourceView<'a>,
+    pub others: &'a [SourceView<'a>],
     /// No surface is sought nearer than this.
     pub nearest: f64,
     /// Ground is seen at so flat an angle that its slant must be tried as well.
@@ -123,7 +123,7 @@ impl Sweep<'_> {
 
         let sight = ray.direction.normalize();
         let baseline =
-            |other: &Witness| (other.camera.centre() - ray.origin).reject_from_normalized(sight).length();
+            |other: &SourceView| (other.camera.centre() - ray.origin).reject_from_normalized(sight).length();
         let disparity =
             self.others.iter().map(baseline).fold(0.0, f64::max) * camera.lens.focal.x / self.nearest;
         let steps = (disparity as usize).clamp(16, MOST_STEPS);

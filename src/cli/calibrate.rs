@@ -220,7 +220,7 @@ impl Screen {
             Rig::built_in().with(self.rigs.read()?),
             "rest the tip for a second on each corner, clockwise from the top left",
         );
-        let (screen, miss) = calibration::Screen::from_touches(
+        let (screen, residual) = calibration::Screen::from_touches(
             &self.reading.gather(console, rig.clone(), self.seconds, task)?.frames,
             &rig,
         )?;
@@ -228,13 +228,13 @@ impl Screen {
         console.report(
             json!({
                 "width": screen.width, "height": screen.height,
-                "tracker_from_screen": screen.tracker_from_screen, "residual": miss,
+                "tracker_from_screen": screen.tracker_from_screen, "residual": residual,
             }),
             format_args!(
                 "{:.3} m by {:.3} m; the worst corner is {:.1} mm off",
                 screen.width,
                 screen.height,
-                miss * 1e3
+                residual * 1e3
             ),
         )?;
         console.suggest_plainly("open PROJECT --station FILE, with this width in the file");

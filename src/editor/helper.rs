@@ -55,7 +55,7 @@ impl Helper {
 impl Editor {
     /// It stands upright, and square to the selected faces if they face sideways, so that a wall moves along itself.
     pub(crate) fn helper(&self) -> Option<Helper> {
-        let (centre, capture) = (centroid(self.proxy.positions(&self.selection))?, &self.survey.capture);
+        let (centre, capture) = (centroid(self.proxy.positions(&self.selection))?, &self.photo_cache.capture);
         let facing = (self.selection.len() > 2).then(|| self.proxy.facing(&self.selection)).flatten();
         let ahead = facing
             .filter(|normal| normal.dot(capture.up).abs() < 0.8)
@@ -69,12 +69,12 @@ impl Editor {
 
     /// The handle that a pinch at `cursor` would take.
     pub(crate) fn handle_in_reach(&self, helper: &Helper, cursor: DVec3) -> Option<Handle> {
-        let miss = self.miss(cursor, self.hands.flat);
-        let miss =
-            |handle: Handle| helper.outline(handle).into_iter().map(&miss).fold(f64::INFINITY, f64::min);
+        let residual = self.residual(cursor, self.hands.flat);
+        let residual =
+            |handle: Handle| helper.outline(handle).into_iter().map(&residual).fold(f64::INFINITY, f64::min);
         Helper::handles()
-            .map(|handle| (handle, miss(handle)))
-            .filter(|&(_, miss)| miss < REACH)
+            .map(|handle| (handle, residual(handle)))
+            .filter(|&(_, residual)| residual < REACH)
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(handle, _)| handle)
     }

@@ -91,20 +91,20 @@ impl Editor {
 
     /// The knob that a pinch at `cursor` would take, and its place.
     pub(crate) fn knob_in_reach(&self, cursor: DVec3) -> Option<(Knob, DVec3)> {
-        let (miss, reach) = (
-            self.miss(cursor, false),
+        let (residual, reach) = (
+            self.residual(cursor, false),
             REACH * self.picture_height(cursor) / cursor.distance(self.sight_origin()),
         );
         let near = self
             .knobs()
             .into_iter()
             .map(|(knob, [place, _])| (knob, place))
-            .filter(|&(_, place)| miss(place) < reach);
-        near.min_by(|a, b| miss(a.1).total_cmp(&miss(b.1)))
+            .filter(|&(_, place)| residual(place) < reach);
+        near.min_by(|a, b| residual(a.1).total_cmp(&residual(b.1)))
     }
 
     fn with_pose<T>(&self, eye: DVec3, look: impl FnOnce(&Pose) -> T) -> T {
-        let capture = &self.survey.capture;
+        let capture = &self.photo_cache.capture;
         look(&Pose::new(&FigureModel::new(&self.proxy, capture.up, capture.has_photos()), eye))
     }
 
@@ -120,7 +120,7 @@ impl Editor {
 
     /// Changes the figures, unless that would leave them unsound.
     fn try_figures(&mut self, figures: Figures) {
-        match figures.check(self.proxy.mesh(), self.survey.capture.up) {
+        match figures.check(self.proxy.mesh(), self.photo_cache.capture.up) {
             Ok(()) => self.proxy.set_figures(figures),
             Err(cause) => self.say(&cause),
         }
@@ -128,7 +128,7 @@ impl Editor {
 
     pub(super) fn turn_knob(&mut self, knob: Knob, place: DVec3) {
         let (mut figures, up, focus) =
-            (self.proxy.figures().clone(), self.survey.capture.up, self.current_pair().focus());
+            (self.proxy.figures().clone(), self.photo_cache.capture.up, self.current_pair().focus());
         match knob {
             Knob::End { axis, end } => {
                 axes(&mut figures).nth(axis).into_iter().for_each(|axis| axis.ends[end] = place)

@@ -21,7 +21,7 @@ pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
 pub(crate) use illusions::Knob;
 
-use crate::capture::{Capture, Survey, Viewpoint};
+use crate::capture::{Capture, GreyImageCache, Viewpoint};
 use crate::geometry::{Camera, Lens, Mesh};
 use crate::proxy::{Event, Figures, Proxy, Revision};
 
@@ -55,7 +55,7 @@ pub struct Editor {
     proxy: Proxy,
     /// In the order of selection.
     selection: Vec<u32>,
-    survey: Survey,
+    photo_cache: GreyImageCache,
     viewpoints: Vec<Viewpoint>,
     /// What [`Command::SecondEye`] exchanges those for: the single photos, or the pairs. Empty if there are no pairs.
     other_viewpoints: Vec<Viewpoint>,
@@ -86,7 +86,7 @@ impl Editor {
         Self {
             proxy,
             selection: vec![],
-            survey: Survey::new(capture.into()),
+            photo_cache: GreyImageCache::new(capture.into()),
             viewpoints,
             other_viewpoints: vec![],
             current: 0,
@@ -221,7 +221,7 @@ impl Editor {
     /// With no photos, the viewpoints are a ring.
     fn browse(&mut self, start: usize, steps: isize) {
         let around = (start as isize).wrapping_add(steps).rem_euclid(self.viewpoints.len() as isize) as usize;
-        self.go_to(if self.survey.capture.has_photos() {
+        self.go_to(if self.photo_cache.capture.has_photos() {
             start.saturating_add_signed(steps)
         } else {
             around

@@ -102,7 +102,7 @@ impl Editor {
     pub(super) fn add_shape(&mut self, shape: Primitive, cursor: DVec3) {
         let (place, camera) = (self.snapped(cursor).unwrap_or(cursor), self.viewpoint().middle());
         let size = SHAPE_SIZE * self.picture_height(place);
-        let axes = super::helper::upright(self.survey.capture.up, camera.forward());
+        let axes = super::helper::upright(self.photo_cache.capture.up, camera.forward());
         self.selection = self.proxy.append(&shape.mesh(DAffine3::from_mat3_translation(axes * size, place)));
         self.finish("Added a shape", "");
     }

@@ -16,7 +16,7 @@ pub(super) struct Refining {
 impl Editor {
     pub(super) fn begin_refining(&mut self) {
         let (capture, mesh) =
-            (self.survey.capture.clone(), self.proxy.figures().unpainted(self.proxy.mesh()));
+            (self.photo_cache.capture.clone(), self.proxy.figures().unpainted(self.proxy.mesh()));
         let mut vertices = if self.selection.is_empty() {
             mesh.faces.as_flattened().to_vec()
         } else {

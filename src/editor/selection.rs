@@ -23,7 +23,7 @@ impl Editor {
     }
 
     /// How far a point is from the cursor, as a share of the cursor's distance. With `is_flat`, depth does not count.
-    pub(super) fn miss(&self, cursor: DVec3, is_flat: bool) -> impl Fn(DVec3) -> f64 + use<> {
+    pub(super) fn residual(&self, cursor: DVec3, is_flat: bool) -> impl Fn(DVec3) -> f64 + use<> {
         let eye = self.sight_origin();
         let (sight, distance) = (cursor - eye).normalize_and_length();
         move |point| {
@@ -46,13 +46,13 @@ impl Editor {
             None if self.hands.flat => REACH / 20.0,
             None => REACH,
         };
-        let miss = self.miss(cursor, false);
+        let residual = self.residual(cursor, false);
         let near = (0..)
             .zip(&self.proxy.mesh().vertices)
-            .map(|(index, &vertex)| (index, miss(vertex)))
-            .filter(|&(_, miss)| miss <= reach);
+            .map(|(index, &vertex)| (index, residual(vertex)))
+            .filter(|&(_, residual)| residual <= reach);
         // Of vertices in one place, a selected one wins, so that a fresh copy can be pulled off its original.
-        near.min_by_key(|&(index, miss)| (miss.to_bits(), !self.selection.contains(&index)))
+        near.min_by_key(|&(index, residual)| (residual.to_bits(), !self.selection.contains(&index)))
             .map(|(index, _)| index)
     }
 

@@ -26,7 +26,7 @@ impl Editor {
 
     pub(super) fn attend(&mut self) {
         let photos = self.viewpoints[self.current].photos;
-        self.survey.attend(photos.into_iter().flatten().filter(|_| self.is_snapping));
+        self.photo_cache.attend(photos.into_iter().flatten().filter(|_| self.is_snapping));
     }
 
     fn photo(&self) -> Option<usize> {
@@ -36,11 +36,11 @@ impl Editor {
 
     /// The sparse point that a vertex placed at `cursor` would snap to.
     pub(crate) fn sparse_point_in_reach(&self, cursor: DVec3) -> Option<DVec3> {
-        let points = self.survey.sparse_points(self.photo().filter(|_| self.is_snapping)?);
-        let miss = self.miss(cursor, self.hands.flat);
-        let misses = points.map(|point| (point, miss(point)));
-        misses
-            .filter(|&(_, miss)| miss < SPARSE_REACH[usize::from(self.hands.flat)])
+        let points = self.photo_cache.sparse_points(self.photo().filter(|_| self.is_snapping)?);
+        let residual = self.residual(cursor, self.hands.flat);
+        let residuals = points.map(|point| (point, residual(point)));
+        residuals
+            .filter(|&(_, residual)| residual < SPARSE_REACH[usize::from(self.hands.flat)])
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(point, _)| point)
     }
@@ -49,13 +49,13 @@ impl Editor {
     pub(crate) fn is_cursor_hidden(&self) -> bool {
         self.photo()
             .zip(self.hands.cursor)
-            .is_some_and(|(view, cursor)| self.survey.capture.hides(view, cursor))
+            .is_some_and(|(view, cursor)| self.photo_cache.capture.hides(view, cursor))
     }
 
     pub(super) fn snapped(&mut self, cursor: DVec3) -> Result<DVec3, Doubt> {
         let Some(view) = self.photo().filter(|_| self.is_snapping) else { return Ok(cursor) };
         let place =
-            self.sparse_point_in_reach(cursor).map_or_else(|| self.survey.surface(view, cursor), Ok)?;
+            self.sparse_point_in_reach(cursor).map_or_else(|| self.photo_cache.surface(view, cursor), Ok)?;
         self.snaps += 1;
         Ok(place)
     }

@@ -30,7 +30,7 @@ impl Quads {
     }
 }
 
-pub(super) struct Window {
+pub(super) struct CorrelationWindow {
     centre: Vec2,
     /// They sum to 1, and favour what is like the middle, which is likely the same surface.
     weights: [f32; TAPS],
@@ -48,7 +48,7 @@ fn sum(term: impl Fn(usize) -> f32) -> f32 {
     ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
 }
 
-impl Window {
+impl CorrelationWindow {
     pub fn at(grey: &Grid<u8>, centre: Vec2) -> Self {
         let (levels, middle): ([f32; TAPS], _) =
             (from_fn(|i| grey.sample(centre + tap(i))), grey.sample(centre));
@@ -70,7 +70,7 @@ impl Window {
 
 /// The normalized correlation of a window with what a homography makes of it, if that is inside the other photo.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-pub(super) fn correlation(window: &Window, homography: &Mat3, other: &Quads) -> Option<f32> {
+pub(super) fn correlation(window: &CorrelationWindow, homography: &Mat3, other: &Quads) -> Option<f32> {
     let (Grid { size, cells }, middle) = (&other.0, *homography * window.centre.extend(1.0));
     other.0.cell_at(middle.truncate() / middle.z).filter(|_| middle.z > 0.0)?;
     let (last, last_cell) = ((*size - 1).as_vec2(), cells.len().checked_sub(1)?);

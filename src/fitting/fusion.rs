@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2, Vec2};
 
-use super::shot::Transfer;
+use super::pyramid::Transfer;
 use super::stereo::{DepthMap, STRIDE, centre_of};
 use crate::geometry::{Grid, cells_of};
 
@@ -52,13 +52,13 @@ fn fuse_from(maps: &[&DepthMap], own: usize, settled: &mut [Grid<bool>], points:
         if settled[own][cell] || patch.score < SCORES[0] {
             continue;
         }
-        let nearness = patch.plane.dot(pixel.extend(1.0));
+        let inverse_depth = patch.plane.dot(pixel.extend(1.0));
         let second = |other: usize| {
-            let landing = transfers[other].apply(pixel, nearness)?;
+            let landing = transfers[other].apply(pixel, inverse_depth)?;
             let theirs = maps[other].patches.cell_at(landing.pixel / STRIDE)?;
             let patch = maps[other].patches[theirs];
-            let ratio = patch.plane.dot(landing.pixel.extend(1.0)) / landing.nearness;
-            let parallax = landing.drift.length() * nearness;
+            let ratio = patch.plane.dot(landing.pixel.extend(1.0)) / landing.inverse_depth;
+            let parallax = landing.drift.length() * inverse_depth;
             let allowed = (AGREEMENT[0] / parallax).min(AGREEMENT[1]);
             (patch.score >= SCORES[0] && (ratio - 1.0).abs() < allowed)
                 .then_some((other, theirs, ratio, parallax))
@@ -77,13 +77,13 @@ fn fuse_from(maps: &[&DepthMap], own: usize, settled: &mut [Grid<bool>], points:
                 (!std::mem::replace(&mut settled[other][theirs], true)).then(|| maps[other].camera.centre()),
             );
         }
-        // A point whose witnesses have mostly made their own adds little.
+        // A point whose source views have mostly made their own adds little.
         if 2 * eyes.len() > agreeing.len() {
-            points.push(Sighted { position: at(map, pixel, nearness * ratio), eyes });
+            points.push(Sighted { position: at(map, pixel, inverse_depth * ratio), eyes });
         }
     }
 }
 
-fn at(map: &DepthMap, pixel: Vec2, nearness: f32) -> DVec3 {
-    map.camera.ray(pixel.as_dvec2()).at(f64::from(nearness).recip())
+fn at(map: &DepthMap, pixel: Vec2, inverse_depth: f32) -> DVec3 {
+    map.camera.ray(pixel.as_dvec2()).at(f64::from(inverse_depth).recip())
 }

@@ -8,16 +8,16 @@ mod correlation;
 mod delaunay;
 mod fusion;
 mod min_cut;
+mod pyramid;
 mod refine;
-mod shot;
 mod simplify;
 mod stereo;
 mod trim;
 
 use fusion::Sighted;
 use glam::DVec3;
+use pyramid::ImagePyramid;
 use rayon::prelude::*;
-use shot::Shot;
 use stereo::{DepthMap, depth_map};
 
 use crate::capture::{Capture, Depths};
@@ -29,7 +29,7 @@ pub const DEFAULT_FACES: usize = 20_000;
 /// The fewest faces that can hold a scene and its background.
 pub const FEWEST_FACES: usize = 10;
 /// How many photos are compared, and how many of those get depth maps.
-const MOST_SHOTS: usize = 160;
+const MOST_PHOTOS: usize = 160;
 const MOST_MAPS: usize = 48;
 /// How often the photos are halved at each stage of matching.
 const MATCHED_AT: [usize; 4] = [3, 2, 1, 0];
@@ -74,11 +74,11 @@ impl Normalized {
         point * self.unit + self.origin
     }
 
-    fn shots(&self, views: &[usize], progress: Progress) -> Result<Vec<Shot>, Error> {
+    fn pyramids(&self, views: &[usize], progress: Progress) -> Result<Vec<ImagePyramid>, Error> {
         let step = steps(progress, "Reading photos", views.len());
         Ok(views
             .par_iter()
-            .map(|&view| Shot::load(&self.capture, view).inspect(|_| step()))
+            .map(|&view| ImagePyramid::load(&self.capture, view).inspect(|_| step()))
             .collect::<Result<_, _>>()?)
     }
 }
@@ -89,22 +89,25 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
         return Err(Error::TooFewFaces);
     }
     let scene = Normalized::new(capture);
-    let mut shots = scene.shots(&scene.capture.spread(0..capture.views.len(), MOST_SHOTS), progress)?;
+    let mut pyramids =
+        scene.pyramids(&scene.capture.spread(0..capture.views.len(), MOST_PHOTOS), progress)?;
     if capture.points.is_empty() {
-        sound_depths(&mut shots);
+        sound_depths(&mut pyramids);
     }
-    let step = steps(progress, "Matching photos", shots.len().min(MOST_MAPS));
-    let pyramid = |shot: &Shot| {
+    let step = steps(progress, "Matching photos", pyramids.len().min(MOST_MAPS));
+    let depth_maps_of = |pyramid: &ImagePyramid| {
         let mut maps: Vec<DepthMap> = Vec::new();
-        MATCHED_AT.iter().for_each(|&halvings| maps.push(depth_map(&shots, shot, halvings, maps.last())));
+        MATCHED_AT
+            .iter()
+            .for_each(|&halvings| maps.push(depth_map(&pyramids, pyramid, halvings, maps.last())));
         step();
         maps
     };
-    let pyramids: Vec<_> = shots.par_iter().take(MOST_MAPS).map(pyramid).collect();
+    let depth_maps: Vec<_> = pyramids.par_iter().take(MOST_MAPS).map(depth_maps_of).collect();
 
     let step = steps(progress, "Shaping the surface", 3 + POLISH.len());
-    let horizon = HORIZON * median(shots.iter().map(|shot| shot.depths.subject)).unwrap_or(1.0);
-    let mut points = fusion::fuse(&pyramids);
+    let horizon = HORIZON * median(pyramids.iter().map(|pyramid| pyramid.depths.subject)).unwrap_or(1.0);
+    let mut points = fusion::fuse(&depth_maps);
     points.extend(sparse_points(&scene.capture));
     points.retain(|point| point.eyes.iter().any(|eye| eye.distance(point.position) < horizon));
     let eyes: Vec<DVec3> = scene.capture.cameras().map(|camera| camera.centre()).collect();
@@ -117,15 +120,15 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     step();
     let surface = carve::carve(&points, &eyes, radius);
     step();
-    shots.truncate(MOST_MAPS);
-    let (surface, weights) = trim::seen_part(&surface, &shots);
+    pyramids.truncate(MOST_MAPS);
+    let (surface, weights) = trim::seen_part(&surface, &pyramids);
     let mut mesh = simplify::simplify(surface, &weights, faces - trim::background_faces(faces));
     if mesh.faces.is_empty() {
         return Err(Error::NoSurface);
     }
     step();
     let is_free = vec![true; mesh.vertices.len()];
-    refine::refine(&mut mesh, &is_free, &shots, &POLISH, step);
+    refine::refine(&mut mesh, &is_free, &pyramids, &POLISH, step);
     trim::close_background(&mut mesh, &eyes, faces);
     mesh.vertices.iter_mut().for_each(|vertex| *vertex = scene.restore(*vertex));
     Ok(mesh)
@@ -158,15 +161,15 @@ pub fn refine(
         return Err(Error::Unseen);
     }
     // A small selection is seen from few sides.
-    let shots =
-        scene.shots(&scene.capture.spread(views, (4 + moving.faces.len()).clamp(16, MOST_MAPS)), progress)?;
+    let pyramids = scene
+        .pyramids(&scene.capture.spread(views, (4 + moving.faces.len()).clamp(16, MOST_MAPS)), progress)?;
     let mut refined = mesh.clone();
     refined.vertices.iter_mut().for_each(|vertex| *vertex = (*vertex - scene.origin) / scene.unit);
     let before = refined.vertices.clone();
     refine::refine(
         &mut refined,
         &is_free,
-        &shots,
+        &pyramids,
         &SEARCH,
         steps(progress, "Refining the proxy", SEARCH.len()),
     );
@@ -178,23 +181,28 @@ pub fn refine(
 }
 
 /// Measures how far away things are in a capture with no points, starting from the spacing of its cameras.
-fn sound_depths(shots: &mut [Shot]) {
-    let gap = |shot: &Shot| {
-        let gaps = shots.iter().map(|other| other.camera().centre().distance(shot.camera().centre()));
+fn sound_depths(pyramids: &mut [ImagePyramid]) {
+    let gap = |pyramid: &ImagePyramid| {
+        let gaps = pyramids.iter().map(|other| other.camera().centre().distance(pyramid.camera().centre()));
         gaps.filter(|&gap| gap > 0.0).min_by(f64::total_cmp)
     };
-    let Some(spacing) = median(shots.iter().filter_map(gap)) else { return };
-    shots.iter_mut().for_each(|shot| shot.depths = Depths { near: 4.0 * spacing, subject: 20.0 * spacing });
-    let measure = |shot: &Shot| {
-        let patches = depth_map(shots, shot, 2, Some(&depth_map(shots, shot, 3, None))).patches;
+    let Some(spacing) = median(pyramids.iter().filter_map(gap)) else { return };
+    pyramids
+        .iter_mut()
+        .for_each(|pyramid| pyramid.depths = Depths { near: 4.0 * spacing, subject: 20.0 * spacing });
+    let measure = |pyramid: &ImagePyramid| {
+        let patches = depth_map(pyramids, pyramid, 2, Some(&depth_map(pyramids, pyramid, 3, None))).patches;
         let depths = crate::geometry::cells_of(patches.size)
             .filter(|&cell| patches[cell].score > 0.8)
             .map(|cell| f64::from(patches[cell].plane.dot(stereo::centre_of(cell).extend(1.0))).recip());
         Some(Depths { near: quantile(depths.clone(), 0.1)?, subject: median(depths)? })
             .filter(|depths| depths.subject.is_finite())
     };
-    let measured: Vec<_> = shots.par_iter().take(MOST_MAPS).map(measure).collect();
-    shots.iter_mut().zip(measured).for_each(|(shot, depths)| shot.depths = depths.unwrap_or(shot.depths));
+    let measured: Vec<_> = pyramids.par_iter().take(MOST_MAPS).map(measure).collect();
+    pyramids
+        .iter_mut()
+        .zip(measured)
+        .for_each(|(pyramid, depths)| pyramid.depths = depths.unwrap_or(pyramid.depths));
 }
 
 fn sparse_points(capture: &Capture) -> impl Iterator<Item = Sighted> {

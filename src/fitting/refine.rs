@@ -3,10 +3,10 @@
 use glam::{DMat3, DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::shot::{Shot, Transfer};
+use super::pyramid::{ImagePyramid, Transfer};
 use crate::geometry::{Camera, Fragment, Grid, Mesh, cells_of, corner_shares};
 
-const WITNESSES: usize = 4;
+const SOURCE_VIEWS: usize = 4;
 /// A difference of this much, in local contrast, counts half. Larger ones are highlights and things in the way.
 const OUTLIER: f32 = 0.6;
 /// The cosine of the flattest angle at which a face is measured.
@@ -31,24 +31,35 @@ const NO_PULL: Pull = Pull { stiffness: DMat3::ZERO, force: DVec3::ZERO };
 struct Texture {
     camera: Camera,
     contrast: Grid<f32>,
-    witnesses: Vec<usize>,
+    source_views: Vec<usize>,
 }
 
 impl Texture {
-    fn of(shots: &[Shot], shot: &Shot, halvings: usize) -> Self {
+    fn of(pyramids: &[ImagePyramid], pyramid: &ImagePyramid, halvings: usize) -> Self {
         const AROUND: [f32; 7] = [0.08, 0.14, 0.18, 0.2, 0.18, 0.14, 0.08];
-        let grey = shot.level(halvings).grey.map(|&level| f32::from(level));
+        let grey = pyramid.level(halvings).grey.map(|&level| f32::from(level));
         let detail = grey.blurred(&[0.2, 0.6, 0.2]).zip(&grey.blurred(&AROUND), |level, mean| level - mean);
         let contrast =
             detail.zip(&detail.map(|d| d * d).blurred(&AROUND), |d, variance| d / (variance + 4.0).sqrt());
-        Self { camera: shot.level(halvings).camera, contrast, witnesses: shot.witnesses(shots, WITNESSES) }
+        Self {
+            camera: pyramid.level(halvings).camera,
+            contrast,
+            source_views: pyramid.source_views(pyramids, SOURCE_VIEWS),
+        }
     }
 }
 
 /// Takes one step at each entry of `halvings`, and moves only the vertices that are free.
-pub(super) fn refine(mesh: &mut Mesh, is_free: &[bool], shots: &[Shot], halvings: &[usize], step: impl Fn()) {
+pub(super) fn refine(
+    mesh: &mut Mesh,
+    is_free: &[bool],
+    pyramids: &[ImagePyramid],
+    halvings: &[usize],
+    step: impl Fn(),
+) {
     for run in halvings.chunk_by(usize::eq) {
-        let textures: Vec<Texture> = shots.par_iter().map(|shot| Texture::of(shots, shot, run[0])).collect();
+        let textures: Vec<Texture> =
+            pyramids.par_iter().map(|pyramid| Texture::of(pyramids, pyramid, run[0])).collect();
         let pixel_width = |vertex: &DVec3| {
             let width =
                 |texture: &Texture| texture.camera.centre().distance(*vertex) / texture.camera.lens.focal.x;
@@ -81,23 +92,24 @@ fn pulls(mesh: &Mesh, textures: &[Texture]) -> Vec<Pull> {
     total
 }
 
-/// What one photo and its witnesses ask of each face.
+/// What one photo and its source views ask of each face.
 fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own: usize) -> Vec<Pull> {
-    let Texture { camera, contrast, witnesses } = &textures[own];
+    let Texture { camera, contrast, source_views } = &textures[own];
     let transfers: Vec<_> =
-        witnesses.iter().map(|&other| Transfer::between(camera, &textures[other].camera)).collect();
+        source_views.iter().map(|&other| Transfer::between(camera, &textures[other].camera)).collect();
     let (mut pulls, mut current) = (vec![NO_PULL; mesh.faces.len()], (usize::MAX, None, DVec3::ZERO));
     let stride = if contrast.cells.len() > 50_000 { 2 } else { 1 };
     for cell in cells_of(contrast.size / stride).map(|cell| cell * stride) {
         let (fragment, pixel) = (fragments[own][cell], cell.as_vec2() + 0.5);
         let Some(face) = fragment.face() else { continue };
-        // The sums, over the witnesses, for a change of the pixel's nearness.
+        // The sums, over the source views, for a change of the pixel's inverse depth.
         let (mut stiffness, mut force) = (0.0, 0.0);
-        for (&other, transfer) in witnesses.iter().zip(&transfers) {
-            let Some(landing) = transfer.apply(pixel, fragment.nearness) else { continue };
+        for (&other, transfer) in source_views.iter().zip(&transfers) {
+            let Some(landing) = transfer.apply(pixel, fragment.inverse_depth) else { continue };
             let seen = fragments[other].cell_at(landing.pixel).map(|cell| fragments[other][cell]);
-            if seen.is_some_and(|seen| seen.face == fragment.face || seen.nearness < 1.015 * landing.nearness)
-            {
+            if seen.is_some_and(|seen| {
+                seen.face == fragment.face || seen.inverse_depth < 1.015 * landing.inverse_depth
+            }) {
                 let (direction, speed): (Vec2, f32) = landing.drift.normalize_and_length();
                 let [behind, ahead] =
                     [-0.5, 0.5].map(|side| textures[other].contrast.sample(landing.pixel + direction * side));
@@ -114,9 +126,9 @@ fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own
         if let (_, Some(rows), normal) = current
             && normal.dot(ray).abs() > GRAZING
         {
-            // How the nearness changes as each corner moves along the normal.
-            let lever =
-                DVec3::from(rows.map(|row| row.dot(ray))) * (-f64::from(fragment.nearness) / normal.dot(ray));
+            // How the inverse depth changes as each corner moves along the normal.
+            let lever = DVec3::from(rows.map(|row| row.dot(ray)))
+                * (-f64::from(fragment.inverse_depth) / normal.dot(ray));
             pulls[face].stiffness +=
                 DMat3::from_cols(lever * lever.x, lever * lever.y, lever * lever.z) * f64::from(stiffness);
             pulls[face].force += lever * f64::from(force);

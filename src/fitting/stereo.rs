@@ -4,30 +4,30 @@ use glam::{IVec2, Mat3, UVec2, Vec2, Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::correlation::{Quads, Window, correlation};
-use super::shot::{Shot, Transfer};
+use super::correlation::{CorrelationWindow, Quads, correlation};
+use super::pyramid::{ImagePyramid, Transfer};
 use crate::geometry::{Camera, Grid, cells_of};
 
 /// The side of a cell, in pixels.
 pub(super) const STRIDE: f32 = 4.0;
-const WITNESSES: usize = 6;
-/// The better witnesses are heard, since the others may be hidden from the surface.
+const SOURCE_VIEWS: usize = 6;
+/// The better source views are heard, since the others may be hidden from the surface.
 const HEARD: usize = 3;
 /// The tangent of the steepest slant that is tried.
 const STEEPEST: f32 = 8.0;
 
 /// The plane that a cell shows.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Patch {
+pub(super) struct PlaneHypothesis {
     /// Takes (x, y, 1) of a pixel to the inverse of its depth.
     pub plane: Vec3,
-    /// The mean correlation of the witnesses that are heard.
+    /// The mean correlation of the source views that are heard.
     pub score: f32,
 }
 
 pub(super) struct DepthMap {
     pub camera: Camera,
-    pub patches: Grid<Patch>,
+    pub patches: Grid<PlaneHypothesis>,
 }
 
 pub(super) fn centre_of(cell: UVec2) -> Vec2 {
@@ -35,23 +35,26 @@ pub(super) fn centre_of(cell: UVec2) -> Vec2 {
 }
 
 struct Matcher {
-    witnesses: Vec<(Transfer, Quads)>,
+    source_views: Vec<(Transfer, Quads)>,
     camera: Camera,
-    /// The greatest nearness that is tried.
+    /// The greatest inverse depth that is tried.
     nearest: f32,
 }
 
 impl Matcher {
     /// Takes the plane if it is better than the patch's.
-    fn offer(&self, patch: &mut Patch, window: &Window, pixel: Vec2, plane: Vec3) {
-        let nearness = plane.dot(pixel.extend(1.0));
+    fn offer(&self, patch: &mut PlaneHypothesis, window: &CorrelationWindow, pixel: Vec2, plane: Vec3) {
+        let inverse_depth = plane.dot(pixel.extend(1.0));
         let slant = plane.truncate().length() * self.camera.lens.focal.x as f32;
-        if plane == patch.plane || !(0.0..self.nearest).contains(&nearness) || slant > STEEPEST * nearness {
+        if plane == patch.plane
+            || !(0.0..self.nearest).contains(&inverse_depth)
+            || slant > STEEPEST * inverse_depth
+        {
             return;
         }
-        let (mut best, heard) = ([0.0f32; HEARD], HEARD.min(self.witnesses.len().div_ceil(2)));
-        for (index, (transfer, quads)) in self.witnesses.iter().enumerate() {
-            // Most planes are wrong, and the first witnesses, who are nearest, can already tell.
+        let (mut best, heard) = ([0.0f32; HEARD], HEARD.min(self.source_views.len().div_ceil(2)));
+        for (index, (transfer, quads)) in self.source_views.iter().enumerate() {
+            // Most planes are wrong, and the first source views, who are nearest, can already tell.
             if index == 2 && best[0] < patch.score - 0.1 {
                 return;
             }
@@ -65,21 +68,21 @@ impl Matcher {
         }
         let score = best[..heard].iter().sum::<f32>() / heard as f32;
         if score > patch.score {
-            *patch = Patch { plane, score };
+            *patch = PlaneHypothesis { plane, score };
         }
     }
 
-    /// The change of nearness that moves a point by a pixel in a typical witness.
+    /// The change of inverse depth that moves a point by a pixel in a typical source view.
     fn resolution(&self) -> f32 {
-        let parallaxes = self.witnesses.iter().map(|(transfer, _)| transfer.parallax.truncate().length());
-        self.witnesses.len() as f32 / parallaxes.sum::<f32>().max(1e-9)
+        let parallaxes = self.source_views.iter().map(|(transfer, _)| transfer.parallax.truncate().length());
+        self.source_views.len() as f32 / parallaxes.sum::<f32>().max(1e-9)
     }
 
     /// One pass over the cells, from the first or from the last.
     fn sweep(
         &self,
-        patches: &mut Grid<Patch>,
-        windows: &Grid<Window>,
+        patches: &mut Grid<PlaneHypothesis>,
+        windows: &Grid<CorrelationWindow>,
         (pass, guesses): (usize, usize),
         random: &mut SmallRng,
     ) {
@@ -96,24 +99,24 @@ impl Matcher {
             }
             let mut signed = || random.random::<f32>() * 2.0 - 1.0;
             for _ in 0..if patch.score < 0.6 { guesses } else { guesses / 8 } {
-                let (nearness, slope) =
+                let (inverse_depth, slope) =
                     (signed().powi(2) * self.nearest, Vec2::new(signed().powi(3), signed().powi(3)));
                 self.offer(
                     &mut patch,
                     window,
                     pixel,
-                    through(pixel, nearness, slope * nearness * 2.0 / focal),
+                    through(pixel, inverse_depth, slope * inverse_depth * 2.0 / focal),
                 );
             }
             for (shift, tilt) in [(1.2, 0.0), (0.0, 1.0), (0.3, 0.25)] {
-                let nearness = patch.plane.dot(pixel.extend(1.0));
+                let inverse_depth = patch.plane.dot(pixel.extend(1.0));
                 let slope = patch.plane.truncate()
-                    + Vec2::new(signed(), signed()) * (tilt * reach * nearness / focal);
+                    + Vec2::new(signed(), signed()) * (tilt * reach * inverse_depth / focal);
                 self.offer(
                     &mut patch,
                     window,
                     pixel,
-                    through(pixel, nearness + signed() * shift * reach * resolution, slope),
+                    through(pixel, inverse_depth + signed() * shift * reach * resolution, slope),
                 );
             }
             patches[cell] = patch;
@@ -121,27 +124,28 @@ impl Matcher {
     }
 }
 
-fn through(pixel: Vec2, nearness: f32, slope: Vec2) -> Vec3 {
-    slope.extend(nearness - slope.dot(pixel))
+fn through(pixel: Vec2, inverse_depth: f32, slope: Vec2) -> Vec3 {
+    slope.extend(inverse_depth - slope.dot(pixel))
 }
 
-/// The depths of a shot that is halved so many times, starting from those of a smaller size if there are any.
+/// The depths of a pyramid that is halved so many times, starting from those of a smaller size if there are any.
 pub(super) fn depth_map(
-    shots: &[Shot],
-    shot: &Shot,
+    pyramids: &[ImagePyramid],
+    pyramid: &ImagePyramid,
     halvings: usize,
     coarser: Option<&DepthMap>,
 ) -> DepthMap {
-    let (camera, grey) = (shot.level(halvings).camera, &shot.level(halvings).grey);
-    let witness = |other: usize| {
-        let level = shots[other].level(halvings);
+    let (camera, grey) = (pyramid.level(halvings).camera, &pyramid.level(halvings).grey);
+    let source = |other: usize| {
+        let level = pyramids[other].level(halvings);
         (Transfer::between(&camera, &level.camera), Quads::of(&level.grey))
     };
-    let witnesses = shot.witnesses(shots, WITNESSES).into_iter().map(witness).collect();
-    let matcher = Matcher { witnesses, camera, nearest: (2.5 / shot.depths.near) as f32 };
-    let windows =
-        Grid::from_fn((grey.size / STRIDE as u32).max(UVec2::ONE), |cell| Window::at(grey, centre_of(cell)));
-    let mut patches = windows.map(|_| Patch::default());
+    let source_views = pyramid.source_views(pyramids, SOURCE_VIEWS).into_iter().map(source).collect();
+    let matcher = Matcher { source_views, camera, nearest: (2.5 / pyramid.depths.near) as f32 };
+    let windows = Grid::from_fn((grey.size / STRIDE as u32).max(UVec2::ONE), |cell| {
+        CorrelationWindow::at(grey, centre_of(cell))
+    });
+    let mut patches = windows.map(|_| PlaneHypothesis::default());
     if let Some(coarser) = coarser {
         let shrink = coarser.camera.lens.size.as_vec2() / grey.size.as_vec2();
         for cell in cells_of(windows.size) {
@@ -150,7 +154,7 @@ pub(super) fn depth_map(
             matcher.offer(&mut patches[cell], &windows[cell], centre_of(cell), inherited);
         }
     }
-    for &seed in &shot.seeds {
+    for &seed in &pyramid.seeds {
         if let Some(cell) = camera.project(seed).and_then(|pixel| patches.cell_at(pixel.as_vec2() / STRIDE)) {
             let facing = Vec3::Z / camera.depth(seed) as f32;
             matcher.offer(&mut patches[cell], &windows[cell], centre_of(cell), facing);

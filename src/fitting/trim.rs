@@ -3,21 +3,21 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::shot::Shot;
+use super::pyramid::ImagePyramid;
 use crate::geometry::{Mesh, centroid, sides};
 
 /// A loose piece that fills less than this share of all the photos is a mismatch.
 const SPECK: f64 = 1e-4;
 
 /// The surface without its specks, and how much each face's place matters to the photos.
-pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
+pub(super) fn seen_part(surface: &Mesh, pyramids: &[ImagePyramid]) -> (Mesh, Vec<f64>) {
     let distance = |face: [u32; 3]| {
         let middle = surface.corners(face).iter().sum::<DVec3>() / 3.0;
-        shots.iter().map(|shot| shot.camera().centre().distance(middle)).fold(f64::MAX, f64::min)
+        pyramids.iter().map(|pyramid| pyramid.camera().centre().distance(middle)).fold(f64::MAX, f64::min)
     };
-    let count = |mut pixels: Vec<u32>, shot: &Shot| {
+    let count = |mut pixels: Vec<u32>, pyramid: &ImagePyramid| {
         surface
-            .rasterize(&shot.level(1).camera)
+            .rasterize(&pyramid.level(1).camera)
             .cells
             .iter()
             .filter_map(|fragment| fragment.face())
@@ -25,7 +25,7 @@ pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
         pixels
     };
     let none = || vec![0; surface.faces.len()];
-    let pixels = shots
+    let pixels = pyramids
         .par_iter()
         .with_min_len(6)
         .fold(none, count)
@@ -38,7 +38,7 @@ pub(super) fn seen_part(surface: &Mesh, shots: &[Shot]) -> (Mesh, Vec<f64>) {
     // An error of depth shows as parallax, which falls with the square of the distance. A face that no pixel hit
     // still counts a little, so that the back of a thing does not come through its front.
     let weight = |index: usize| {
-        let (face, focal) = (surface.faces[index], shots[0].level(1).camera.lens.focal.x);
+        let (face, focal) = (surface.faces[index], pyramids[0].level(1).camera.lens.focal.x);
         let distance = distance(face);
         let unseen = (0.1 * surface.normal(face).length() * (focal / distance).powi(2)).min(2.0);
         (f64::from(pixels[index]) + unseen) / distance.powi(3)

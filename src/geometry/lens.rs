@@ -48,46 +48,47 @@ impl Distortion {
     }
 
     /// Bends a point of the plane z = 1. `shaders/common/camera.wgsl` does the same on the GPU.
-    pub(crate) fn apply(&self, ideal: DVec2) -> DVec2 {
+    pub(crate) fn apply(&self, normalized: DVec2) -> DVec2 {
         let series = |k: &[f64], x: f64| 1.0 + k.iter().rev().fold(0.0, |sum, k| (sum + k) * x);
-        let r2 = ideal.length_squared();
+        let r2 = normalized.length_squared();
         match self {
-            Self::None => ideal,
+            Self::None => normalized,
             Self::Brown { radial, tangential: [p1, p2] } => {
                 let p = dvec2(*p2, *p1);
-                ideal * (series(&radial[..3], r2) / series(&radial[3..], r2) + 2.0 * p.dot(ideal)) + p * r2
+                normalized * (series(&radial[..3], r2) / series(&radial[3..], r2) + 2.0 * p.dot(normalized))
+                    + p * r2
             }
             Self::Fisheye { radial } => {
-                Self::ThinPrism { radial: *radial, tangential: [0.0; 2], prism: [0.0; 2] }.apply(ideal)
+                Self::ThinPrism { radial: *radial, tangential: [0.0; 2], prism: [0.0; 2] }.apply(normalized)
             }
             Self::ThinPrism { radial, tangential: [p1, p2], prism } => {
                 let (r, p) = (r2.sqrt().max(1e-12), dvec2(*p2, *p1));
-                let (angle, arc) = (r.atan(), ideal * (r.atan() / r));
+                let (angle, arc) = (r.atan(), normalized * (r.atan() / r));
                 arc * (series(radial, angle * angle) + 2.0 * p.dot(arc))
                     + (p + DVec2::from(*prism)) * (angle * angle)
             }
-            Self::Equirectangular => dvec2(ideal.x.atan(), ideal.y.atan2(ideal.x.hypot(1.0))),
+            Self::Equirectangular => dvec2(normalized.x.atan(), normalized.y.atan2(normalized.x.hypot(1.0))),
         }
     }
 
     /// Inverts [`Self::apply`] by Newton's method, as far as it converges.
-    fn remove(&self, bent: DVec2) -> DVec2 {
+    fn remove(&self, distorted: DVec2) -> DVec2 {
         const STEP: f64 = 1e-7;
-        let mut ideal = bent;
+        let mut normalized = distorted;
         for _ in 0..30 {
-            let here = self.apply(ideal);
-            if here.distance_squared(bent) < 1e-24 {
+            let here = self.apply(normalized);
+            if here.distance_squared(distorted) < 1e-24 {
                 break;
             }
-            let slope = |axis: DVec2| (self.apply(ideal + axis * STEP) - here) / STEP;
+            let slope = |axis: DVec2| (self.apply(normalized + axis * STEP) - here) / STEP;
             let jacobian = DMat2::from_cols(slope(DVec2::X), slope(DVec2::Y));
             let determinant = jacobian.determinant();
             if !determinant.is_finite() || determinant < 1e-6 {
                 break;
             }
-            ideal += (jacobian.inverse() * (bent - here)).clamp_length_max(1.0);
+            normalized += (jacobian.inverse() * (distorted - here)).clamp_length_max(1.0);
         }
-        ideal
+        normalized
     }
 }
 
@@ -138,8 +139,8 @@ impl Lens {
     }
 
     /// The pixel that shows a point of the plane z = 1.
-    pub fn project(&self, ideal: DVec2) -> DVec2 {
-        self.distortion.apply(ideal) * self.focal + self.principal
+    pub fn project(&self, normalized: DVec2) -> DVec2 {
+        self.distortion.apply(normalized) * self.focal + self.principal
     }
 
     /// The point of the plane z = 1 that a pixel shows.

@@ -14,24 +14,25 @@ const TOLERATED: f64 = 1e-3;
 impl Lens {
     /// The lens of this size that best puts points of the plane z = 1 where `bend` and this pinhole do.
     pub(crate) fn imitating(self, bend: impl Fn(DVec2) -> DVec2) -> Result<Self, String> {
-        let pixel = |bent: DVec2| bent * self.focal + self.principal;
-        let is_framed = |bent: DVec2| (pixel(bent) / self.size.as_dvec2() - 0.5).abs().max_element() < 0.51;
+        let pixel = |distorted: DVec2| distorted * self.focal + self.principal;
+        let is_framed =
+            |distorted: DVec2| (pixel(distorted) / self.size.as_dvec2() - 0.5).abs().max_element() < 0.51;
         // Each spoke ends at the picture's edge, or where the model folds back.
         let spoke = |step: i32| {
             let outward = DVec2::from_angle(f64::from(step) * TAU / 96.0);
             let samples = (1..400)
                 .map(move |ring| outward * (f64::from(ring) * 0.2).to_radians().tan())
-                .map(|ideal| (ideal, bend(ideal)));
-            samples.scan(0.0, move |last: &mut f64, (ideal, bent)| {
-                (is_framed(bent) && std::mem::replace(last, bent.length()) < bent.length())
-                    .then_some((ideal, bent))
+                .map(|normalized| (normalized, bend(normalized)));
+            samples.scan(0.0, move |last: &mut f64, (normalized, distorted)| {
+                (is_framed(distorted) && std::mem::replace(last, distorted.length()) < distorted.length())
+                    .then_some((normalized, distorted))
             })
         };
         let samples: Vec<(DVec2, DVec2)> = (0..96).flat_map(spoke).collect();
         let worst = |lens: &Self| {
             samples
                 .iter()
-                .map(|&(ideal, bent)| lens.project(ideal).distance(pixel(bent)))
+                .map(|&(normalized, distorted)| lens.project(normalized).distance(pixel(distorted)))
                 .fold(0.0, f64::max)
                 .max(CLOSE)
         };
@@ -44,8 +45,8 @@ impl Lens {
 
     /// Both of our models are linear in their terms.
     fn fit(self, samples: &[(DVec2, DVec2)], is_fisheye: bool) -> Option<Self> {
-        let equations = samples.iter().flat_map(|&(ideal, bent)| {
-            let p = if is_fisheye { ideal.normalize() * ideal.length().atan() } else { ideal };
+        let equations = samples.iter().flat_map(|&(normalized, distorted)| {
+            let p = if is_fisheye { normalized.normalize() * normalized.length().atan() } else { normalized };
             let (r2, extra) = (p.length_squared(), f64::from(is_fisheye));
             let tangential = [DVec2::Y, DVec2::X].map(|axis| 2.0 * p.dot(axis) * p + axis * r2);
             let terms = [
@@ -59,7 +60,7 @@ impl Lens {
                 dvec2(r2, 0.0) * extra,
                 dvec2(0.0, r2) * extra,
             ];
-            [0, 1].map(|axis| (terms.map(|term| term[axis]), bent[axis] - p[axis]))
+            [0, 1].map(|axis| (terms.map(|term| term[axis]), distorted[axis] - p[axis]))
         });
         let terms = solve_linear(equations)?;
         let [_, k1, k2, k3, k4, p1, p2, x, y] = terms.map(|term| term / (1.0 + terms[0]));

@@ -9,12 +9,12 @@ use super::{Camera, Grid, Mesh};
 pub(crate) struct Fragment {
     pub face: u32,
     /// The inverse of its depth, or 0 where there is no face.
-    pub nearness: f32,
+    pub inverse_depth: f32,
 }
 
 impl Fragment {
     pub fn face(&self) -> Option<usize> {
-        (self.nearness > 0.0).then_some(self.face as usize)
+        (self.inverse_depth > 0.0).then_some(self.face as usize)
     }
 }
 
@@ -64,10 +64,10 @@ impl Mesh {
                     }
                 }
                 for x in (round_up(left)..right as u32 + 1).filter(|_| left <= right) {
-                    let nearness = plane.dot(DVec3::new(x.into(), row, 1.0)) as f32;
+                    let inverse_depth = plane.dot(DVec3::new(x.into(), row, 1.0)) as f32;
                     let fragment = &mut fragments[UVec2::new(x, y)];
-                    if nearness > fragment.nearness {
-                        *fragment = Fragment { face, nearness };
+                    if inverse_depth > fragment.inverse_depth {
+                        *fragment = Fragment { face, inverse_depth };
                     }
                 }
             }
@@ -96,7 +96,7 @@ fn it_agrees_with_rays_even_for_faces_that_pass_the_eye() {
     let fragments = mesh.rasterize(&camera);
     assert!(fragments.cells.iter().any(|fragment| fragment.face().is_some()));
     for cell in super::cells_of(camera.lens.size).step_by(97) {
-        let nearness = mesh.hit(&camera.ray(cell.as_dvec2() + 0.5)).map_or(0.0, f64::recip);
-        assert!((f64::from(fragments[cell].nearness) - nearness).abs() <= 1e-5 * nearness);
+        let inverse_depth = mesh.hit(&camera.ray(cell.as_dvec2() + 0.5)).map_or(0.0, f64::recip);
+        assert!((f64::from(fragments[cell].inverse_depth) - inverse_depth).abs() <= 1e-5 * inverse_depth);
     }
 }

@@ -84,8 +84,8 @@ impl<'a> Alignment<'a> {
     }
 
     /// How far apart the anchors look: three numbers for each.
-    fn misses(&self, eye: DVec3) -> DVector<f64> {
-        let miss = |anchor: &Anchor| {
+    fn residuals(&self, eye: DVec3) -> DVector<f64> {
+        let residual = |anchor: &Anchor| {
             let [a, b] = self.ends(anchor);
             let sight = (b - eye).normalize();
             let gap = (a - b) / anchor.points[0].distance(anchor.points[1]);
@@ -94,7 +94,7 @@ impl<'a> Alignment<'a> {
                 .map_or(gap.reject_from_normalized(sight), |along| gap.project_onto(along.cross(sight)))
                 .to_array()
         };
-        DVector::from_iterator(3 * self.object.anchors.len(), self.object.anchors.iter().flat_map(miss))
+        DVector::from_iterator(3 * self.object.anchors.len(), self.object.anchors.iter().flat_map(residual))
     }
 
     fn match_thicknesses(&mut self, eye: DVec3) {
@@ -112,24 +112,28 @@ impl<'a> Alignment<'a> {
         const NUDGE: f64 = 1e-5;
         for _ in 0..12 {
             self.match_thicknesses(eye);
-            let misses = self.misses(eye);
-            if misses.norm() < 1e-7 || self.growths.is_empty() {
+            let residuals = self.residuals(eye);
+            if residuals.norm() < 1e-7 || self.growths.is_empty() {
                 break;
             }
-            let mut slopes = DMatrix::zeros(misses.len(), self.growths.len());
+            let mut slopes = DMatrix::zeros(residuals.len(), self.growths.len());
             for index in 0..self.growths.len() {
                 self.growths[index] += NUDGE;
-                slopes.set_column(index, &((self.misses(eye) - &misses) / NUDGE));
+                slopes.set_column(index, &((self.residuals(eye) - &residuals) / NUDGE));
                 self.growths[index] -= NUDGE;
             }
-            let damped = &slopes * slopes.transpose() + DMatrix::identity(misses.len(), misses.len()) * 1e-9;
+            let damped =
+                &slopes * slopes.transpose() + DMatrix::identity(residuals.len(), residuals.len()) * 1e-9;
             let Some(factors) = damped.cholesky() else { break };
-            self.growths = slopes.transpose() * factors.solve(&(&slopes * &self.growths - misses));
+            self.growths = slopes.transpose() * factors.solve(&(&slopes * &self.growths - residuals));
             if self.growths.amax() > 4.0 * LIMITS[1] {
                 break;
             }
         }
         let is_moderate = self.growths.iter().all(|growth| (LIMITS[0]..=LIMITS[1]).contains(&(1.0 + growth)));
-        Self { holds: is_moderate && self.misses(eye).iter().all(|miss| miss.abs() < TOLERANCE), ..self }
+        Self {
+            holds: is_moderate && self.residuals(eye).iter().all(|residual| residual.abs() < TOLERANCE),
+            ..self
+        }
     }
 }

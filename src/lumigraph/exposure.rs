@@ -79,13 +79,18 @@ pub(crate) fn exposures(photos: &[(&Camera, &RgbaImage)], landmarks: &[DVec3], d
     // Only neighbours are ever blended, so a slow drift that is left unsolved does no harm.
     let mut exposures = vec![Vec3::ZERO; photos.len()];
     for _ in 0..200 {
-        let mut misses = vec![(Vec3::ZERO, 1.0); photos.len()];
+        let mut residuals = vec![(Vec3::ZERO, 1.0); photos.len()];
         for &(a, b, ratio) in &links {
-            let miss = ratio - (exposures[a] - exposures[b]);
-            (misses[a], misses[b]) =
-                ((misses[a].0 + miss, misses[a].1 + 1.0), (misses[b].0 - miss, misses[b].1 + 1.0));
+            let residual = ratio - (exposures[a] - exposures[b]);
+            (residuals[a], residuals[b]) = (
+                (residuals[a].0 + residual, residuals[a].1 + 1.0),
+                (residuals[b].0 - residual, residuals[b].1 + 1.0),
+            );
         }
-        exposures.iter_mut().zip(misses).for_each(|(exposure, (miss, count))| *exposure += miss / count);
+        exposures
+            .iter_mut()
+            .zip(residuals)
+            .for_each(|(exposure, (residual, count))| *exposure += residual / count);
     }
     exposures
 }

@@ -6,11 +6,11 @@ mod backdrop;
 mod bake;
 mod exposure;
 mod image_quality;
-mod onlooker;
 mod ranking;
-mod study;
+mod scoring;
 mod trim;
 mod tuning;
+mod visibility;
 
 pub(crate) use atlas::Atlas;
 pub(crate) use backdrop::backdrop;
@@ -22,7 +22,7 @@ pub(crate) use ranking::rank;
 #[cfg(test)]
 pub(crate) use ranking::tests::scored_pixels;
 pub use ranking::{Level, Order, RankOptions, Ranking};
-pub use study::{Metric, Touchstones};
+pub use scoring::{Metric, Touchstones};
 pub use trim::Trim;
 pub use tuning::Tuning;
 pub(crate) use tuning::search;

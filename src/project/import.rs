@@ -50,14 +50,14 @@ pub fn import(
     progress: Progress,
 ) -> Result<ImportReport, Error> {
     let Some(path) = poses::locate(source)? else { return posing::import(source, destination, progress) };
-    let Posed { model, album, left_out } = poses::read(&path, photo_folder, None)?;
-    let album = album.ok_or_else(|| Error::NoPhotos {
+    let Posed { model, resolver, left_out } = poses::read(&path, photo_folder, None)?;
+    let resolver = resolver.ok_or_else(|| Error::NoPhotos {
         example: model.views[0].name.clone(),
         searched: photo_folder
             .map_or("an `images` folder beside or above it".into(), |folder| folder.display().to_string()),
     })?;
     let skipped = left_out.into_iter().map(|(name, reason)| Skipped { name, reason }).collect();
-    assemble(Draft::begin(destination)?, model, &album.folder, skipped, progress)
+    assemble(Draft::begin(destination)?, model, &resolver.folder, skipped, progress)
 }
 
 /// Takes the photos into a draft, and finishes it.

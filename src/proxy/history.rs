@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::change::Change;
 
 /// Changes that are applied from the last to the first.
-pub(super) type Step = Vec<Change>;
+pub(super) type UndoStep = Vec<Change>;
 
 /// Something that happened to the mesh. Each step in it leads back to the mesh as it was before.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Event {
-    Did(Step),
-    Undid(Step),
-    Redid(Step),
+    Did(UndoStep),
+    Undid(UndoStep),
+    Redid(UndoStep),
     /// Every length was multiplied by this.
     Scaled(f64),
 }
@@ -28,8 +28,8 @@ impl Event {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct History {
-    pub(super) undo: Vec<Step>,
-    pub(super) redo: Vec<Step>,
+    pub(super) undo: Vec<UndoStep>,
+    pub(super) redo: Vec<UndoStep>,
 }
 
 impl History {

@@ -14,7 +14,7 @@ pub use figures::{
     Anchor, Axis, Bend, Colour, Cut, DefaultCamera, Figures, Ground, Light, Object, Paint, Stretch,
 };
 use glam::DVec3;
-use history::Step;
+use history::UndoStep;
 pub(crate) use history::{Event, History};
 pub(crate) use plane::{facing_plane, fit_plane};
 pub use primitive::Primitive;
@@ -37,7 +37,7 @@ pub struct Proxy {
     mesh: Mesh,
     figures: Figures,
     /// What would take back the step in progress.
-    open: Step,
+    open: UndoStep,
     history: History,
     revision: Revision,
 }
@@ -159,7 +159,7 @@ impl Proxy {
     }
 
     /// Applies a whole step and returns its inverse, or applies none of one that does not fit.
-    fn play(&mut self, step: Step) -> Option<Step> {
+    fn play(&mut self, step: UndoStep) -> Option<UndoStep> {
         let mut inverse = Vec::with_capacity(step.len());
         for change in step.into_iter().rev() {
             if !change.fits(&self.mesh) {

@@ -18,10 +18,10 @@ use std::time::Duration;
 use desk::Desk;
 pub use marks::editing_frame;
 use pacing::Pacing;
-use session::Session;
+use session::EditingSession;
 use state::Station;
 use tracker::Tracker;
-use view::View;
+use view::ViewState;
 
 use crate::display::{self, Headset, Window};
 use crate::geometry::Mesh;
@@ -169,7 +169,7 @@ pub fn follow(
 /// recording that cannot be read changes nothing.
 pub fn replay(path: &Path, recording: &Path, pair: usize) -> Result<Mesh, Error> {
     let recording = read_hands(recording)?;
-    let mut session = Session::begin(ProjectWriter::open(path)?, pair, None)?;
+    let mut session = EditingSession::begin(ProjectWriter::open(path)?, pair, None)?;
     recording.iter().for_each(|hands| session.apply(hands));
     session.finish()
 }

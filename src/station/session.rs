@@ -9,14 +9,14 @@ use crate::geometry::Mesh;
 use crate::input::HandsRecorder;
 use crate::project::{Autosave, ProjectWriter};
 
-pub(super) struct Session {
+pub(super) struct EditingSession {
     pub editor: Editor,
     autosave: Autosave,
     recorder: Option<HandsRecorder>,
     started: Instant,
 }
 
-impl Session {
+impl EditingSession {
     pub fn begin(mut writer: ProjectWriter, pair: usize, record: Option<&Path>) -> Result<Self, Error> {
         let proxy = writer.proxy_with_history()?;
         let editor = writer.editor_of(proxy);

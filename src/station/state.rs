@@ -3,26 +3,26 @@
 use std::time::Duration;
 
 use super::trimming::Trimming;
-use super::{Error, Options, Session, Tracker, View};
+use super::{EditingSession, Error, Options, Tracker, ViewState};
 use crate::editor::{Buttons, Command, Control};
 use crate::project::{Project, ProjectWriter};
 use crate::render::PhotoProgress;
 
 pub(super) struct Station {
-    pub session: Session,
-    pub view: View,
+    pub session: EditingSession,
+    pub view: ViewState,
     pub tracker: Option<Tracker>,
 }
 
 impl Station {
     pub fn begin(writer: ProjectWriter, options: &mut Options) -> Result<Self, Error> {
         let project = Project::clone(&writer);
-        let mut session = Session::begin(writer, options.pair, options.record.as_deref())?;
+        let mut session = EditingSession::begin(writer, options.pair, options.record.as_deref())?;
         if options.lumigraph_eye && !project.pairs.is_empty() {
             session.command(Command::SecondEye);
         }
         let trimming = Trimming::new(&project, session.editor.proxy(), options.keep)?;
-        let mut view = View::new(&project, options, trimming);
+        let mut view = ViewState::new(&project, options, trimming);
         if options.walk {
             view.control(Control::Fly, &session.editor);
         }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-use super::Session;
+use super::EditingSession;
 use crate::editor::{Buttons, Editor, Hands};
 use crate::input::{Flight, Props, Setup};
 use crate::tracking::{Error, Event, Frame, Stream};
@@ -97,7 +97,7 @@ impl Tracker {
     /// Gives every frame that is waiting to the flight or the editor, and says whether one was used.
     pub fn drive(
         &mut self,
-        session: &mut Session,
+        session: &mut EditingSession,
         mut flight: Option<&mut Flight>,
         buttons: Buttons,
         mut patience: Duration,

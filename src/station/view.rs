@@ -22,7 +22,7 @@ const MOST_FACES_SHOWN: usize = 3000;
 /// One step of convergence, as a share of the picture's width.
 const CONVERGENCE_STEP: f64 = 0.002;
 
-pub(super) struct View {
+pub(super) struct ViewState {
     pub stereo: Stereo,
     pub swap_eyes: bool,
     pub flight: Option<Flight>,
@@ -47,7 +47,7 @@ pub(super) struct View {
     discarded: bool,
 }
 
-impl View {
+impl ViewState {
     pub fn new(project: &Project, options: &Options, trimming: Trimming) -> Self {
         Self {
             trimming,
@@ -154,7 +154,7 @@ impl View {
     /// A warning if both eyes see photos that were taken too far apart.
     pub fn wide_pair(&self, editor: &Editor) -> Option<String> {
         let is_at_pair = self.flight.is_none() && !self.is_walking;
-        let remedy = if self.is_in_headset { "View, Screen, Eyes, Second eye" } else { "B" };
+        let remedy = if self.is_in_headset { "ViewState, Screen, Eyes, Second eye" } else { "B" };
         (is_at_pair && self.stereo.has_both_eyes() && editor.current_pair().is_too_wide).then(|| {
             format!("WIDE PAIR\thard to fuse in comfort; {remedy} takes the right eye from the lumigraph")
         })

@@ -29,9 +29,10 @@ impl Wall {
     /// What an upright camera at `eye` sees, through a lens with barrel distortion.
     pub fn photo(&self, eye: DVec3) -> RgbImage {
         RgbImage::from_fn(SIZE.x as u32, SIZE.y as u32, |x, y| {
-            let bent = (dvec2(x.into(), y.into()) + 0.5 - SIZE / 2.0) / FOCAL;
-            let ideal = (0..20).fold(bent, |ideal, _| bent / (1.0 + K1 * ideal.length_squared()));
-            let at_depth = |z: f64| eye.truncate() + ideal * (z - eye.z);
+            let distorted = (dvec2(x.into(), y.into()) + 0.5 - SIZE / 2.0) / FOCAL;
+            let normalized =
+                (0..20).fold(distorted, |normalized, _| distorted / (1.0 + K1 * normalized.length_squared()));
+            let at_depth = |z: f64| eye.truncate() + normalized * (z - eye.z);
             if self.has_post && at_depth(2.0).x.abs() < 0.2 {
                 return Rgb([255, 0, 255]);
             }

@@ -87,11 +87,11 @@ fn align(before: &Grey, after: &Grey, mut flow: Flow, half: f64) -> Flow {
     let tensor = template.iter().map(|&(_, _, g)| DMat2::from_cols(g * g.x, g * g.y)).sum::<DMat2>() / count;
     let damped = (tensor + DMat2::IDENTITY * FAINT.powi(2)).inverse();
     for _ in 0..6 {
-        let pull: DVec2 = template
+        let right_side: DVec2 = template
             .iter()
             .map(|&(at, was, slope)| slope * (was - level(after, at + flow.motion * size)))
             .sum();
-        flow.motion += (damped * pull / count).clamp_length_max(2.0) / size;
+        flow.motion += (damped * right_side / count).clamp_length_max(2.0) / size;
     }
     Flow { firmness: tensor * damped, ..flow }
 }

@@ -12,7 +12,7 @@ use image::GrayImage;
 
 use super::corner;
 use crate::calibration::Error;
-use crate::calibration::resection::Sight;
+use crate::calibration::resection::Correspondence;
 use crate::formats::file;
 
 const FEWEST_CORNERS: usize = 12;
@@ -74,7 +74,7 @@ impl Board {
 
     /// The corners in a picture, and whether their places on the board are known: a part of a chessboard could be
     /// any part.
-    pub(super) fn find(&self, picture: &GrayImage) -> Option<(Vec<Sight>, bool)> {
+    pub(super) fn find(&self, picture: &GrayImage) -> Option<(Vec<Correspondence>, bool)> {
         // The detector looks at a small ring around each corner, which a large, soft picture defeats.
         let attempt = |shrink: u32| {
             let small =
@@ -97,7 +97,7 @@ impl Board {
         }
         let [columns, rows] =
             [0, 1].map(|axis| best.keys().map(|cell| cell[axis]).max().unwrap_or(0) as u32 + 1);
-        let sight = |(&[x, y], &pixel): (&[i32; 2], &DVec2)| {
+        let correspondence = |(&[x, y], &pixel): (&[i32; 2], &DVec2)| {
             let neighbours = [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]
                 .into_iter()
                 .filter_map(|cell| best.get(&cell));
@@ -111,7 +111,7 @@ impl Board {
         };
         (!best.is_empty()).then(|| {
             (
-                best.iter().map(sight).collect(),
+                best.iter().map(correspondence).collect(),
                 self.charuco.is_some() || UVec2::new(columns, rows) == self.corners,
             )
         })

@@ -11,7 +11,7 @@ pub(super) fn refine(image: &GrayImage, start: DVec2, radius: f64) -> DVec2 {
     let level = |at: DVec2| f64::from(sample_bilinear(image, at));
     let (reach, mut corner) = (radius.ceil() as i32, start);
     for _ in 0..20 {
-        let (mut normal, mut pull) = (DMat2::ZERO, DVec2::ZERO);
+        let (mut normal, mut right_side) = (DMat2::ZERO, DVec2::ZERO);
         for offset in (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| dvec2(x.into(), y.into())))
         {
             let at = corner + offset;
@@ -21,9 +21,9 @@ pub(super) fn refine(image: &GrayImage, start: DVec2, radius: f64) -> DVec2 {
             );
             let weighted = gradient * (1.0 - offset.length_squared() / (radius + 1.0).powi(2)).max(0.0);
             normal += DMat2::from_cols(weighted * gradient.x, weighted * gradient.y);
-            pull += weighted * gradient.dot(offset);
+            right_side += weighted * gradient.dot(offset);
         }
-        let step = if normal.determinant() > 1e-6 { normal.inverse() * pull } else { DVec2::ZERO };
+        let step = if normal.determinant() > 1e-6 { normal.inverse() * right_side } else { DVec2::ZERO };
         corner += step;
         if step.length() < 0.002 {
             break;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Board;
 use crate::calibration::Error;
-use crate::calibration::resection::Sight;
+use crate::calibration::resection::Correspondence;
 use crate::capture::decode_photo;
 use crate::formats::file;
 use crate::formats::video::Video;
@@ -22,7 +22,7 @@ pub(crate) struct Sighting {
     pub name: String,
     pub time: Option<f64>,
     /// None where the board was not found.
-    pub corners: Vec<Sight>,
+    pub corners: Vec<Correspondence>,
     /// Whether the corners' places on the board are known, and not only their spacing.
     pub is_located: bool,
 }

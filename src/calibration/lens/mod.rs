@@ -14,7 +14,7 @@ use glam::{DVec2, UVec2};
 
 use super::Error;
 use super::least_squares::Bundle;
-use super::resection::{homography, misses, pose_from_plane};
+use super::resection::{homography, pose_from_plane, residuals};
 use crate::geometry::{Camera, Distortion, Lens, median, solve_linear};
 
 const FEWEST_VIEWS: usize = 3;
@@ -96,14 +96,14 @@ pub fn calibrate_lens(detections: &BoardDetections) -> Result<LensFit, Error> {
             shared: [&start.focal.to_array()[..], &start.principal.to_array(), &[0.0; 5]].concat(),
             poses,
         };
-        let residuals = |shared: &[f64], view: usize, scene_from_camera| {
-            misses(&Camera { lens: lens_of(size, shared), scene_from_camera }, &views[view].corners)
+        let view_residuals = |shared: &[f64], view: usize, scene_from_camera| {
+            residuals(&Camera { lens: lens_of(size, shared), scene_from_camera }, &views[view].corners)
         };
-        let (cost, normal) = bundle.minimize(residuals);
+        let (cost, normal) = bundle.minimize(view_residuals);
 
         // A blurred or miscounted board stands far out from the rest.
         let rms_of = |view: usize| {
-            (residuals(&bundle.shared, view, bundle.poses[view]).norm_squared()
+            (view_residuals(&bundle.shared, view, bundle.poses[view]).norm_squared()
                 / views[view].corners.len() as f64)
                 .sqrt()
         };

@@ -3,7 +3,7 @@
 //! A camera turns through the same angle as its rig, however it is mounted. So the angles that it turned through
 //! over short spans are slid along the rig's path until they agree.
 
-use super::model::Shot;
+use super::model::PoseSample;
 use crate::calibration::trajectory::Trajectory;
 use crate::geometry::{Rigid, median, quantile};
 
@@ -31,25 +31,26 @@ fn chord(a: &Rigid, b: &Rigid) -> f64 {
     2.0 * (1.0 - a.rotation.dot(b.rotation).powi(2)).max(0.0).sqrt()
 }
 
-pub(super) fn search(path: &Trajectory, shots: &[Shot]) -> Option<Search> {
+pub(super) fn search(path: &Trajectory, samples: &[PoseSample]) -> Option<Search> {
     let (grid, first, duration) =
-        (path.resampled(STEP), shots.first()?.time, shots.last()?.time - shots.first()?.time);
+        (path.resampled(STEP), samples.first()?.time, samples.last()?.time - samples.first()?.time);
     let usual = |measure: &dyn Fn(&Rigid, &Rigid) -> f64, share| {
         let spans = grid.iter().zip(grid.iter().skip((SPAN.start / STEP) as usize));
         quantile(spans.filter_map(|(a, b)| Some(measure(a.as_ref()?, b.as_ref()?))), share)
     };
     let wanted = (SPANS as f64 * (duration / (path.end() - path.start())).clamp(1.0, 10.0)) as usize;
-    let span_from = |start: &'_ Shot| {
-        let end = shots
-            .get(shots.partition_point(|shot| shot.time < start.time + SPAN.start))
+    let span_from = |start: &'_ PoseSample| {
+        let end = samples
+            .get(samples.partition_point(|sample| sample.time < start.time + SPAN.start))
             .filter(|end| end.time - start.time < SPAN.end)?;
         Some((
-            [start, end].map(|shot| ((shot.time - first) / STEP).round() as usize),
+            [start, end].map(|sample| ((sample.time - first) / STEP).round() as usize),
             [start.scene_from_camera, end.scene_from_camera],
             end.time - start.time,
         ))
     };
-    let spans: Vec<_> = shots.iter().step_by(shots.len().div_ceil(wanted)).filter_map(span_from).collect();
+    let spans: Vec<_> =
+        samples.iter().step_by(samples.len().div_ceil(wanted)).filter_map(span_from).collect();
 
     let distance = |a: &Rigid, b: &Rigid| a.translation.distance(b.translation);
     let (lead, scores) = if usual(&chord, 0.9)? > LEAST_TURN {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::model::{Model, Pair, Problem, typical_errors};
+use super::model::{Pair, Problem, RigModel, typical_errors};
 use super::refine::Fit;
 use super::{Attempt, Poses, RigOptions};
 use crate::calibration::Error;
@@ -34,14 +34,14 @@ pub(super) fn check_rig_unit(rig: &Poses) -> Result<(), Error> {
 }
 
 /// How far the camera typically is from its middle.
-fn travel(model: &Model, pairs: &[Pair]) -> f64 {
+fn travel(model: &RigModel, pairs: &[Pair]) -> f64 {
     let centres = pairs.iter().map(|pair| pair.tracker_from_rig * model.rig_from_camera.translation);
     DVec3::from(spreads(centres)).length()
 }
 
 impl Problem {
     /// The typical errors, if they are too large to be noise.
-    pub(super) fn misfit(&self, model: &Model) -> Option<String> {
+    pub(super) fn misfit(&self, model: &RigModel) -> Option<String> {
         let pairs = self.some_pairs(model.offset, 500);
         let [turn, shift] = typical_errors(model, &pairs);
         let travel = travel(model, &pairs);
@@ -70,7 +70,9 @@ pub(super) fn explain(
             .filter(|other| other.problem.misfit(&other.model).is_none())
             .map(|other| other.model)
     };
-    if let Some(Model { scale, .. }) = (!attempt.problem.finds_scale).then(|| fitted(rig, camera)).flatten() {
+    if let Some(RigModel { scale, .. }) =
+        (!attempt.problem.finds_scale).then(|| fitted(rig, camera)).flatten()
+    {
         let units = [
             (0.001, "the camera's are millimetres: give --camera-unit mm"),
             (0.01, "the camera's are centimetres: give --camera-unit cm"),

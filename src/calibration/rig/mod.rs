@@ -20,7 +20,7 @@ mod tests;
 mod validation;
 
 pub use kept::RigCalibration;
-use model::{Model, Problem};
+use model::{Problem, RigModel};
 pub use poses::{ListFormat, Poses};
 use refine::refine;
 pub use result::{Deviations, RigSolution};
@@ -73,7 +73,7 @@ fn diverged() -> Error {
 /// The best pairing of the poses, and the fit to them.
 struct Attempt {
     problem: Problem,
-    model: Model,
+    model: RigModel,
     clock: Option<clock::Search>,
 }
 
@@ -81,7 +81,7 @@ impl Attempt {
     fn best(rig: &Poses, camera: &Poses, options: &RigOptions) -> Result<Self, Error> {
         let solve = |problem: Problem| {
             let (starts, mut clock) = match (problem.path(), options.time_offset) {
-                (Some(path), None) => clock::search(path, &problem.shots)
+                (Some(path), None) => clock::search(path, &problem.samples)
                     .map_or((vec![0.0], None), |found| (found.candidates.clone(), Some(found))),
                 (_, given) => (vec![given.unwrap_or(0.0)], None),
             };
@@ -92,7 +92,8 @@ impl Attempt {
             let fits = fair.filter_map(|offset| {
                 Some(refine(&problem, seed::robust(&problem, offset)?, &|index| index % stride == 0)?.model)
             });
-            let mut ranked: Vec<(f64, Model)> = fits.map(|model| (problem.badness(&model), model)).collect();
+            let mut ranked: Vec<(f64, RigModel)> =
+                fits.map(|model| (problem.badness(&model), model)).collect();
             ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
             let &(badness, model) =
                 ranked.first().ok_or_else(|| pairing::too_few(most, problem.path().is_some()))?;

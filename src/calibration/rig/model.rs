@@ -3,12 +3,12 @@
 use glam::DVec3;
 use nalgebra::Matrix6;
 
-use crate::calibration::resection::{Sight, resect};
+use crate::calibration::resection::{Correspondence, resect};
 use crate::calibration::trajectory::{Trajectory, turn};
 use crate::geometry::{Camera, Lens, Rigid, centroid, median};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Model {
+pub(super) struct RigModel {
     pub rig_from_camera: Rigid,
     /// Applied after the scale.
     pub tracker_from_scene: Rigid,
@@ -16,7 +16,7 @@ pub(super) struct Model {
     pub offset: f64,
 }
 
-impl Model {
+impl RigModel {
     /// `tracker_from_camera`, by the camera's own account.
     pub fn filmed(&self, scene_from_camera: Rigid) -> Rigid {
         self.tracker_from_scene
@@ -31,25 +31,26 @@ impl Model {
 
     /// The turn, and the move in metres, from the filmed camera to the tracked one, in the former's frame.
     pub fn error(&self, pair: &Pair) -> [DVec3; 2] {
-        let between =
-            self.filmed(pair.shot.scene_from_camera).inverse() * pair.tracker_from_rig * self.rig_from_camera;
+        let between = self.filmed(pair.sample.scene_from_camera).inverse()
+            * pair.tracker_from_rig
+            * self.rig_from_camera;
         [turn(between.rotation), between.translation]
     }
 }
 
 /// One pose of the camera.
-pub(super) struct Shot {
+pub(super) struct PoseSample {
     pub name: String,
     /// For a still, its place in the list.
     pub time: f64,
     pub scene_from_camera: Rigid,
-    pub image: Option<(Lens, Vec<Sight>)>,
+    pub image: Option<(Lens, Vec<Correspondence>)>,
     /// How loosely its pixels hold the pose, in scene units.
     pub covariance: Option<Matrix6<f64>>,
 }
 
 pub(super) enum RigPoses {
-    /// One for each shot.
+    /// One for each sample.
     Stills(Vec<Rigid>),
     Path(Trajectory),
 }
@@ -57,12 +58,12 @@ pub(super) enum RigPoses {
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
     pub index: usize,
-    pub shot: &'a Shot,
+    pub sample: &'a PoseSample,
     pub tracker_from_rig: Rigid,
 }
 
 pub(super) struct Problem {
-    pub shots: Vec<Shot>,
+    pub samples: Vec<PoseSample>,
     rig: RigPoses,
     pub finds_scale: bool,
     pub finds_offset: bool,
@@ -71,12 +72,12 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn new(shots: Vec<Shot>, rig: RigPoses, finds_scale: bool, finds_offset: bool) -> Self {
+    pub fn new(samples: Vec<PoseSample>, rig: RigPoses, finds_scale: bool, finds_offset: bool) -> Self {
         let middle =
-            centroid(shots.iter().map(|shot| shot.scene_from_camera.translation)).unwrap_or_default();
+            centroid(samples.iter().map(|sample| sample.scene_from_camera.translation)).unwrap_or_default();
         Self {
             finds_offset: finds_offset && matches!(rig, RigPoses::Path(_)),
-            shots,
+            samples,
             rig,
             finds_scale,
             middle,
@@ -88,21 +89,21 @@ impl Problem {
     }
 
     pub fn pair(&self, index: usize, offset: f64) -> Option<Pair<'_>> {
-        let shot = &self.shots[index];
+        let sample = &self.samples[index];
         let tracker_from_rig = match &self.rig {
             RigPoses::Stills(poses) => poses[index],
-            RigPoses::Path(path) => path.at(shot.time + offset)?,
+            RigPoses::Path(path) => path.at(sample.time + offset)?,
         };
-        Some(Pair { index, shot, tracker_from_rig })
+        Some(Pair { index, sample, tracker_from_rig })
     }
 
-    /// The shots between the rig's first pose and its last.
+    /// The samples between the rig's first pose and its last.
     pub fn overlap(&self, offset: f64) -> std::ops::Range<usize> {
-        let before = |time: f64| self.shots.partition_point(|shot| shot.time + offset < time);
-        self.path().map_or(0..self.shots.len(), |path| before(path.start())..before(path.end().next_up()))
+        let before = |time: f64| self.samples.partition_point(|sample| sample.time + offset < time);
+        self.path().map_or(0..self.samples.len(), |path| before(path.start())..before(path.end().next_up()))
     }
 
-    /// The shots at which the rig was tracked.
+    /// The samples at which the rig was tracked.
     pub fn pairs(&self, offset: f64) -> impl Iterator<Item = Pair<'_>> + Clone {
         self.overlap(offset).filter_map(move |index| self.pair(index, offset))
     }
@@ -117,27 +118,27 @@ impl Problem {
             .collect()
     }
 
-    pub fn badness(&self, model: &Model) -> f64 {
+    pub fn badness(&self, model: &RigModel) -> f64 {
         badness(model, &self.some_pairs(model.offset, 300))
     }
 
-    /// Puts each shot that has image observations where its reprojection error is least, and notes the curvature
+    /// Puts each sample that has image observations where its reprojection error is least, and notes the curvature
     /// there. The fit then weighs a pose's error by what it would do to the pixels.
     pub fn use_images(&mut self) {
-        for shot in &mut self.shots {
-            let found = shot.image.as_ref().and_then(|(lens, sights)| {
-                let sample: Vec<Sight> =
-                    sights.iter().copied().step_by(sights.len().div_ceil(2000)).collect();
-                resect(&Camera { lens: *lens, scene_from_camera: shot.scene_from_camera }, &sample)
+        for sample in &mut self.samples {
+            let found = sample.image.as_ref().and_then(|(lens, correspondences)| {
+                let some: Vec<Correspondence> =
+                    correspondences.iter().copied().step_by(correspondences.len().div_ceil(2000)).collect();
+                resect(&Camera { lens: *lens, scene_from_camera: sample.scene_from_camera }, &some)
             });
-            shot.scene_from_camera = found.map_or(shot.scene_from_camera, |found| found.0);
-            shot.covariance = found.map(|found| found.1);
+            sample.scene_from_camera = found.map_or(sample.scene_from_camera, |found| found.0);
+            sample.covariance = found.map(|found| found.1);
         }
     }
 }
 
 /// The median errors of rotation and of position.
-pub(super) fn typical_errors(model: &Model, pairs: &[Pair]) -> [f64; 2] {
+pub(super) fn typical_errors(model: &RigModel, pairs: &[Pair]) -> [f64; 2] {
     let errors: Vec<[DVec3; 2]> = pairs.iter().map(|pair| model.error(pair)).collect();
     [0, 1].map(|part| {
         median(errors.iter().map(|error| error[part].length()))
@@ -147,6 +148,6 @@ pub(super) fn typical_errors(model: &Model, pairs: &[Pair]) -> [f64; 2] {
 }
 
 /// A figure for ranking fits that needs no rate of exchange between degrees and millimetres.
-pub(super) fn badness(model: &Model, pairs: &[Pair]) -> f64 {
+pub(super) fn badness(model: &RigModel, pairs: &[Pair]) -> f64 {
     typical_errors(model, pairs).map(|typical| typical.max(1e-7)).iter().product()
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::model::{Problem, RigPoses, Shot};
+use super::model::{PoseSample, Problem, RigPoses};
 use super::poses::Entry;
 use super::{FEWEST_POSES, Poses, RigOptions};
 use crate::calibration::Error;
@@ -30,22 +30,22 @@ pub(super) fn too_few(count: usize, is_timed: bool) -> Error {
 
 /// Each way of pairing that the input allows. The fit decides between them.
 pub(super) fn problems(rig: &Poses, camera: &Poses, options: &RigOptions) -> Result<Vec<Problem>, Error> {
-    let problem = |mut shots: Vec<Shot>, rig: RigPoses| {
-        orient_board(&mut shots, &rig, camera.board_symmetry.unwrap_or(1));
+    let problem = |mut samples: Vec<PoseSample>, rig: RigPoses| {
+        orient_board(&mut samples, &rig, camera.board_symmetry.unwrap_or(1));
         Problem::new(
-            shots,
+            samples,
             rig,
             !options.metric && camera.board_symmetry.is_none(),
             options.time_offset.is_none(),
         )
     };
-    let shot = |(index, entry): (usize, &Entry), time: f64| {
+    let sample = |(index, entry): (usize, &Entry), time: f64| {
         let name = entry.name.clone().unwrap_or_else(|| format!("pose {}", index + 1));
-        Some(Shot {
+        Some(PoseSample {
             name,
             time,
             scene_from_camera: entry.pose?,
-            image: entry.image.clone().filter(|(_, sights)| !sights.is_empty()),
+            image: entry.image.clone().filter(|(_, correspondences)| !correspondences.is_empty()),
             covariance: None,
         })
     };
@@ -58,29 +58,29 @@ pub(super) fn problems(rig: &Poses, camera: &Poses, options: &RigOptions) -> Res
     let camera_time =
         |entry: &Entry| entry.time.or_else(|| time_in_name(entry.name.as_deref()?, options.fps));
 
-    if let Some(samples) =
+    if let Some(rig_samples) =
         stamped.filter(|_| is_a_path && camera.entries.iter().any(|entry| camera_time(entry).is_some()))
     {
-        let mut shots: Vec<Shot> = camera
+        let mut samples: Vec<PoseSample> = camera
             .entries
             .iter()
             .enumerate()
-            .filter_map(|entry| shot(entry, camera_time(entry.1)?))
+            .filter_map(|entry| sample(entry, camera_time(entry.1)?))
             .collect();
-        shots.sort_by(|a, b| a.time.total_cmp(&b.time));
-        shots.dedup_by_key(|shot| shot.time);
-        if shots.len() < FEWEST_POSES {
-            return Err(too_few(shots.len(), false));
+        samples.sort_by(|a, b| a.time.total_cmp(&b.time));
+        samples.dedup_by_key(|sample| sample.time);
+        if samples.len() < FEWEST_POSES {
+            return Err(too_few(samples.len(), false));
         }
-        Trajectory::new(shots.iter().map(|shot| (shot.time, None)).collect())?;
-        return Ok(vec![problem(shots, RigPoses::Path(Trajectory::new(samples)?))]);
+        Trajectory::new(samples.iter().map(|sample| (sample.time, None)).collect())?;
+        return Ok(vec![problem(samples, RigPoses::Path(Trajectory::new(rig_samples)?))]);
     }
     let pair = |partners: Vec<Option<usize>>| {
         let paired = camera.entries.iter().enumerate().zip(partners).filter_map(|(entry, partner)| {
-            Some((shot(entry, entry.0 as f64)?, rig.entries.get(partner?)?.pose?))
+            Some((sample(entry, entry.0 as f64)?, rig.entries.get(partner?)?.pose?))
         });
-        let (shots, poses) = paired.unzip();
-        problem(shots, RigPoses::Stills(poses))
+        let (samples, poses) = paired.unzip();
+        problem(samples, RigPoses::Stills(poses))
     };
     Ok(partners(&rig.entries, &camera.entries, is_a_path)?.into_iter().map(pair).collect())
 }
@@ -163,21 +163,22 @@ fn partners(rig: &[Entry], camera: &[Entry], is_a_path: bool) -> Result<Vec<Vec<
 
 /// A chessboard looks the same turned about its middle. Each sighting takes the turn under which the camera has
 /// turned as far as the rig did since the earlier stills or, in a video, has turned least since the last frame.
-fn orient_board(shots: &mut [Shot], rig: &RigPoses, symmetry: u8) {
-    for index in (1..shots.len()).filter(|_| symmetry > 1) {
-        let (earlier, [shot, ..]) = shots.split_at_mut(index) else { continue };
-        let Some((_, sights)) = &mut shot.image else { continue };
-        let middle = centroid(sights.iter().map(|sight| sight.0)).unwrap_or_default();
+fn orient_board(samples: &mut [PoseSample], rig: &RigPoses, symmetry: u8) {
+    for index in (1..samples.len()).filter(|_| symmetry > 1) {
+        let (earlier, [sample, ..]) = samples.split_at_mut(index) else { continue };
+        let Some((_, correspondences)) = &mut sample.image else { continue };
+        let middle =
+            centroid(correspondences.iter().map(|correspondence| correspondence.0)).unwrap_or_default();
         let about_middle = |step: u8| {
             let rotation = DQuat::from_axis_angle(DVec3::Z, TAU * f64::from(step) / f64::from(symmetry));
             Rigid::new(rotation, middle - rotation * middle)
         };
         let disagreement = |turn: &Rigid| {
-            let since = |other: &Shot| {
+            let since = |other: &PoseSample| {
                 other
                     .scene_from_camera
                     .rotation
-                    .angle_between(turn.rotation * shot.scene_from_camera.rotation)
+                    .angle_between(turn.rotation * sample.scene_from_camera.rotation)
             };
             match rig {
                 RigPoses::Path(_) => since(&earlier[index - 1]),
@@ -194,7 +195,7 @@ fn orient_board(shots: &mut [Shot], rig: &RigPoses, symmetry: u8) {
             .map(about_middle)
             .min_by(|a, b| disagreement(a).total_cmp(&disagreement(b)))
             .unwrap_or_default();
-        shot.scene_from_camera = turn * shot.scene_from_camera;
-        sights.iter_mut().for_each(|sight| sight.0 = turn * sight.0);
+        sample.scene_from_camera = turn * sample.scene_from_camera;
+        correspondences.iter_mut().for_each(|correspondence| correspondence.0 = turn * correspondence.0);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::calibration::resection::{Sight, pose_from_plane, resect};
+use crate::calibration::resection::{Correspondence, pose_from_plane, resect};
 use crate::calibration::trajectory::choose_body;
 use crate::calibration::{BoardDetections, Error};
 use crate::formats::{self, Columns, Reconstruction, colmap, file, is_video, table, text};
@@ -15,7 +15,7 @@ pub(super) struct Entry {
     pub name: Option<String>,
     /// Nothing where the body was hidden, or the board was not found.
     pub pose: Option<Rigid>,
-    pub image: Option<(Lens, Vec<Sight>)>,
+    pub image: Option<(Lens, Vec<Correspondence>)>,
 }
 
 /// How to read a file of poses, where its content does not say.
@@ -83,7 +83,11 @@ impl Poses {
         for entry in poses.entries.iter_mut().filter(|_| format.unit.is_some()) {
             let unit = format.unit.unwrap_or(1.0);
             entry.pose.iter_mut().for_each(|pose| pose.translation *= unit);
-            entry.image.iter_mut().flat_map(|(_, sights)| sights).for_each(|sight| sight.0 *= unit);
+            entry
+                .image
+                .iter_mut()
+                .flat_map(|(_, correspondences)| correspondences)
+                .for_each(|correspondence| correspondence.0 *= unit);
         }
         Ok(if format.invert { poses.inverted() } else { poses })
     }
@@ -118,7 +122,7 @@ impl Poses {
 
     fn of_model(model: Reconstruction) -> Self {
         let entry = |view: &formats::View| {
-            let sights = view
+            let correspondences = view
                 .observations
                 .iter()
                 .map(|seen| (model.points[seen.point as usize].position, seen.pixel))
@@ -127,7 +131,7 @@ impl Poses {
                 time: None,
                 name: Some(view.name.clone()),
                 pose: Some(view.camera.scene_from_camera),
-                image: Some((view.camera.lens, sights)),
+                image: Some((view.camera.lens, correspondences)),
             }
         };
         Self { entries: model.views.iter().map(entry).collect(), ..Self::default() }

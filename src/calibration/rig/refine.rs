@@ -3,12 +3,12 @@
 use glam::{DMat3, DQuat, DVec3};
 use nalgebra::{Matrix3, Matrix6, SMatrix, SVector, Vector6};
 
-use super::model::{Model, Pair, Problem, typical_errors};
+use super::model::{Pair, Problem, RigModel, typical_errors};
 
 /// In order: the turn and the move of the camera on its rig, those of the scene, the log of the scale, the offset.
 pub(super) const UNKNOWNS: usize = 14;
 pub(super) type Covariance = SMatrix<f64, UNKNOWNS, UNKNOWNS>;
-type Step = SVector<f64, UNKNOWNS>;
+type Increment = SVector<f64, UNKNOWNS>;
 
 /// The median length of three standard normal deviates.
 const MEDIAN_NORM: f64 = 1.538;
@@ -22,7 +22,7 @@ const STEP_PRIOR: f64 = 3.0;
 const CORRELATION_TIME: f64 = 2.0;
 
 pub(super) struct Fit {
-    pub model: Model,
+    pub model: RigModel,
     pub noise: Noise,
     pub covariance: Covariance,
 }
@@ -39,7 +39,7 @@ impl Noise {
     /// The matrix that makes a pose's error six standard normal deviates.
     fn whitening(&self, pair: &Pair, scale: f64) -> Matrix6<f64> {
         let plain = Vector6::new(self.turn, self.turn, self.turn, self.shift, self.shift, self.shift);
-        let with_pixels = pair.shot.covariance.filter(|_| self.pixels > 0.0).and_then(|covariance| {
+        let with_pixels = pair.sample.covariance.filter(|_| self.pixels > 0.0).and_then(|covariance| {
             let to_metres = Matrix6::from_diagonal(&Vector6::new(1.0, 1.0, 1.0, scale, scale, scale));
             let total = to_metres * covariance * to_metres * self.pixels.powi(2)
                 + Matrix6::from_diagonal(&plain.component_mul(&plain));
@@ -49,12 +49,12 @@ impl Noise {
     }
 
     /// The square of a pose's error in standard deviations.
-    pub fn surprise(&self, model: &Model, pair: &Pair) -> f64 {
+    pub fn mahalanobis_squared(&self, model: &RigModel, pair: &Pair) -> f64 {
         (self.whitening(pair, model.scale) * stacked(model.error(pair))).norm_squared()
     }
 
     /// From the medians. Where there are pixels, the likeliest way of sharing the error with them.
-    fn estimate(model: &Model, pairs: &[Pair]) -> Self {
+    fn estimate(model: &RigModel, pairs: &[Pair]) -> Self {
         // A fit hides part of the error, the more so the fewer poses there are.
         let unhide =
             (6.0 * pairs.len() as f64 / (6.0 * pairs.len() as f64 - UNKNOWNS as f64).max(3.0)).sqrt();
@@ -62,15 +62,15 @@ impl Noise {
             typical_errors(model, pairs).map(|typical| (typical * unhide / MEDIAN_NORM).max(1e-7));
         let plain = Self { turn, shift, pixels: 0.0 };
         if pairs.len() < 8
-            || pairs.iter().filter(|pair| pair.shot.covariance.is_some()).count() < pairs.len() * 9 / 10
+            || pairs.iter().filter(|pair| pair.sample.covariance.is_some()).count() < pairs.len() * 9 / 10
         {
             return plain;
         }
         let unlikelihood = |noise: &Self| -> f64 {
             let of_pair = |pair: &Pair| {
                 let whitening = noise.whitening(pair, model.scale);
-                let surprise = (whitening * stacked(model.error(pair)) * unhide).norm_squared();
-                7.0 * (surprise / 8.0).ln_1p() - whitening.diagonal().product().ln()
+                let mahalanobis_squared = (whitening * stacked(model.error(pair)) * unhide).norm_squared();
+                7.0 * (mahalanobis_squared / 8.0).ln_1p() - whitening.diagonal().product().ln()
             };
             pairs.iter().step_by(pairs.len().div_ceil(60)).map(of_pair).sum()
         };
@@ -92,11 +92,11 @@ fn stacked([turn, shift]: [DVec3; 2]) -> Vector6<f64> {
 }
 
 /// How a pose's error changes with each unknown.
-fn jacobian(problem: &Problem, model: &Model, pair: &Pair) -> SMatrix<f64, 6, UNKNOWNS> {
-    let into_camera = DMat3::from_quat(model.filmed(pair.shot.scene_from_camera).rotation.conjugate());
+fn jacobian(problem: &Problem, model: &RigModel, pair: &Pair) -> SMatrix<f64, 6, UNKNOWNS> {
+    let into_camera = DMat3::from_quat(model.filmed(pair.sample.scene_from_camera).rotation.conjugate());
     let rig = DMat3::from_quat(pair.tracker_from_rig.rotation);
     let reach = model.tracker_from_scene.rotation
-        * (pair.shot.scene_from_camera.translation - problem.middle)
+        * (pair.sample.scene_from_camera.translation - problem.middle)
         * model.scale;
     let cross = DMat3::from_cols(reach.cross(DVec3::X), reach.cross(DVec3::Y), reach.cross(DVec3::Z));
     let mut jacobian = SMatrix::<f64, 6, UNKNOWNS>::zeros();
@@ -115,7 +115,7 @@ fn jacobian(problem: &Problem, model: &Model, pair: &Pair) -> SMatrix<f64, 6, UN
     if let Some([spin, speed]) = problem
         .path()
         .filter(|_| problem.finds_offset)
-        .and_then(|path| path.velocity(pair.shot.time + model.offset))
+        .and_then(|path| path.velocity(pair.sample.time + model.offset))
     {
         jacobian.set_column(
             13,
@@ -128,15 +128,15 @@ fn jacobian(problem: &Problem, model: &Model, pair: &Pair) -> SMatrix<f64, 6, UN
     jacobian
 }
 
-fn stepped(model: &Model, step: &Step, middle: DVec3) -> Model {
+fn stepped(model: &RigModel, step: &Increment, middle: DVec3) -> RigModel {
     let part = |start: usize| DVec3::from_slice(&step.as_slice()[start..]);
-    let Model { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, offset } = *model;
+    let RigModel { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, offset } = *model;
     camera.rotation = (camera.rotation * DQuat::from_scaled_axis(part(0))).normalize();
     camera.translation += part(3);
     let (anchor, scale) = (scene * (middle * scale) + part(9), scale * step[12].clamp(-1.0, 1.0).exp());
     scene.rotation = (DQuat::from_scaled_axis(part(6)) * scene.rotation).normalize();
     scene.translation = anchor - scene.rotation * (middle * scale);
-    Model {
+    RigModel {
         rig_from_camera: camera,
         tracker_from_scene: scene,
         scale,
@@ -144,10 +144,10 @@ fn stepped(model: &Model, step: &Step, middle: DVec3) -> Model {
     }
 }
 
-/// Fits the shots whose indices are `chosen`.
-pub(super) fn refine(problem: &Problem, mut model: Model, chosen: &dyn Fn(usize) -> bool) -> Option<Fit> {
+/// Fits the samples whose indices are `chosen`.
+pub(super) fn refine(problem: &Problem, mut model: RigModel, chosen: &dyn Fn(usize) -> bool) -> Option<Fit> {
     const MOST_ROUNDS: usize = 40;
-    let indices: Vec<usize> = (0..problem.shots.len()).filter(|&index| chosen(index)).collect();
+    let indices: Vec<usize> = (0..problem.samples.len()).filter(|&index| chosen(index)).collect();
     let mut noise = None;
     for round in 1.. {
         let pairs: Vec<Pair> =
@@ -159,8 +159,9 @@ pub(super) fn refine(problem: &Problem, mut model: Model, chosen: &dyn Fn(usize)
         let noise =
             *noise.insert(noise.filter(|_| round > 4).unwrap_or_else(|| Noise::estimate(&model, &pairs)));
         let mut normal = Covariance::identity() / STEP_PRIOR.powi(2);
-        let (mut pull, mut pulls_by_block) = (Step::zeros(), Vec::<(f64, Step)>::new());
-        pull.fixed_rows_mut::<3>(3)
+        let (mut gradient, mut gradients_by_block) = (Increment::zeros(), Vec::<(f64, Increment)>::new());
+        gradient
+            .fixed_rows_mut::<3>(3)
             .copy_from_slice(&(model.rig_from_camera.translation / LEVER_PRIOR.powi(2)).to_array());
         for pair in &pairs {
             let whitening = noise.whitening(pair, model.scale);
@@ -169,24 +170,25 @@ pub(super) fn refine(problem: &Problem, mut model: Model, chosen: &dyn Fn(usize)
             let weight = (1.0 + error.norm_squared() / CAUCHY).recip();
             normal.gemm_tr(weight, &slopes, &slopes, 1.0);
             let block = if problem.path().is_some() {
-                (pair.shot.time / CORRELATION_TIME).floor()
+                (pair.sample.time / CORRELATION_TIME).floor()
             } else {
-                pair.shot.time
+                pair.sample.time
             };
-            match pulls_by_block.last_mut().filter(|(last, _)| *last == block) {
+            match gradients_by_block.last_mut().filter(|(last, _)| *last == block) {
                 Some((_, sum)) => *sum += slopes.tr_mul(&error) * weight,
-                None => pulls_by_block.push((block, slopes.tr_mul(&error) * weight)),
+                None => gradients_by_block.push((block, slopes.tr_mul(&error) * weight)),
             }
         }
-        pull += pulls_by_block.iter().map(|(_, pull)| pull).sum::<Step>();
+        gradient += gradients_by_block.iter().map(|(_, gradient)| gradient).sum::<Increment>();
         let inverse = normal.cholesky()?.inverse();
-        let step = -inverse * pull;
+        let step = -inverse * gradient;
         model = stepped(&model, &step, problem.middle);
-        if round == MOST_ROUNDS || (round > 4 && -step.dot(&pull) < 0.01) {
+        if round == MOST_ROUNDS || (round > 4 && -step.dot(&gradient) < 0.01) {
             // Where errors are correlated in time, the scatter between blocks tells more than their count does.
-            let scatter: Covariance = pulls_by_block.iter().map(|(_, pull)| pull * pull.transpose()).sum();
+            let scatter: Covariance =
+                gradients_by_block.iter().map(|(_, gradient)| gradient * gradient.transpose()).sum();
             let observed = inverse * scatter * inverse;
-            let inflation = Covariance::from_diagonal(&Step::from_fn(|i, _| {
+            let inflation = Covariance::from_diagonal(&Increment::from_fn(|i, _| {
                 (observed[(i, i)] / inverse[(i, i)]).max(1.0).sqrt()
             }));
             return Some(Fit { model, noise, covariance: inflation * inverse * inflation })

@@ -75,13 +75,13 @@ impl RigSolution {
         let sample = |pair: &Pair| {
             let [turn, shift] = model.error(pair);
             Sample {
-                time: pair.shot.time - problem.shots[0].time,
+                time: pair.sample.time - problem.samples[0].time,
                 centres: [
                     pair.tracker_from_rig * model.rig_from_camera.translation,
-                    model.filmed(pair.shot.scene_from_camera).translation,
+                    model.filmed(pair.sample.scene_from_camera).translation,
                 ],
                 errors: [turn.length().to_degrees(), shift.length() * 1e3],
-                is_outlier: fit.noise.surprise(model, pair) > OUTLIER,
+                is_outlier: fit.noise.mahalanobis_squared(model, pair) > OUTLIER,
             }
         };
         let samples: Vec<Sample> = pairs.iter().map(sample).collect();
@@ -90,7 +90,7 @@ impl RigSolution {
                 .iter()
                 .zip(&samples)
                 .filter(|(_, sample)| test(sample))
-                .map(|(pair, _)| pair.shot.name.clone())
+                .map(|(pair, _)| pair.sample.name.clone())
                 .collect()
         };
 
@@ -104,10 +104,10 @@ impl RigSolution {
             diagnosis::warnings(problem, fit, Some(&sound[..]).filter(|sound| sound.len() >= 3)?);
         // Half a turn about the scene's z, the board's normal, as opposed to just any gross error.
         let is_flipped = |pair: &&Pair| {
-            (pair.shot.scene_from_camera.rotation * model.error(pair)[0]).z.abs() > 172f64.to_radians()
+            (pair.sample.scene_from_camera.rotation * model.error(pair)[0]).z.abs() > 172f64.to_radians()
         };
         let flipped: Vec<&str> =
-            pairs.iter().filter(is_flipped).map(|pair| pair.shot.name.as_str()).collect();
+            pairs.iter().filter(is_flipped).map(|pair| pair.sample.name.as_str()).collect();
         if !flipped.is_empty() && 4 * flipped.len() >= names_where(&|sample| sample.errors[0] > 20.0).len() {
             let more =
                 if flipped.len() > 5 { format!(" and {} more", flipped.len() - 5) } else { String::new() };

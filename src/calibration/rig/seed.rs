@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
-use super::model::{Model, Pair, Problem, badness};
+use super::model::{Pair, Problem, RigModel, badness};
 use crate::calibration::trajectory::turn;
 use crate::geometry::{Rigid, fit_rigid, nearest_rotation, solve_linear};
 
@@ -14,7 +14,7 @@ const SUBSET: usize = 6;
 
 /// The best of both seeds, on all poses and on small random subsets, by their median errors. One gross outlier
 /// ruins a linear solve, but some subset is free of them.
-pub(super) fn robust(problem: &Problem, offset: f64) -> Option<Model> {
+pub(super) fn robust(problem: &Problem, offset: f64) -> Option<RigModel> {
     let (pairs, mut random) = (problem.some_pairs(offset, 100), SmallRng::seed_from_u64(0));
     if pairs.len() < super::FEWEST_POSES {
         return None;
@@ -30,7 +30,7 @@ pub(super) fn robust(problem: &Problem, offset: f64) -> Option<Model> {
     });
     let seeds = turns
         .filter_map(|(set, turn)| complete(set, turn, problem))
-        .map(|model| (badness(&model, &pairs), Model { offset, ..model }));
+        .map(|model| (badness(&model, &pairs), RigModel { offset, ..model }));
     seeds.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, model)| model)
 }
 
@@ -39,9 +39,9 @@ pub(super) fn robust(problem: &Problem, offset: f64) -> Option<Model> {
 fn from_positions(pairs: &[Pair], middle: DVec3) -> Option<DQuat> {
     let size = pairs
         .iter()
-        .map(|pair| pair.shot.scene_from_camera.translation.distance(middle))
+        .map(|pair| pair.sample.scene_from_camera.translation.distance(middle))
         .fold(1e-12, f64::max);
-    let centre = |pair: &Pair| (pair.shot.scene_from_camera.translation - middle) / size;
+    let centre = |pair: &Pair| (pair.sample.scene_from_camera.translation - middle) / size;
     let equations = pairs.iter().flat_map(|pair| {
         let (rotation, origin) = (
             DMat3::from_quat(pair.tracker_from_rig.rotation),
@@ -65,7 +65,7 @@ fn from_turns(pairs: &[Pair]) -> Option<DQuat> {
         let between = |from: Rigid, to: Rigid| turn(to.rotation * from.rotation.conjugate());
         let (tracked, filmed) = (
             between(a.tracker_from_rig, b.tracker_from_rig),
-            between(a.shot.scene_from_camera, b.shot.scene_from_camera),
+            between(a.sample.scene_from_camera, b.sample.scene_from_camera),
         );
         // Near half a turn the axis's sign is a toss-up.
         if tracked.length() > 3.0 {
@@ -78,23 +78,23 @@ fn from_turns(pairs: &[Pair]) -> Option<DQuat> {
 }
 
 /// Given the scene's rotation, all the rest is linear.
-fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<Model> {
+fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<RigModel> {
     let camera_turn = |pair: &Pair| {
         DMat3::from_quat(
-            pair.tracker_from_rig.rotation.conjugate() * scene_turn * pair.shot.scene_from_camera.rotation,
+            pair.tracker_from_rig.rotation.conjugate() * scene_turn * pair.sample.scene_from_camera.rotation,
         )
     };
     let rotation = nearest_rotation(pairs.iter().map(camera_turn).sum())?;
     let size = pairs
         .iter()
-        .map(|pair| pair.shot.scene_from_camera.translation.distance(problem.middle))
+        .map(|pair| pair.sample.scene_from_camera.translation.distance(problem.middle))
         .fold(1e-12, f64::max);
     let origin = pairs[0].tracker_from_rig.translation;
     let solve = |known_scale: Option<f64>| {
         let equations = pairs.iter().flat_map(|pair| {
             let (rig, centre) = (
                 DMat3::from_quat(pair.tracker_from_rig.rotation),
-                scene_turn * (pair.shot.scene_from_camera.translation - problem.middle),
+                scene_turn * (pair.sample.scene_from_camera.translation - problem.middle),
             );
             [0, 1, 2].map(|axis| {
                 let mut row = [0.0; 7];
@@ -116,7 +116,7 @@ fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<Mode
         scene_turn,
         origin + DVec3::from_slice(&unknowns[3..]) - scene_turn * problem.middle * scale,
     );
-    Some(Model {
+    Some(RigModel {
         rig_from_camera: Rigid::new(rotation, DVec3::from_slice(&unknowns)),
         tracker_from_scene,
         scale,

@@ -3,9 +3,9 @@
 use glam::dvec2;
 use serde::Serialize;
 
-use super::model::{Model, Pair, Problem};
+use super::model::{Pair, Problem, RigModel};
 use super::refine::refine;
-use crate::calibration::resection::misses;
+use crate::calibration::resection::residuals;
 use crate::geometry::{Camera, Lens, median};
 
 /// Neighbouring poses share their errors, so a recording is split into alternate blocks of this many seconds.
@@ -42,13 +42,17 @@ pub struct HeldOut {
     pub reprojection_px: Option<ErrorStats>,
 }
 
-pub(super) fn held_out(problem: &Problem, model: &Model, lens: Option<Lens>) -> Option<HeldOut> {
-    let (shots, start) = (&problem.shots, problem.shots[0].time);
-    let is_long = problem.path().is_some() && shots[shots.len() - 1].time - start > 4.0 * BLOCK;
+pub(super) fn held_out(problem: &Problem, model: &RigModel, lens: Option<Lens>) -> Option<HeldOut> {
+    let (samples, start) = (&problem.samples, problem.samples[0].time);
+    let is_long = problem.path().is_some() && samples[samples.len() - 1].time - start > 4.0 * BLOCK;
     // Half of a few stills would be too few to fit.
-    let folds = if shots.len() < 16 { shots.len() } else { 2 };
+    let folds = if samples.len() < 16 { samples.len() } else { 2 };
     let fold_of = |index: usize| {
-        if is_long && folds == 2 { ((shots[index].time - start) / BLOCK) as usize % 2 } else { index % folds }
+        if is_long && folds == 2 {
+            ((samples[index].time - start) / BLOCK) as usize % 2
+        } else {
+            index % folds
+        }
     };
     let mut errors = Vec::new();
     for fold in 0..folds {
@@ -63,16 +67,18 @@ pub(super) fn held_out(problem: &Problem, model: &Model, lens: Option<Lens>) -> 
     })
 }
 
-fn pixel_error(model: &Model, pair: &Pair, lens: Option<Lens>) -> Option<f64> {
-    let imagined = lens.filter(|_| pair.shot.image.is_none()).map(|lens| {
-        let filmed = Camera { lens, scene_from_camera: pair.shot.scene_from_camera };
+fn pixel_error(model: &RigModel, pair: &Pair, lens: Option<Lens>) -> Option<f64> {
+    let imagined = lens.filter(|_| pair.sample.image.is_none()).map(|lens| {
+        let filmed = Camera { lens, scene_from_camera: pair.sample.scene_from_camera };
         let pixels = [dvec2(0.25, 0.25), dvec2(0.75, 0.25), dvec2(0.25, 0.75), dvec2(0.75, 0.75)]
             .map(|place| place * lens.size.as_dvec2());
         (lens, pixels.map(|pixel| (filmed.ray(pixel).at(SUBJECT_DISTANCE / model.scale), pixel)).to_vec())
     });
-    let (lens, sights) = pair.shot.image.as_ref().or(imagined.as_ref())?;
-    let squares =
-        misses(&Camera { lens: *lens, scene_from_camera: model.predicted(pair.tracker_from_rig) }, sights)
-            .norm_squared();
-    Some((squares / sights.len() as f64).sqrt().min(lens.size.max_element().into()))
+    let (lens, correspondences) = pair.sample.image.as_ref().or(imagined.as_ref())?;
+    let squares = residuals(
+        &Camera { lens: *lens, scene_from_camera: model.predicted(pair.tracker_from_rig) },
+        correspondences,
+    )
+    .norm_squared();
+    Some((squares / correspondences.len() as f64).sqrt().min(lens.size.max_element().into()))
 }

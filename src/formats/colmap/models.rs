@@ -5,34 +5,34 @@ use glam::{DVec2, UVec2};
 use crate::geometry::{Distortion, Lens};
 
 /// A model's id, its name, and the meaning of each parameter.
-pub(super) struct Model(i32, pub &'static str, &'static str);
+pub(super) struct CameraModel(i32, pub &'static str, &'static str);
 
-const MODELS: [Model; 18] = [
-    Model(0, "SIMPLE_PINHOLE", "f cx cy"),
-    Model(1, "PINHOLE", "fx fy cx cy"),
-    Model(2, "SIMPLE_RADIAL", "f cx cy k1"),
-    Model(3, "RADIAL", "f cx cy k1 k2"),
-    Model(4, "OPENCV", "fx fy cx cy k1 k2 p1 p2"),
-    Model(5, "OPENCV_FISHEYE", "fx fy cx cy k1 k2 k3 k4"),
-    Model(6, "FULL_OPENCV", "fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6"),
-    Model(7, "FOV", "fx fy cx cy omega"),
-    Model(8, "SIMPLE_RADIAL_FISHEYE", "f cx cy k1"),
-    Model(9, "RADIAL_FISHEYE", "f cx cy k1 k2"),
-    Model(10, "THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 p1 p2 k3 k4 sx1 sy1"),
-    Model(11, "RAD_TAN_THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 k3 k4 k5 k6 p2 p1 sx1 sx2 sy1 sy2"),
-    Model(12, "SIMPLE_DIVISION", "f cx cy k1"),
-    Model(13, "DIVISION", "fx fy cx cy k1"),
-    Model(14, "SIMPLE_FISHEYE", "f cx cy"),
-    Model(15, "FISHEYE", "fx fy cx cy"),
-    Model(16, "EUCM", "fx fy cx cy alpha beta"),
-    Model(17, "EQUIRECTANGULAR", "w h"),
+const MODELS: [CameraModel; 18] = [
+    CameraModel(0, "SIMPLE_PINHOLE", "f cx cy"),
+    CameraModel(1, "PINHOLE", "fx fy cx cy"),
+    CameraModel(2, "SIMPLE_RADIAL", "f cx cy k1"),
+    CameraModel(3, "RADIAL", "f cx cy k1 k2"),
+    CameraModel(4, "OPENCV", "fx fy cx cy k1 k2 p1 p2"),
+    CameraModel(5, "OPENCV_FISHEYE", "fx fy cx cy k1 k2 k3 k4"),
+    CameraModel(6, "FULL_OPENCV", "fx fy cx cy k1 k2 p1 p2 k3 k4 k5 k6"),
+    CameraModel(7, "FOV", "fx fy cx cy omega"),
+    CameraModel(8, "SIMPLE_RADIAL_FISHEYE", "f cx cy k1"),
+    CameraModel(9, "RADIAL_FISHEYE", "f cx cy k1 k2"),
+    CameraModel(10, "THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 p1 p2 k3 k4 sx1 sy1"),
+    CameraModel(11, "RAD_TAN_THIN_PRISM_FISHEYE", "fx fy cx cy k1 k2 k3 k4 k5 k6 p2 p1 sx1 sx2 sy1 sy2"),
+    CameraModel(12, "SIMPLE_DIVISION", "f cx cy k1"),
+    CameraModel(13, "DIVISION", "fx fy cx cy k1"),
+    CameraModel(14, "SIMPLE_FISHEYE", "f cx cy"),
+    CameraModel(15, "FISHEYE", "fx fy cx cy"),
+    CameraModel(16, "EUCM", "fx fy cx cy alpha beta"),
+    CameraModel(17, "EQUIRECTANGULAR", "w h"),
 ];
 
 fn unsupported(model: impl std::fmt::Display) -> String {
     format!("camera model {model} is not known; `colmap image_undistorter` turns it into PINHOLE")
 }
 
-impl Model {
+impl CameraModel {
     pub fn with_id(id: i32) -> Result<&'static Self, String> {
         MODELS.iter().find(|model| model.0 == id).ok_or_else(|| unsupported(id))
     }
@@ -64,7 +64,7 @@ impl Model {
         let (angular, prism) = (["k1", "k2", "k3", "k4"].map(get), ["sx1", "sy1"].map(get));
         let [omega, alpha, beta] = ["omega", "alpha", "beta"].map(get);
         let radially = |factor: &dyn Fn(f64) -> f64| {
-            pinhole.checked()?.imitating(|ideal| ideal * factor(ideal.length()))
+            pinhole.checked()?.imitating(|normalized| normalized * factor(normalized.length()))
         };
         let with = |distortion| Lens { distortion, ..pinhole }.checked();
         match self.1 {
@@ -74,9 +74,9 @@ impl Model {
                 radially(&|r| 2.0 / (1.0 + (1.0 - 4.0 * radial[0] * r * r).sqrt()))
             }
             "EUCM" => radially(&|r| (alpha * (beta * r * r + 1.0).sqrt() + 1.0 - alpha).recip()),
-            "RAD_TAN_THIN_PRISM_FISHEYE" => pinhole.checked()?.imitating(|ideal| {
-                let angle = ideal.length().atan();
-                let arc = ideal.normalize()
+            "RAD_TAN_THIN_PRISM_FISHEYE" => pinhole.checked()?.imitating(|normalized| {
+                let angle = normalized.length().atan();
+                let arc = normalized.normalize()
                     * angle
                     * (1.0 + radial.iter().rev().fold(0.0, |sum, k| (sum + k) * angle * angle));
                 let (s, steeper) = (arc.length_squared(), DVec2::from(["sx2", "sy2"].map(get)));
@@ -149,15 +149,15 @@ mod tests {
             };
             let size = if model.0 == 17 { [2000, 1000] } else { [800, 600] };
             let lens = model.lens(size, &parameters[..model.parameter_count()]).unwrap();
-            let miss = lens.project(DVec2::new(0.3, -0.2)).distance(expected.into());
+            let residual = lens.project(DVec2::new(0.3, -0.2)).distance(expected.into());
             let allowed = match model.0 {
                 11 => 0.1,
                 7 | 12 | 13 | 16 => 0.01,
                 _ => 2e-6,
             };
-            assert!(miss < allowed, "{}: {miss}", model.1);
+            assert!(residual < allowed, "{}: {residual}", model.1);
             let (name, parameters) = describe(&lens);
-            assert_eq!(Model::named(name).unwrap().lens(size, &parameters), Ok(lens));
+            assert_eq!(CameraModel::named(name).unwrap().lens(size, &parameters), Ok(lens));
         }
     }
 }

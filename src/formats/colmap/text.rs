@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use glam::{DQuat, DVec2, DVec3};
 
 use super::Image;
-use super::models::{Model, describe};
+use super::models::{CameraModel, describe};
 use crate::formats::text::{Fields, records};
 use crate::formats::{Malformed, Point, View};
 use crate::geometry::{Lens, Rigid};
@@ -11,7 +11,8 @@ use crate::geometry::{Lens, Rigid};
 pub(super) fn cameras(text: &str) -> Result<Vec<(u32, Lens)>, Malformed> {
     let camera = |mut fields: Fields| {
         let id = fields.parse("a camera id")?;
-        let model = Model::named(fields.word("the camera model")?).map_err(|cause| fields.error(cause))?;
+        let model =
+            CameraModel::named(fields.word("the camera model")?).map_err(|cause| fields.error(cause))?;
         let size = [fields.parse("a width")?, fields.parse("a height")?];
         let mut parameters = Vec::new();
         while !fields.rest.is_empty() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
-use super::{Album, Posed};
+use super::{ImageResolver, Posed};
 use crate::formats::text::Words;
 use crate::formats::{Malformed, Observation, Point, Reconstruction, View};
 use crate::geometry::{Camera, Lens, Rigid, median, nearest_rotation};
@@ -92,13 +92,13 @@ impl Listing {
 
     pub fn resolve(self, folders: &[PathBuf], assumed: Option<UVec2>) -> Result<Posed, String> {
         let names: Vec<&str> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
-        let (album, found) = Album::holding(&names, folders).unzip();
+        let (resolver, found) = ImageResolver::holding(&names, folders).unzip();
         let mut found = found.into_iter().flatten();
         let (mut views, mut sizeless) = (Vec::new(), Vec::new());
         for Entry { name, scene_from_camera, size, lens, mut observations } in self.entries {
             let name = found.next().flatten().unwrap_or(name);
             let measured =
-                || image::image_dimensions(album.as_ref()?.folder.join(&name)).ok().map(UVec2::from);
+                || image::image_dimensions(resolver.as_ref()?.folder.join(&name)).ok().map(UVec2::from);
             let Some(its_size) = size.or_else(measured).or(assumed) else {
                 sizeless.push((name, "the photo is missing or damaged".into()));
                 continue;
@@ -118,7 +118,7 @@ impl Listing {
         }
         let left_out =
             self.unposed.into_iter().map(|name| (name, "it was not posed".into())).chain(sizeless).collect();
-        Ok(Posed { model: Reconstruction::new(views, self.points)?, album, left_out })
+        Ok(Posed { model: Reconstruction::new(views, self.points)?, resolver, left_out })
     }
 }
 
@@ -129,18 +129,18 @@ fn measure_from_corner(
     points: &[Point],
 ) -> Result<(), &'static str> {
     let size = camera.lens.size.as_dvec2();
-    let miss = |origin: DVec2| {
-        let misses = observations.iter().filter_map(|seen| {
+    let residual = |origin: DVec2| {
+        let residuals = observations.iter().filter_map(|seen| {
             Some(camera.project(points[seen.point as usize].position)?.distance(seen.pixel + origin))
         });
-        median(misses).unwrap_or(0.0)
+        median(residuals).unwrap_or(0.0)
     };
-    let origin = if miss(DVec2::ZERO) < miss(size / 2.0) { DVec2::ZERO } else { size / 2.0 };
+    let origin = if residual(DVec2::ZERO) < residual(size / 2.0) { DVec2::ZERO } else { size / 2.0 };
     let outside = observations
         .iter()
         .filter(|seen| ((seen.pixel + origin) / size - 0.5).abs().max_element() > 0.55)
         .count();
-    if miss(origin) > 0.05 * size.max_element() || 5 * outside > observations.len() {
+    if residual(origin) > 0.05 * size.max_element() || 5 * outside > observations.len() {
         return Err("its points do not fit a photo of this size; this format needs the photos at the size \
              at which they were posed");
     }

@@ -61,9 +61,9 @@ fn lens(sensor: Node) -> Result<Lens, Malformed> {
     let bend = |point: DVec2| {
         let r2 = point.length_squared();
         let off_centre = Distortion::brown([0.0; 3], [p1, p2]).apply(point) - point;
-        let bent = point * (1.0 + r2 * (k1 + r2 * (k2 + r2 * (k3 + r2 * k4))))
+        let distorted = point * (1.0 + r2 * (k1 + r2 * (k2 + r2 * (k3 + r2 * k4))))
             + off_centre * (1.0 + r2 * (p3 + r2 * p4));
-        bent + DVec2::X * bent.y * skew / focal.x
+        distorted + DVec2::X * distorted.y * skew / focal.x
     };
     let lens = match (sensor.attribute("type").unwrap_or("frame"), [skew, p3, p4] == [0.0; 3]) {
         ("spherical", _) => Ok(Lens::panorama(size)),
@@ -71,9 +71,9 @@ fn lens(sensor: Node) -> Result<Lens, Malformed> {
             Ok(Lens { distortion: Distortion::brown([k1, k2, k3], [p1, p2]), ..pinhole })
         }
         ("frame", _) => pinhole.checked().and_then(|pinhole| pinhole.imitating(bend)),
-        ("fisheye" | "equidistant_fisheye", _) => pinhole
-            .checked()
-            .and_then(|pinhole| pinhole.imitating(|ideal| bend(ideal.normalize() * ideal.length().atan()))),
+        ("fisheye" | "equidistant_fisheye", _) => pinhole.checked().and_then(|pinhole| {
+            pinhole.imitating(|normalized| bend(normalized.normalize() * normalized.length().atan()))
+        }),
         (other, _) => Err(format!("a sensor of the type `{other}` is not supported")),
     };
     lens.map_err(|cause| xml::error_at(sensor, cause))

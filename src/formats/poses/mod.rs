@@ -1,7 +1,7 @@
 //! The files in which other programs keep posed photos.
 
-mod album;
 mod bundler;
+mod image_resolver;
 mod listing;
 mod llff;
 mod metashape;
@@ -13,8 +13,8 @@ mod transforms;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-pub(crate) use album::{Album, photos_in};
 use glam::UVec2;
+pub(crate) use image_resolver::{ImageResolver, photos_in};
 use listing::Listing;
 
 use super::{Error, Point, Reconstruction, View, colmap, file};
@@ -23,7 +23,7 @@ use super::{Error, Point, Reconstruction, View, colmap, file};
 pub(crate) struct Posed {
     /// Views have the names of their files in the album, where they have files.
     pub model: Reconstruction,
-    pub album: Option<Album>,
+    pub resolver: Option<ImageResolver>,
     /// The photos that it lists but that have no view, each with the reason.
     pub left_out: Vec<(String, String)>,
 }
@@ -59,7 +59,8 @@ pub(crate) fn locate(source: &Path) -> Result<Option<PathBuf>, Error> {
 
 /// Reads what [`locate`] found. A lens whose size neither the file nor a photo gives has the `assumed` one.
 pub(crate) fn read(path: &Path, photo_folder: Option<&Path>, assumed: Option<UVec2>) -> Result<Posed, Error> {
-    let folders = photo_folder.map_or_else(|| album::folders_near(path), |folder| vec![folder.into()]);
+    let folders =
+        photo_folder.map_or_else(|| image_resolver::folders_near(path), |folder| vec![folder.into()]);
     let listing = match file::extension(path).as_str() {
         _ if !path.is_file() => Listing::from(colmap::read(path)?),
         "json" => transforms::read(path)?,

@@ -48,7 +48,11 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
                 let pinhole =
                     Lens { focal: dvec2(1.0, aspect) * focal, principal, ..Lens::pinhole(size, focal) }
                         .checked()?;
-                if radial == 0.0 { Ok(pinhole) } else { pinhole.imitating(|ideal| bent(ideal, radial)) }
+                if radial == 0.0 {
+                    Ok(pinhole)
+                } else {
+                    pinhole.imitating(|normalized| distorted(normalized, radial))
+                }
             },
         ));
     }
@@ -59,9 +63,9 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
 }
 
 /// The file's model runs backwards, from the measured point to the ideal one.
-fn bent(ideal: DVec2, radial: f64) -> DVec2 {
-    let cubic = radial * ideal.length_squared();
+fn distorted(normalized: DVec2, radial: f64) -> DVec2 {
+    let cubic = radial * normalized.length_squared();
     let factor =
         (0..12).fold(1.0, |s: f64, _| s - (s + cubic * s.powi(3) - 1.0) / (1.0 + 3.0 * cubic * s * s));
-    if cubic > -0.14 { ideal * factor } else { DVec2::NAN }
+    if cubic > -0.14 { normalized * factor } else { DVec2::NAN }
 }

@@ -111,9 +111,9 @@ fn entry(root: &Value, frame: &Value) -> Result<Entry, String> {
         match distortion {
             Distortion::Fisheye { .. } => Ok(lens),
             _ if k4 == 0.0 => Ok(lens),
-            _ => lens
-                .checked()?
-                .imitating(|ideal| distortion.apply(ideal) + ideal * k4 * ideal.length_squared().powi(4)),
+            _ => lens.checked()?.imitating(|normalized| {
+                distortion.apply(normalized) + normalized * k4 * normalized.length_squared().powi(4)
+            }),
         }
     }))
 }

@@ -13,7 +13,7 @@ use layout::{Chart, lay_out};
 use rayon::prelude::*;
 
 use super::exposure::{exposures, landmarks};
-use super::onlooker::Onlooker;
+use super::visibility::ViewVisibility;
 use super::{Error, Scene};
 use crate::capture::thumbnail;
 use crate::formats::{self, file, gltf};
@@ -30,17 +30,20 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
         return Err(formats::Error::content(path, "the name must end in .glb").into());
     }
     let (views, unit) = (capture.spread(0..capture.views.len(), MOST_PHOTOS), capture.subject().1);
-    let onlookers: Vec<Onlooker> =
-        views.par_iter().map(|&view| Onlooker::new(capture.views[view].camera, proxy, 768)).collect();
+    let visibilities: Vec<ViewVisibility> =
+        views.par_iter().map(|&view| ViewVisibility::new(capture.views[view].camera, proxy, 768)).collect();
     let mut densities = vec![0.0f64; proxy.faces.len()];
-    for onlooker in &onlookers {
-        let mut is_shown: Vec<bool> =
-            proxy.faces.iter().map(|&face| onlooker.sight(middle(proxy, face)).is_some()).collect();
-        onlooker.faces().for_each(|face| is_shown[face] = true);
+    for visibility in &visibilities {
+        let mut is_shown: Vec<bool> = proxy
+            .faces
+            .iter()
+            .map(|&face| visibility.project_visible(middle(proxy, face)).is_some())
+            .collect();
+        visibility.faces().for_each(|face| is_shown[face] = true);
         for face in (0..proxy.faces.len()).filter(|&face| is_shown[face]) {
             let distance =
-                onlooker.camera.centre().distance(middle(proxy, proxy.faces[face])).max(0.5 * unit);
-            densities[face] = densities[face].max(onlooker.camera.lens.focal.x / distance);
+                visibility.camera.centre().distance(middle(proxy, proxy.faces[face])).max(0.5 * unit);
+            densities[face] = densities[face].max(visibility.camera.lens.focal.x / distance);
         }
     }
     proxy.parts.get(BACKGROUND).into_iter().flatten().for_each(|&face| densities[face as usize] = 0.0);
@@ -61,7 +64,7 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
         .par_iter()
         .map(|&view| photo(view).map(|photo| thumbnail(&photo)))
         .collect::<Result<Vec<_>, _>>()?;
-    let cameras = onlookers.iter().map(|onlooker| &onlooker.camera);
+    let cameras = visibilities.iter().map(|visibility| &visibility.camera);
     let exposures =
         exposures(&cameras.zip(&thumbnails).collect::<Vec<_>>(), &landmarks(capture, proxy), unit);
     let (mut normals, mut sums): (_, Vec<_>) = (
@@ -72,11 +75,11 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
         .iter()
         .for_each(|&face| face.iter().for_each(|&corner| normals[corner as usize] += mesh.normal(face)));
     let step = steps(progress, "Baking", views.len());
-    for (rank, (onlooker, exposure)) in onlookers.iter().zip(exposures).enumerate() {
+    for (rank, (visibility, exposure)) in visibilities.iter().zip(exposures).enumerate() {
         let (photo, gain) = (photo(views[rank])?, (-exposure / 2.4).exp());
         // An average of photos that are alike would be blurred, so the first, which are far apart, are favoured.
-        let merit = |point: DVec3, normal: DVec3| {
-            let (toward, distance) = (onlooker.camera.centre() - point).normalize_and_length();
+        let score = |point: DVec3, normal: DVec3| {
+            let (toward, distance) = (visibility.camera.centre() - point).normalize_and_length();
             ((0.1 + toward.dot(normal).abs()) * unit / distance.max(0.5 * unit)).powi(8) as f32
                 / (rank as f32 + 2.0).powi(4)
         };
@@ -88,15 +91,15 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
             {
                 let [point, normal] =
                     [corners, normals].map(|[a, b, c]| a * shares.x + b * shares.y + c * shares.z);
-                let merit = merit(point, normal.normalize_or_zero());
-                if merit > 0.01 * sums[texel].w
-                    && let Some((pixel, clarity)) = onlooker.sight(point)
+                let score = score(point, normal.normalize_or_zero());
+                if score > 0.01 * sums[texel].w
+                    && let Some((pixel, clarity)) = visibility.project_visible(point)
                     && let Some(colour) =
                         interpolate_bilinear(&photo, pixel.x as f32 - 0.5, pixel.y as f32 - 0.5)
                 {
                     sums[texel] += ((Vec4::from(colour.0.map(f32::from)).truncate() + 14.0) * gain - 14.0)
                         .extend(1.0)
-                        * (merit * clarity * clarity);
+                        * (score * clarity * clarity);
                 }
             }
         });

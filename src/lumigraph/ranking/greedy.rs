@@ -8,32 +8,32 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoint;
-use super::jury::Jury;
+use super::removal_costs::RemovalCosts;
 use crate::formats::Error;
-use crate::lumigraph::study::{Spot, Study};
+use crate::lumigraph::scoring::{SampleSite, Scorer};
 use crate::progress::Progress;
 
 /// A view that is dropped, and what that adds to the loss.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Step(pub usize, pub i64);
+pub(super) struct Removal(pub usize, pub i64);
 
 /// What is dropped, from first to last: from a patch or, with none, from all.
 #[derive(Default)]
 pub(super) struct Sequence {
     /// The loss before the first step.
     pub start: i64,
-    pub steps: Vec<(Option<u32>, Step)>,
+    pub steps: Vec<(Option<u32>, Removal)>,
 }
 
-pub(super) struct Patch<'a> {
-    pub spots: Vec<&'a Spot>,
+pub(super) struct PatchSites<'a> {
+    pub sites: Vec<&'a SampleSite>,
     /// The views that show it, each with the count of its tiles there.
     pub tiles: HashMap<usize, u32>,
 }
 
 pub(super) struct Greedy<'a> {
-    pub study: &'a Study,
-    pub patches: Vec<Patch<'a>>,
+    pub scorer: &'a Scorer,
+    pub patches: Vec<PatchSites<'a>>,
     /// k and beta.
     pub tuning: (usize, f32),
     /// The file, and what tells this work from any other.
@@ -49,25 +49,25 @@ pub(super) fn price(loss: i64, tiles: u32) -> i64 {
 #[derive(Serialize, Deserialize)]
 struct Ordered {
     start: i64,
-    perceptual: Vec<Step>,
-    uniform: Vec<Step>,
+    perceptual: Vec<Removal>,
+    uniform: Vec<Removal>,
 }
 
 impl Greedy<'_> {
-    fn order_patch(&self, patch: &Patch, evenly: &[usize]) -> Ordered {
+    fn order_patch(&self, patch: &PatchSites, evenly: &[usize]) -> Ordered {
         let mut views: Vec<usize> =
             evenly.iter().copied().filter(|view| patch.tiles.contains_key(view)).collect();
-        let mut jury = Jury::new(self.study, &patch.spots, &views, self.tuning, false);
-        let uniform = views.iter().map(|&view| Step(view, jury.drop_view(view))).collect();
-        jury = Jury::new(self.study, &patch.spots, &views, self.tuning, true);
+        let mut costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.tuning, false);
+        let uniform = views.iter().map(|&view| Removal(view, costs.drop_view(view))).collect();
+        costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.tuning, true);
         let (start, mut tiles): (_, Vec<u32>) =
-            (jury.total, views.iter().map(|view| patch.tiles[view]).collect());
+            (costs.total, views.iter().map(|view| patch.tiles[view]).collect());
         let next = || {
             // Where the touchstones have no opinion, the photo that shows most stays.
             let cheapest = (0..views.len())
-                .min_by_key(|&index| (price(jury.losses[views[index]], tiles[index]), tiles[index]))?;
+                .min_by_key(|&index| (price(costs.losses[views[index]], tiles[index]), tiles[index]))?;
             let (view, _) = (views.remove(cheapest), tiles.remove(cheapest));
-            Some(Step(view, jury.drop_view(view)))
+            Some(Removal(view, costs.drop_view(view)))
         };
         Ordered { start, perceptual: std::iter::from_fn(next).collect(), uniform }
     }
@@ -88,7 +88,7 @@ impl Greedy<'_> {
         }
         let (done, start) = (&checkpoint.done, checkpoint.done.iter().map(|patch| patch.start).sum());
         let by_price = |patch: usize, index: usize| {
-            let Step(view, loss) = done[patch].perceptual[index];
+            let Removal(view, loss) = done[patch].perceptual[index];
             price(loss, self.patches[patch].tiles.get(&view).copied().unwrap_or(1))
         };
         let by_share = |patch: usize, index: usize| ((index << 20) / done[patch].uniform.len()) as i64;
@@ -103,18 +103,18 @@ impl Greedy<'_> {
 
     /// The perceptual order of whole views, and the one given.
     pub fn views(&self, baseline: &[usize]) -> Result<[Sequence; 2], Error> {
-        let spots: Vec<&Spot> = self.study.spots.iter().collect();
-        let juries = |weighs: bool| -> Vec<Jury> {
-            spots
+        let sites: Vec<&SampleSite> = self.scorer.sites.iter().collect();
+        let all_costs = |weighs: bool| -> Vec<RemovalCosts> {
+            sites
                 .par_chunks(512)
-                .map(|spots| Jury::new(self.study, spots, baseline, self.tuning, weighs))
+                .map(|sites| RemovalCosts::new(self.scorer, sites, baseline, self.tuning, weighs))
                 .collect()
         };
-        let drop_view = |juries: &mut [Jury], view: usize| {
-            Step(view, juries.par_iter_mut().map(|jury| jury.drop_view(view)).sum())
+        let drop_view = |all_costs: &mut [RemovalCosts], view: usize| {
+            Removal(view, all_costs.par_iter_mut().map(|costs| costs.drop_view(view)).sum())
         };
-        let mut all = juries(false);
-        let start = all.iter().map(|jury| jury.total).sum();
+        let mut all = all_costs(false);
+        let start = all.iter().map(|costs| costs.total).sum();
         let uniform = Sequence {
             start,
             steps: baseline.iter().map(|&view| (None, drop_view(&mut all, view))).collect(),
@@ -122,7 +122,7 @@ impl Greedy<'_> {
         drop(all);
 
         let (mut all, mut checkpoint) =
-            (juries(true), Checkpoint::<Step>::open(self.checkpoint.0, &self.checkpoint.1)?);
+            (all_costs(true), Checkpoint::<Removal>::open(self.checkpoint.0, &self.checkpoint.1)?);
         let (mut left, mut photos_left): (_, Vec<usize>) =
             (baseline.to_vec(), self.patches.iter().map(|patch| patch.tiles.len()).collect());
         let showing = |view: usize| {
@@ -134,7 +134,7 @@ impl Greedy<'_> {
             let is_needed = |view: usize| shown[view].iter().any(|&patch| photos_left[patch] == 1);
             let cheapest = || {
                 left.iter().copied().min_by_key(|&view| {
-                    (is_needed(view), all.iter().map(|jury| jury.losses[view]).sum::<i64>())
+                    (is_needed(view), all.iter().map(|costs| costs.losses[view]).sum::<i64>())
                 })
             };
             let view = checkpoint
@@ -159,7 +159,7 @@ impl Greedy<'_> {
 }
 
 /// Always takes the next step that has the least `key`, but a patch's last only when no patch has another.
-fn merge(patches: Vec<&[Step]>, key: impl Fn(usize, usize) -> i64) -> Vec<(Option<u32>, Step)> {
+fn merge(patches: Vec<&[Removal]>, key: impl Fn(usize, usize) -> i64) -> Vec<(Option<u32>, Removal)> {
     let head = |patch: usize, index: usize| {
         (index < patches[patch].len())
             .then(|| Reverse((index + 1 == patches[patch].len(), key(patch, index), patch, index)))

@@ -3,8 +3,8 @@
 mod baselines;
 mod checkpoint;
 mod greedy;
-mod jury;
 mod patches;
+mod removal_costs;
 mod result;
 #[cfg(test)]
 pub(super) mod tests;
@@ -13,14 +13,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use glam::UVec2;
-use greedy::{Greedy, Patch, Sequence};
+use greedy::{Greedy, PatchSites, Sequence};
 use patches::Patches;
 use rayon::prelude::*;
 use result::LEVELS;
 pub use result::Ranking;
 use serde::{Deserialize, Serialize};
 
-use super::study::{Study, Window};
+use super::scoring::{Scorer, SsimWindow};
 use super::trim::tiles_in;
 use super::{Error, Metric, Scene, Touchstones};
 use crate::formats;
@@ -75,17 +75,17 @@ pub(crate) fn rank(
 ) -> Result<Ranking, Error> {
     let (capture, tuning) = (scene.capture, &scene.settings.tuning);
     // The windows of whole views are all in memory at once, and those of sub-views a few patches at a time.
-    let each =
-        (size_of::<Window>() + 8 * capture.views.len()) / if options.level == Level::View { 1 } else { 16 };
+    let each = (size_of::<SsimWindow>() + 8 * capture.views.len())
+        / if options.level == Level::View { 1 } else { 16 };
     let most = MOST_SPOTS[options.level as usize].min(scene.settings.memory as usize / 4 / each);
-    let study = Study::new(scene, &options.touchstones, options.metric, most, progress)?;
-    let patches = Patches::new(&study.mesh, capture);
+    let scorer = Scorer::new(scene, &options.touchstones, options.metric, most, progress)?;
+    let patches = Patches::new(&scorer.mesh, capture);
     let sizes: Vec<UVec2> = capture.cameras().map(|camera| camera.lens.size).collect();
-    let cover = |view: usize| patches.cover(&study.photos[view].onlooker, sizes[view]);
+    let cover = |view: usize| patches.cover(&scorer.photos[view].visibility, sizes[view]);
 
     std::fs::create_dir_all(folder).map_err(formats::Error::writing(folder))?;
     let (unfinished, mut places) = (folder.join(UNFINISHED), crc32fast::Hasher::new());
-    study.spots.iter().for_each(|spot| places.update(bytemuck::bytes_of(&spot.pixel.extend(spot.view))));
+    scorer.sites.iter().for_each(|site| places.update(bytemuck::bytes_of(&site.pixel.extend(site.view))));
     let recipe = serde_json::json!([
         env!("CARGO_PKG_VERSION"),
         scene.fingerprint(),
@@ -95,8 +95,8 @@ pub(crate) fn rank(
         tuning.overall()
     ]);
     let greedy = Greedy {
-        study: &study,
-        patches: gather(&study, &patches, cover),
+        scorer: &scorer,
+        patches: gather(&scorer, &patches, cover),
         tuning: (tuning.overall().x as usize, tuning.overall().y),
         checkpoint: (&unfinished, recipe.to_string()),
         progress,
@@ -130,8 +130,8 @@ pub(crate) fn rank(
     };
     let lasts: Vec<[Grid<u32>; 2]> = (0..sizes.len()).into_par_iter().map(lasts).collect();
     let orders = [0, 1]
-        .map(|order| in_levels(&sequences[order], lasts.iter().map(|both| &both[order]), study.spots.len()));
-    let ranking = Ranking::new(scene, options, [ranked, study.touchstones.len()], orders);
+        .map(|order| in_levels(&sequences[order], lasts.iter().map(|both| &both[order]), scorer.sites.len()));
+    let ranking = Ranking::new(scene, options, [ranked, scorer.touchstones.len()], orders);
     ranking.write(folder)?;
     let _ = std::fs::remove_file(&unfinished);
     Ok(ranking)
@@ -139,16 +139,16 @@ pub(crate) fn rank(
 
 /// Each patch's windows and sub-views.
 fn gather<'a>(
-    study: &'a Study,
+    scorer: &'a Scorer,
     patches: &Patches,
     cover: impl Fn(usize) -> Vec<(u32, UVec2)> + Sync,
-) -> Vec<Patch<'a>> {
-    let mut gathered: Vec<Patch> =
-        (0..patches.count).map(|_| Patch { spots: vec![], tiles: HashMap::new() }).collect();
-    study
-        .spots
+) -> Vec<PatchSites<'a>> {
+    let mut gathered: Vec<PatchSites> =
+        (0..patches.count).map(|_| PatchSites { sites: vec![], tiles: HashMap::new() }).collect();
+    scorer
+        .sites
         .iter()
-        .for_each(|spot| gathered[patches.of_face[spot.face as usize] as usize].spots.push(spot));
+        .for_each(|site| gathered[patches.of_face[site.face as usize] as usize].sites.push(site));
     let counts = |view: usize| -> Vec<_> {
         cover(view)
             .chunk_by(|a, b| a.0 == b.0)
@@ -156,7 +156,7 @@ fn gather<'a>(
             .collect()
     };
     for (patch, view, tiles) in
-        (0..study.photos.len()).into_par_iter().flat_map_iter(counts).collect::<Vec<_>>()
+        (0..scorer.photos.len()).into_par_iter().flat_map_iter(counts).collect::<Vec<_>>()
     {
         gathered[patch].tiles.insert(view, tiles);
     }
@@ -167,7 +167,7 @@ fn gather<'a>(
 fn in_levels<'a>(
     sequence: &Sequence,
     lasts: impl Iterator<Item = &'a Grid<u32>> + Clone,
-    spots: usize,
+    sites: usize,
 ) -> (Vec<Grid<u8>>, Vec<f32>) {
     // The tiles that are left before each step.
     let mut left = vec![0u64; sequence.steps.len()];
@@ -182,7 +182,7 @@ fn in_levels<'a>(
             while let Some(((_, step), _)) = steps.next_if(|&(_, &its_level)| its_level > level) {
                 loss += step.1;
             }
-            loss as f32 / jury::WHOLE / spots as f32
+            loss as f32 / removal_costs::WHOLE / sites as f32
         })
         .collect();
     losses.reverse();

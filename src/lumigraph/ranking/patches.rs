@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::capture::Capture;
 use crate::geometry::{Grid, Mesh, cells_of};
-use crate::lumigraph::onlooker::Onlooker;
 use crate::lumigraph::trim::{TILE, tiles_in};
+use crate::lumigraph::visibility::ViewVisibility;
 
 /// The distance between patches, as a share of a picture's side. Smaller ones would waste more on the tiles
 /// at their rims.
@@ -45,10 +45,10 @@ impl Patches {
     }
 
     /// Each patch that a photo of this size shows with each tile that it touches, in order of patch.
-    pub fn cover(&self, onlooker: &Onlooker, size: UVec2) -> Vec<(u32, UVec2)> {
-        let (lens, tiles) = (onlooker.camera.lens.resized(size), tiles_in(size));
+    pub fn cover(&self, visibility: &ViewVisibility, size: UVec2) -> Vec<(u32, UVec2)> {
+        let (lens, tiles) = (visibility.camera.lens.resized(size), tiles_in(size));
         let patch_at = |node: UVec2| {
-            Some(self.of_face[onlooker.face_at(lens.unproject((node * TILE).min(size).as_dvec2()))?])
+            Some(self.of_face[visibility.face_at(lens.unproject((node * TILE).min(size).as_dvec2()))?])
         };
         let lattice = &Grid::from_fn(tiles + 1, patch_at);
         let touched = |tile: UVec2| {

@@ -2,68 +2,69 @@ use glam::UVec2;
 use image::{Rgb, RgbImage};
 
 use super::greedy::price;
-use super::jury::Jury;
+use super::removal_costs::RemovalCosts;
 use super::*;
-use crate::lumigraph::study::{Spot, blend};
+use crate::lumigraph::scoring::{SampleSite, blend};
 use crate::lumigraph::{ImageQuality, Settings};
 use crate::testing::FilmedWall;
 
 const QUIET: Progress = &|_, _, _| {};
 
-/// A spot's window with its best photos in it, and their weights.
+/// A site's window with its best photos in it, and their weights.
 fn blended(
-    study: &Study,
-    spot: &Spot,
+    scorer: &Scorer,
+    site: &SampleSite,
     (k, beta): (usize, f32),
-) -> (Window, [f32; crate::lumigraph::study::SLOTS]) {
-    let (mut window, mut witnesses): (_, Vec<_>) =
-        (Window::new(study, spot), study.witnesses(spot, 0..study.photos.len()).collect());
-    witnesses.sort_by(|a, b| b.merit(beta).total_cmp(&a.merit(beta)));
-    witnesses
+) -> (SsimWindow, [f32; crate::lumigraph::scoring::SLOTS]) {
+    let (mut window, mut sources): (_, Vec<_>) =
+        (SsimWindow::new(scorer, site), scorer.sources(site, 0..scorer.photos.len()).collect());
+    sources.sort_by(|a, b| b.score(beta).total_cmp(&a.score(beta)));
+    sources
         .iter()
         .take(k)
         .enumerate()
-        .for_each(|(slot, witness)| window.admit(study, spot, witness.view, [slot, k]));
-    (window, blend(witnesses.iter().map(|witness| witness.merit(beta)).enumerate(), k))
+        .for_each(|(slot, source)| window.admit(scorer, site, source.view, [slot, k]));
+    (window, blend(sources.iter().map(|source| source.score(beta)).enumerate(), k))
 }
 
 /// The pixels that are scored of one touchstone, with their levels.
 pub(crate) fn scored_pixels(scene: Scene, view: usize) -> Vec<(UVec2, f32)> {
-    let study =
-        Study::new(scene, &Touchstones { views: Some(vec![view]), masks: None }, Metric::Ssim, 2000, QUIET)
+    let scorer =
+        Scorer::new(scene, &Touchstones { views: Some(vec![view]), masks: None }, Metric::Ssim, 2000, QUIET)
             .unwrap();
-    let pixels = |spot: &Spot| -> Vec<_> {
+    let pixels = |site: &SampleSite| -> Vec<_> {
         let (window, weights) =
-            blended(&study, spot, (scene.settings.tuning.k as usize, scene.settings.tuning.beta as f32));
+            blended(&scorer, site, (scene.settings.tuning.k as usize, scene.settings.tuning.beta as f32));
         window
             .picture(&weights)
             .into_iter()
-            .map(|(tap, level)| (spot.pixel.wrapping_add_signed(tap), level))
+            .map(|(tap, level)| (site.pixel.wrapping_add_signed(tap), level))
             .collect()
     };
-    study.spots.iter().flat_map(pixels).filter(|(_, level)| level.is_finite()).collect()
+    scorer.sites.iter().flat_map(pixels).filter(|(_, level)| level.is_finite()).collect()
 }
 
-fn study_of(wall: &FilmedWall, metric: Metric, spots: usize) -> Study {
+fn study_of(wall: &FilmedWall, metric: Metric, sites: usize) -> Scorer {
     let scene = Scene { capture: &wall.capture, proxy: &wall.proxy, settings: &Settings::default() };
-    Study::new(scene, &Touchstones::default(), metric, spots, QUIET).unwrap()
+    Scorer::new(scene, &Touchstones::default(), metric, sites, QUIET).unwrap()
 }
 
 #[test]
 fn a_window_has_the_ssim_of_its_picture() {
     let wall = FilmedWall::new(7);
-    let study = study_of(&wall, Metric::Ssim, 300);
-    let whole: Vec<Spot> = study.spots.iter().map(|spot| Spot { taps: (1 << 121) - 1, ..*spot }).collect();
+    let scorer = study_of(&wall, Metric::Ssim, 300);
+    let whole: Vec<SampleSite> =
+        scorer.sites.iter().map(|site| SampleSite { taps: (1 << 121) - 1, ..*site }).collect();
     assert!(whole.len() > 100);
-    for spot in &whole {
+    for site in &whole {
         let ((window, weights), photo) = (
-            blended(&study, spot, (3, 0.1)),
-            wall.capture.grey_photo(spot.view as usize, FilmedWall::SIZE).unwrap(),
+            blended(&scorer, site, (3, 0.1)),
+            wall.capture.grey_photo(site.view as usize, FilmedWall::SIZE).unwrap(),
         );
         let levels = window.picture(&weights);
         let picture =
             RgbImage::from_fn(11, 11, |x, y| Rgb([levels[(11 * y + x) as usize].1.round() as u8; 3]));
-        let truth = RgbImage::from_fn(11, 11, |x, y| Rgb([photo[spot.pixel + UVec2::new(x, y) - 5]; 3]));
+        let truth = RgbImage::from_fn(11, 11, |x, y| Rgb([photo[site.pixel + UVec2::new(x, y) - 5]; 3]));
         let miss =
             1.0 - f64::from(window.loss(Metric::Ssim, &weights)) - ImageQuality::of(&picture, &truth).ssim;
         assert!(miss.abs() < 0.01 || weights == [0.0; _], "{miss}");
@@ -80,18 +81,19 @@ fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
         (Metric::PerceptualDiff, Level::SubView),
         (Metric::Ssim, Level::View),
     ] {
-        let study = study_of(&wall, metric, 90);
+        let scorer = study_of(&wall, metric, 90);
         let patches = Patches {
-            of_face: (0..study.mesh.faces.len())
-                .map(|face| (face * 4 / study.mesh.faces.len()) as u32)
+            of_face: (0..scorer.mesh.faces.len())
+                .map(|face| (face * 4 / scorer.mesh.faces.len()) as u32)
                 .collect(),
             count: 4,
         };
-        let patches =
-            gather(&study, &patches, |view| patches.cover(&study.photos[view].onlooker, FilmedWall::SIZE));
+        let patches = gather(&scorer, &patches, |view| {
+            patches.cover(&scorer.photos[view].visibility, FilmedWall::SIZE)
+        });
         let checkpoint = (&*scratch.path().join("done"), format!("{metric:?} {level:?}"));
         let (greedy, all) = (
-            Greedy { study: &study, patches, tuning: (2, 0.1), checkpoint, progress: QUIET },
+            Greedy { scorer: &scorer, patches, tuning: (2, 0.1), checkpoint, progress: QUIET },
             [0, 1, 2, 3, 4, 5],
         );
         let [order, _] =
@@ -107,7 +109,9 @@ fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
             };
             (0..)
                 .zip(&greedy.patches)
-                .map(|(index, patch)| Jury::new(&study, &patch.spots, &views(index), (2, 0.1), false).total)
+                .map(|(index, patch)| {
+                    RemovalCosts::new(&scorer, &patch.sites, &views(index), (2, 0.1), false).total
+                })
                 .sum()
         };
         for (patch, step) in order.steps {

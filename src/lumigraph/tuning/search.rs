@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{PerVertex, Tuning};
 use crate::formats::chart::{Series, write_chart};
-use crate::lumigraph::study::{SLOTS, Spot, Study, Window, blend};
+use crate::lumigraph::scoring::{SLOTS, SampleSite, Scorer, SsimWindow, blend};
 use crate::lumigraph::{Error, Metric, Scene, Touchstones, fingerprint};
 use crate::progress::{Progress, steps};
 
@@ -23,31 +23,31 @@ const PRIOR: f32 = 40.0;
 /// For each beta and k: the loss of SSIM, and the squared error.
 type Table = [[Vec2; KS]; BETAS.len()];
 
-fn table_of(study: &Study, spot: &Spot) -> Table {
-    let mut witnesses: Vec<_> = study.witnesses(spot, 0..study.photos.len()).collect();
-    let (mut window, mut held) = (Window::new(study, spot), [u32::MAX; SLOTS]);
+fn table_of(scorer: &Scorer, site: &SampleSite) -> Table {
+    let mut sources: Vec<_> = scorer.sources(site, 0..scorer.photos.len()).collect();
+    let (mut window, mut held) = (SsimWindow::new(scorer, site), [u32::MAX; SLOTS]);
     BETAS.map(|beta| {
-        witnesses.sort_by_cached_key(|witness| !witness.merit(beta as f32).to_bits());
-        let best = &witnesses[..witnesses.len().min(KS + 1)];
-        let seat = |view: u32| {
+        sources.sort_by_cached_key(|source| !source.score(beta as f32).to_bits());
+        let best = &sources[..sources.len().min(KS + 1)];
+        let active_view = |view: u32| {
             held.iter().position(|&other| other == view).unwrap_or_else(|| {
                 let slot = held
                     .iter()
-                    .position(|&other| best.iter().all(|witness| witness.view != other))
+                    .position(|&other| best.iter().all(|source| source.view != other))
                     .expect("there is a slot to spare");
-                window.admit(study, spot, view, [slot, SLOTS]);
+                window.admit(scorer, site, view, [slot, SLOTS]);
                 held[slot] = view;
                 slot
             })
         };
-        let merits: Vec<_> = best
+        let scores: Vec<_> = best
             .iter()
-            .map(|witness| witness.view)
-            .map(seat)
-            .zip(best.iter().map(|witness| witness.merit(beta as f32)))
+            .map(|source| source.view)
+            .map(active_view)
+            .zip(best.iter().map(|source| source.score(beta as f32)))
             .collect();
         from_fn(|fewer| {
-            let weights = blend(merits.iter().copied(), fewer + 1);
+            let weights = blend(scores.iter().copied(), fewer + 1);
             Vec2::new(window.loss(Metric::Ssim, &weights), window.loss(Metric::Rms, &weights).powi(2))
         })
     })
@@ -73,22 +73,24 @@ pub(crate) fn search(
     plot: &Path,
     progress: Progress,
 ) -> Result<[Tuning; 2], Error> {
-    let mut study = Study::new(scene, touchstones, Metric::Ssim, MOST_SPOTS, progress)?;
-    study.spots.sort_by_key(|spot| spot.face);
-    let faces: Vec<&[Spot]> = study.spots.chunk_by(|a, b| a.face == b.face).collect();
+    let mut scorer = Scorer::new(scene, touchstones, Metric::Ssim, MOST_SPOTS, progress)?;
+    scorer.sites.sort_by_key(|site| site.face);
+    let faces: Vec<&[SampleSite]> = scorer.sites.chunk_by(|a, b| a.face == b.face).collect();
     let (step, blank) = (steps(progress, "Tuning", faces.len()), Table::default());
-    let sum = |spots: &&[Spot]| spots.iter().fold(blank, |sum, spot| plus(sum, &table_of(&study, spot), 1.0));
+    let sum = |sites: &&[SampleSite]| {
+        sites.iter().fold(blank, |sum, site| plus(sum, &table_of(&scorer, site), 1.0))
+    };
     let tables: Vec<Table> = faces.par_iter().map(sum).inspect(|_| step()).collect();
-    let mean = tables.iter().fold(blank, |sum, table| plus(sum, table, (study.spots.len() as f32).recip()));
+    let mean = tables.iter().fold(blank, |sum, table| plus(sum, table, (scorer.sites.len() as f32).recip()));
 
     let usual = Tuning::default();
     let chosen =
         best(&mean, [BETAS.iter().position(|&beta| beta >= usual.beta).unwrap_or(0), usual.k as usize - 1]);
     let overall = Tuning { k: chosen[1] as u32 + 1, beta: BETAS[chosen[0]], per_vertex: None };
-    let mut sums = vec![overall.overall().extend(1.0) * 1e-3; study.mesh.vertices.len()];
-    for (spots, table) in faces.iter().zip(tables) {
+    let mut sums = vec![overall.overall().extend(1.0) * 1e-3; scorer.mesh.vertices.len()];
+    for (sites, table) in faces.iter().zip(tables) {
         let [beta, k] = best(&plus(table, &mean, PRIOR), chosen);
-        study.mesh.faces[spots[0].face as usize]
+        scorer.mesh.faces[sites[0].face as usize]
             .iter()
             .for_each(|&corner| sums[corner as usize] += Vec3::new(k as f32 + 1.0, BETAS[beta] as f32, 1.0));
     }
@@ -115,6 +117,6 @@ pub(crate) fn search(
     write_chart(plot, "Quality against k and β", ["√β", "SSIM"], (0..KS).map(line).chain([mark]).collect())?;
     Ok([
         overall.clone(),
-        Tuning { per_vertex: Some(PerVertex { mesh: fingerprint(&study.mesh), values }), ..overall },
+        Tuning { per_vertex: Some(PerVertex { mesh: fingerprint(&scorer.mesh), values }), ..overall },
     ])
 }

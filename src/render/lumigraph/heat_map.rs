@@ -31,7 +31,7 @@ impl HeatMap {
         self.compared_rows.clear();
         if frame.show == Show::HeatMap {
             let nearest = capture.nearest_view(frame.viewpoint.eyes[0].centre());
-            let compared = capture.witnesses(nearest, NEIGHBOURS).into_iter().chain([nearest]);
+            let compared = capture.source_views(nearest, NEIGHBOURS).into_iter().chain([nearest]);
             self.compared_rows.extend(compared.filter_map(|view| views.row_of(view)).chain([END_OF_ROWS]));
         }
     }

@@ -22,7 +22,7 @@ const MOST_TRAILS: usize = 300;
 pub struct LearnedBodies {
     /// The bodies, largest first. Each has its origin amid its markers, and the tracker's axes as it first stood.
     pub rig: Rig,
-    /// For each body, the root mean square of its markers' misses.
+    /// For each body, the root mean square of its markers' residuals.
     pub residuals: Vec<f64>,
     /// Markers left out, and layouts that will track badly.
     pub warnings: Vec<String>,
@@ -158,7 +158,7 @@ fn average_layout(name: &str, group: &[&Trail], frame_count: usize) -> Option<(L
     let sightings: Vec<Vec<Option<DVec3>>> =
         (0..frame_count).map(|frame| group.iter().map(|trail| trail.at(frame)).collect()).collect();
     let mut places = sightings.iter().min_by_key(|seen| Reverse(seen.iter().flatten().count()))?.clone();
-    let mut misses = Vec::new();
+    let mut residuals = Vec::new();
     for _ in 0..4 {
         let mut in_body = vec![Vec::new(); group.len()];
         for seen in &sightings {
@@ -171,7 +171,7 @@ fn average_layout(name: &str, group: &[&Trail], frame_count: usize) -> Option<(L
             });
         }
         places = in_body.iter().map(|samples| centroid(samples.iter().copied())).collect();
-        misses = in_body
+        residuals = in_body
             .iter()
             .zip(&places)
             .flat_map(|(samples, &place)| {
@@ -194,7 +194,8 @@ fn average_layout(name: &str, group: &[&Trail], frame_count: usize) -> Option<(L
         .filter_map(|(name, place)| Some((name, to_microns(place? - origin))));
     let mut layout = Layout::new(name, markers.collect());
     layout.tolerance =
-        layout.tolerance.max((2.0 * quantile(misses.iter().copied(), 0.99)? * 1e4).ceil() / 1e4);
-    let residual = (misses.iter().map(|miss| miss * miss).sum::<f64>() / misses.len() as f64).sqrt();
+        layout.tolerance.max((2.0 * quantile(residuals.iter().copied(), 0.99)? * 1e4).ceil() / 1e4);
+    let residual =
+        (residuals.iter().map(|residual| residual * residual).sum::<f64>() / residuals.len() as f64).sqrt();
     layout.check().is_ok().then_some((layout, residual))
 }

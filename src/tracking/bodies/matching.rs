@@ -22,7 +22,7 @@ pub(super) struct Match {
     /// A marker's index, and its point's.
     pub pairs: Vec<(usize, usize)>,
     pub pose: Rigid,
-    /// The root mean square of the markers' misses.
+    /// The root mean square of the markers' residuals.
     pub residual: f64,
 }
 
@@ -36,13 +36,13 @@ impl Shape {
     pub fn fit(&self, mut pairs: Vec<(usize, usize)>, cloud: &[DVec3], tolerance: f64) -> Option<Match> {
         while self.spans_a_plane(&pairs) {
             let pose = fit_rigid(pairs.iter().map(|&(marker, point)| (self.places[marker], cloud[point])))?;
-            let misses = pairs
+            let residuals = pairs
                 .iter()
                 .map(|&(marker, point)| (pose * self.places[marker]).distance_squared(cloud[point]));
-            let (worst, miss) = misses.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-            if miss <= tolerance * tolerance {
+            let (worst, residual) = residuals.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+            if residual <= tolerance * tolerance {
                 return Some(Match {
-                    residual: (misses.sum::<f64>() / pairs.len() as f64).sqrt(),
+                    residual: (residuals.sum::<f64>() / pairs.len() as f64).sqrt(),
                     pairs,
                     pose,
                 });
@@ -72,7 +72,7 @@ impl Shape {
                 .iter()
                 .map(|point| point.distance_squared(expected))
                 .enumerate()
-                .filter(|&(_, miss)| miss < gate * gate);
+                .filter(|&(_, residual)| residual < gate * gate);
             let free = near.filter(|&(point, _)| pairs.iter().all(|&(_, taken)| taken != point));
             pairs.extend(free.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(point, _)| (marker, point)));
         }

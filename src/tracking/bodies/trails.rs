@@ -50,12 +50,12 @@ pub(super) fn unlabeled(frames: &[Frame]) -> Vec<Trail> {
     for (index, frame) in frames.iter().enumerate() {
         let mut links = Vec::new();
         for (trail, expected) in open.iter().map(|trail| trail.expected_at(index)).enumerate() {
-            let misses = frame.unlabeled.iter().map(|point| point.distance(expected)).enumerate();
+            let residuals = frame.unlabeled.iter().map(|point| point.distance(expected)).enumerate();
             // An established trail has the first claim, or a reflection beside it could steal its marker.
             links.extend(
-                misses
-                    .filter(|&(_, miss)| miss < GATE)
-                    .map(|(point, miss)| (open[trail].samples.len() < 3, miss.to_bits(), trail, point)),
+                residuals.filter(|&(_, residual)| residual < GATE).map(|(point, residual)| {
+                    (open[trail].samples.len() < 3, residual.to_bits(), trail, point)
+                }),
             );
         }
         links.sort_unstable();

@@ -15,7 +15,7 @@ use crate::tracking::{Assumptions, Frame, Up};
 /// How long frames with unknown bodies wait for their names.
 const NAMING: Duration = Duration::from_millis(500);
 
-struct Session<'a> {
+struct Connection<'a> {
     feed: &'a mut Feed,
     assumed: Assumptions,
     info: Option<ServerInfo>,
@@ -42,7 +42,7 @@ pub(super) async fn receive(server: SocketAddr, assumed: Assumptions, feed: &mut
         std::net::UdpSocket::bind((interface, 0)).and_then(with_room).and_then(UdpSocket::from_std);
     let commands = commands.map_err(|error| error.to_string())?;
     let (mut data, mut data_made_for): (Option<UdpSocket>, _) = (None, None);
-    let mut session = Session::new(feed, assumed);
+    let mut session = Connection::new(feed, assumed);
     let (mut command_buffer, mut data_buffer) = (vec![0; DATAGRAM], vec![0; DATAGRAM]);
     let (mut ticks, mut last_probe) = (tokio::time::interval(TICK), Instant::now());
     loop {
@@ -114,7 +114,7 @@ fn data_socket(info: ServerInfo, interface: Ipv4Addr) -> io::Result<UdpSocket> {
     UdpSocket::from_std(with_room(socket.into())?)
 }
 
-impl<'a> Session<'a> {
+impl<'a> Connection<'a> {
     fn new(feed: &'a mut Feed, assumed: Assumptions) -> Self {
         Self {
             feed,

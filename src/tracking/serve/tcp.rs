@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::{Replay, play};
-use crate::tracking::wire::{Cast, Demand, Host};
+use crate::tracking::wire::{Demand, Host, Roster};
 use crate::tracking::worker::Worker;
 use crate::tracking::{Address, Error, Frame, Take};
 
@@ -34,8 +34,8 @@ pub(super) fn start<H: Host>(take: Take, address: &Address, replay: Replay) -> R
     let address = address.clone();
     let worker = Worker::spawn(async move {
         let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::network(&address))?;
-        let (cast, frames, wanted) =
-            (Arc::new(Cast::of(&take.frames)), broadcast::channel(BACKLOG).0, Arc::new(Notify::new()));
+        let (roster, frames, wanted) =
+            (Arc::new(Roster::of(&take.frames)), broadcast::channel(BACKLOG).0, Arc::new(Notify::new()));
         let mut clients = JoinSet::new();
         let welcome = async {
             loop {
@@ -45,7 +45,7 @@ pub(super) fn start<H: Host>(take: Take, address: &Address, replay: Replay) -> R
                     Ok((socket, _)) if clients.len() < MOST_CLIENTS => {
                         clients.spawn(attend::<H>(
                             socket,
-                            Arc::clone(&cast),
+                            Arc::clone(&roster),
                             frames.subscribe(),
                             Arc::clone(&wanted),
                         ));
@@ -73,13 +73,13 @@ pub(super) fn start<H: Host>(take: Take, address: &Address, replay: Replay) -> R
 /// Serves one client until it leaves, misbehaves, or the take ends.
 async fn attend<H: Host>(
     mut socket: TcpStream,
-    cast: Arc<Cast>,
+    roster: Arc<Roster>,
     mut frames: broadcast::Receiver<Arc<Frame>>,
     wanted: Arc<Notify>,
 ) -> Option<()> {
     socket.set_nodelay(true).ok()?;
     let (mut out, mut received, mut newest) = (Vec::new(), Vec::new(), None::<Arc<Frame>>);
-    let (mut host, mut pulse) = (H::accept(cast, &mut out), interval(KEEP_ALIVE));
+    let (mut host, mut pulse) = (H::accept(roster, &mut out), interval(KEEP_ALIVE));
     pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         if host.demand() != Demand::None {

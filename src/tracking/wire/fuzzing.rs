@@ -6,7 +6,7 @@ use super::datastream::{DataStreamClient, DataStreamHost};
 use super::natnet::{self, Models, RawFrame};
 use super::tarsus::{TarsusClient, TarsusHost};
 use super::vrpn::VrpnClient;
-use super::{Cast, Client, Host, Output, vicon_udp};
+use super::{Client, Host, Output, Roster, vicon_udp};
 use crate::formats::bytes::Bytes;
 use crate::tracking::{Assumptions, Frame, Up};
 
@@ -19,7 +19,7 @@ fn hear(mut client: impl Client, mut bytes: &[u8]) {
 
 fn serve<H: Host>(mut bytes: &[u8]) {
     let (frame, mut said) = (Frame::new(1, Some(100.0)), Vec::new());
-    let mut host = H::accept(Arc::new(Cast::of(std::slice::from_ref(&frame))), &mut said);
+    let mut host = H::accept(Arc::new(Roster::of(std::slice::from_ref(&frame))), &mut said);
     while let Ok(Some(length)) = host.receive(bytes, &mut said) {
         bytes = &bytes[length..];
         host.send(&frame, &mut said);

@@ -60,7 +60,7 @@ pub(super) trait Client: Send {
 /// The server's side of one TCP connection.
 pub(super) trait Host: Send + 'static {
     /// Also writes what the server says first.
-    fn accept(cast: Arc<Cast>, out: &mut Vec<u8>) -> Self;
+    fn accept(roster: Arc<Roster>, out: &mut Vec<u8>) -> Self;
 
     /// Takes the first message of `received`, and returns its length, or nothing if it has not all come.
     fn receive(&mut self, received: &[u8], out: &mut Vec<u8>) -> Result<Option<usize>, Malformed>;
@@ -89,13 +89,13 @@ impl Demand {
 
 /// All that appears anywhere in a take, which a server announces before the first frame.
 #[derive(Default)]
-pub(super) struct Cast {
+pub(super) struct Roster {
     pub bodies: IndexSet<Arc<str>>,
     pub markers: IndexSet<Arc<str>>,
     pub rate: f64,
 }
 
-impl Cast {
+impl Roster {
     pub fn of(frames: &[Frame]) -> Self {
         Self {
             bodies: frames.iter().flat_map(|frame| &frame.bodies).map(|body| body.name.clone()).collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use indexmap::IndexMap;
 
-use super::{Cast, Client, Demand, Host, MILLIMETRES, Output, Put, checked_length};
+use super::{Client, Demand, Host, MILLIMETRES, Output, Put, Roster, checked_length};
 use crate::formats::Malformed;
 use crate::formats::bytes::Bytes;
 use crate::geometry::Rigid;
@@ -186,22 +186,22 @@ impl Client for TarsusClient {
 }
 
 pub struct TarsusHost {
-    cast: Arc<Cast>,
+    roster: Arc<Roster>,
     demand: Demand,
 }
 
 impl Host for TarsusHost {
-    fn accept(cast: Arc<Cast>, _: &mut Vec<u8>) -> Self {
-        Self { cast, demand: Demand::None }
+    fn accept(roster: Arc<Roster>, _: &mut Vec<u8>) -> Self {
+        Self { roster, demand: Demand::None }
     }
 
     fn receive(&mut self, received: &[u8], out: &mut Vec<u8>) -> Result<Option<usize>, Malformed> {
         let Some((kind, _)) = open(received, REQUEST)? else { return Ok(None) };
         match kind {
             INFO => {
-                let mut names = vec![format!("Time {:.6} fps <F>", self.cast.rate)];
+                let mut names = vec![format!("Time {:.6} fps <F>", self.roster.rate)];
                 names.extend(
-                    self.cast
+                    self.roster
                         .markers
                         .iter()
                         .flat_map(|name| MARKER_CODES.map(|code| format!("{name} <{code}>"))),
@@ -210,7 +210,7 @@ impl Host for TarsusHost {
                     if name.contains(':') { name.to_string() } else { format!("{name}:{name}") }
                 };
                 names.extend(
-                    self.cast
+                    self.roster
                         .bodies
                         .iter()
                         .map(segment)
@@ -236,16 +236,16 @@ impl Host for TarsusHost {
     /// The protocol cannot say which axis is up, or carry unlabelled markers.
     fn send(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         let (mut markers, mut bodies) = (
-            vec![[0.0, 0.0, 0.0, 1.0]; self.cast.markers.len()],
-            vec![[[0.0; 3]; 2]; self.cast.bodies.len()],
+            vec![[0.0, 0.0, 0.0, 1.0]; self.roster.markers.len()],
+            vec![[[0.0; 3]; 2]; self.roster.bodies.len()],
         );
         for (index, position) in
-            frame.markers.iter().filter_map(|m| self.cast.markers.get_index_of(&m.name).zip(m.position))
+            frame.markers.iter().filter_map(|m| self.roster.markers.get_index_of(&m.name).zip(m.position))
         {
             markers[index] = (position * MILLIMETRES).extend(0.0).to_array();
         }
         for (index, pose) in
-            frame.bodies.iter().filter_map(|body| self.cast.bodies.get_index_of(&body.name).zip(body.pose))
+            frame.bodies.iter().filter_map(|body| self.roster.bodies.get_index_of(&body.name).zip(body.pose))
         {
             bodies[index] = [pose.rotation.to_scaled_axis(), pose.translation * MILLIMETRES]
                 .map(|vector| vector.to_array());

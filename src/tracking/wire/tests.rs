@@ -42,7 +42,7 @@ fn hear(client: &mut impl Client, bytes: &[u8], step: usize) -> Result<Output, M
 /// All that a server says to a client, up to the sample frame.
 fn transcript<H: Host>(mut client: impl Client) -> Vec<u8> {
     let (mut said, mut heard, mut requests) = (Vec::new(), 0, client.greeting());
-    let mut host = H::accept(Arc::new(Cast::of(&[sample()])), &mut said);
+    let mut host = H::accept(Arc::new(Roster::of(&[sample()])), &mut said);
     while host.demand() != Demand::Every {
         requests
             .extend(hear(&mut client, &said[std::mem::replace(&mut heard, said.len())..], 1).unwrap().bytes);

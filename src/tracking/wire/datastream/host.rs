@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 use indexmap::IndexSet;
 
 use super::*;
-use crate::tracking::wire::{Cast, Demand, Host, MILLIMETRES};
+use crate::tracking::wire::{Demand, Host, MILLIMETRES, Roster};
 use crate::tracking::{Frame, Up};
 
 const OFFERED: [u32; 8] =
@@ -14,10 +14,10 @@ const MARKER_RADIUS: f64 = 7.0;
 
 /// Each body is a subject with one segment. A marker belongs to the subject that its name begins with.
 pub struct DataStreamHost {
-    cast: Arc<Cast>,
-    /// The cast's bodies come first, in their order.
+    roster: Arc<Roster>,
+    /// The roster's bodies come first, in their order.
     subjects: IndexSet<String>,
-    /// For each of the cast's markers, its subject's index and its own name.
+    /// For each of the roster's markers, its subject's index and its own name.
     markers: Vec<(usize, String)>,
     subscription: Option<Vec<u32>>,
     demand: Demand,
@@ -27,7 +27,7 @@ pub struct DataStreamHost {
 
 impl DataStreamHost {
     fn put_subject(&self, out: &mut Vec<u8>, subject: usize) {
-        let (name, has_segment) = (&self.subjects[subject], subject < self.cast.bodies.len());
+        let (name, has_segment) = (&self.subjects[subject], subject < self.roster.bodies.len());
         out.put_u32(subject + 1);
         out.put_text(name);
         out.put_u32(has_segment.into());
@@ -55,7 +55,7 @@ impl DataStreamHost {
         // The static half goes whole or not at all: a part of it would wipe the rest from the client.
         if self.announced != Some(frame.up) {
             object(STREAM_INFO, &|out| {
-                out.extend(((TICKS_PER_SECOND / self.cast.rate).round() as i64).to_le_bytes())
+                out.extend(((TICKS_PER_SECOND / self.roster.rate).round() as i64).to_le_bytes())
             });
             object(APPLICATION_INFO, &|out| out.push((frame.up == Up::Y).into()));
             (0..self.subjects.len())
@@ -68,10 +68,9 @@ impl DataStreamHost {
             out.extend([0; MARKER_TAIL]);
         };
         let seen = || {
-            frame
-                .markers
-                .iter()
-                .filter_map(|marker| Some((self.cast.markers.get_index_of(&marker.name)?, marker.position?)))
+            frame.markers.iter().filter_map(|marker| {
+                Some((self.roster.markers.get_index_of(&marker.name)?, marker.position?))
+            })
         };
         object(LABELED, &|out| {
             out.put_u32(seen().count());
@@ -88,7 +87,7 @@ impl DataStreamHost {
         for (subject, pose) in frame
             .bodies
             .iter()
-            .filter_map(|body| Some((self.cast.bodies.get_index_of(&body.name)?, body.pose?)))
+            .filter_map(|body| Some((self.roster.bodies.get_index_of(&body.name)?, body.pose?)))
         {
             object(SEGMENTS, &|out| {
                 [subject + 1, 1, 1].into_iter().for_each(|word| out.put_u32(word));
@@ -100,16 +99,16 @@ impl DataStreamHost {
 }
 
 impl Host for DataStreamHost {
-    fn accept(cast: Arc<Cast>, out: &mut Vec<u8>) -> Self {
+    fn accept(roster: Arc<Roster>, out: &mut Vec<u8>) -> Self {
         put_enums(out, &OFFERED);
-        let mut subjects: IndexSet<String> = cast.bodies.iter().map(|name| name.to_string()).collect();
+        let mut subjects: IndexSet<String> = roster.bodies.iter().map(|name| name.to_string()).collect();
         let marker = |name: &Arc<str>| {
             let (subject, own) =
                 name.split_once(':').filter(|(subject, _)| !subject.is_empty()).unwrap_or(("", name));
             (subjects.insert_full(subject.into()).0, own.to_owned())
         };
-        let markers = cast.markers.iter().map(marker).collect();
-        Self { cast, subjects, markers, subscription: None, demand: Demand::None, announced: None }
+        let markers = roster.markers.iter().map(marker).collect();
+        Self { roster, subjects, markers, subscription: None, demand: Demand::None, announced: None }
     }
 
     fn receive(&mut self, received: &[u8], out: &mut Vec<u8>) -> Result<Option<usize>, Malformed> {

@@ -4,7 +4,7 @@
 //! blend's score then follows from a few dot products.
 
 mod perceptual_diff;
-mod spots;
+mod sites;
 mod window;
 
 use std::path::PathBuf;
@@ -12,11 +12,11 @@ use std::path::PathBuf;
 use glam::{DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-pub(super) use spots::Spot;
-pub(super) use window::{SLOTS, Window};
+pub(super) use sites::SampleSite;
+pub(super) use window::{SLOTS, SsimWindow};
 
 use super::exposure::{exposure_at, exposures, landmarks};
-use super::onlooker::Onlooker;
+use super::visibility::ViewVisibility;
 use super::{Error, Scene, blending_mesh};
 use crate::capture::{Capture, greyed, thumbnail};
 use crate::geometry::{Camera, Grid, Mesh};
@@ -58,7 +58,7 @@ impl Touchstones {
 
 pub(super) struct Photo {
     /// Its lens has the size of `grey`.
-    pub onlooker: Onlooker,
+    pub visibility: ViewVisibility,
     grey: Grid<u8>,
     /// Logarithms of gains: its own, and that which a rendering from its place is given.
     exposures: [f32; 2],
@@ -66,21 +66,21 @@ pub(super) struct Photo {
     tolerances: Option<Grid<u8>>,
 }
 
-pub(super) struct Study {
+pub(super) struct Scorer {
     pub mesh: Mesh,
     pub photos: Vec<Photo>,
     pub touchstones: Vec<usize>,
     pub metric: Metric,
-    pub spots: Vec<Spot>,
+    pub sites: Vec<SampleSite>,
 }
 
-impl Study {
-    /// With about `most_spots` windows, or fewer if they would crowd.
+impl Scorer {
+    /// With about `most_sites` windows, or fewer if they would crowd.
     pub fn new(
         scene: Scene,
         touchstones: &Touchstones,
         metric: Metric,
-        most_spots: usize,
+        most_sites: usize,
         progress: Progress,
     ) -> Result<Self, Error> {
         let Scene { capture, proxy, settings } = scene.checked(3)?;
@@ -97,14 +97,14 @@ impl Study {
                 (size * (share / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::splat(2));
             let (colours, camera) =
                 (capture.photo(view, size)?, Camera { lens: camera.lens.resized(size), ..camera });
-            let (grey, onlooker) = (
+            let (grey, visibility) = (
                 greyed(&colours),
-                Onlooker::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384)),
+                ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384)),
             );
             let tolerances = (metric == Metric::PerceptualDiff && chosen.contains(&view))
                 .then(|| perceptual_diff::tolerances(&grey));
             step();
-            Ok((Photo { onlooker, grey, exposures: [0.0; 2], tolerances }, thumbnail(&colours)))
+            Ok((Photo { visibility, grey, exposures: [0.0; 2], tolerances }, thumbnail(&colours)))
         };
         let (mut photos, thumbnails): (Vec<Photo>, Vec<_>) =
             (0..count).into_par_iter().map(load).collect::<Result<_, _>>()?;
@@ -118,25 +118,25 @@ impl Study {
             ),
         );
 
-        let mut this = Self { mesh, photos, touchstones: chosen, metric, spots: vec![] };
-        this.spots = spots::sample(&this, capture, touchstones.masks.as_deref(), most_spots)?;
-        if this.spots.is_empty() { Err(Error::NothingToScore) } else { Ok(this) }
+        let mut this = Self { mesh, photos, touchstones: chosen, metric, sites: vec![] };
+        this.sites = sites::sample(&this, capture, touchstones.masks.as_deref(), most_sites)?;
+        if this.sites.is_empty() { Err(Error::NothingToScore) } else { Ok(this) }
     }
 
-    /// The views that see a spot, each with the two parts of its penalty and with how well it sees.
-    pub fn witnesses<'a>(
+    /// The views that see a site, each with the two parts of its penalty and with how well it sees.
+    pub fn sources<'a>(
         &'a self,
-        spot: &'a Spot,
+        site: &'a SampleSite,
         views: impl Iterator<Item = usize> + 'a,
-    ) -> impl Iterator<Item = Witness> + 'a {
+    ) -> impl Iterator<Item = SourceView> + 'a {
         let toward = |view: usize| -> (DVec3, f64) {
-            (self.photos[view].onlooker.camera.centre() - spot.point).normalize_and_length()
+            (self.photos[view].visibility.camera.centre() - site.point).normalize_and_length()
         };
-        let (eye, distance) = toward(spot.view as usize);
-        views.filter(|&view| view != spot.view as usize).filter_map(move |view| {
+        let (eye, distance) = toward(site.view as usize);
+        views.filter(|&view| view != site.view as usize).filter_map(move |view| {
             let (clarity, (direction, its_distance)) =
-                (self.photos[view].onlooker.sight(spot.point)?.1, toward(view));
-            Some(Witness {
+                (self.photos[view].visibility.project_visible(site.point)?.1, toward(view));
+            Some(SourceView {
                 view: view as u32,
                 angle: direction.distance(eye) as f32,
                 coarseness: (1.0 - distance / its_distance).max(0.0) as f32,
@@ -152,32 +152,32 @@ fn even_out(photos: &mut [Photo], capture: &Capture, exposures: Vec<Vec3>) {
         let others =
             capture.cameras().zip(exposures.iter().copied()).enumerate().filter(|&(other, _)| other != view);
         photo.exposures =
-            [exposures[view], exposure_at(&photo.onlooker.camera, others.map(|(_, other)| other), unit)]
+            [exposures[view], exposure_at(&photo.visibility.camera, others.map(|(_, other)| other), unit)]
                 .map(|gain| gain.dot(luma));
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Witness {
+pub(super) struct SourceView {
     pub view: u32,
     angle: f32,
     coarseness: f32,
     clarity: f32,
 }
 
-impl Witness {
+impl SourceView {
     /// As `shaders/lumigraph/weighting.wgsl` has it.
-    pub fn merit(&self, beta: f32) -> f32 {
+    pub fn score(&self, beta: f32) -> f32 {
         self.clarity / (self.angle + beta * self.coarseness).max(1e-9)
     }
 }
 
-/// The weights of the best `k` of some photos, given their slots and merits in falling order.
+/// The weights of the best `k` of some photos, given their slots and scores in falling order.
 #[inline(always)]
-pub(super) fn blend(mut merits: impl Iterator<Item = (usize, f32)>, k: usize) -> [f32; SLOTS] {
+pub(super) fn blend(mut scores: impl Iterator<Item = (usize, f32)>, k: usize) -> [f32; SLOTS] {
     let mut weights = [0.0; SLOTS];
-    merits.by_ref().take(k).for_each(|(slot, merit)| weights[slot] = merit);
+    scores.by_ref().take(k).for_each(|(slot, score)| weights[slot] = score);
     let threshold =
-        crate::gpu::shaders::constants::THRESHOLD_SHARE * merits.next().map_or(0.0, |(_, merit)| merit);
-    weights.map(|merit| (merit - threshold).max(0.0))
+        crate::gpu::shaders::constants::THRESHOLD_SHARE * scores.next().map_or(0.0, |(_, score)| score);
+    weights.map(|score| (score - threshold).max(0.0))
 }

@@ -7,20 +7,20 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
-use super::Study;
+use super::Scorer;
 use super::window::{TAPS, tap};
 use crate::capture::{Capture, decode_photo};
 use crate::formats::poses::photos_in;
 use crate::formats::{self, file};
 use crate::geometry::{Ray, cells_of};
 use crate::lumigraph::image_quality::WINDOW;
-use crate::lumigraph::onlooker::Onlooker;
+use crate::lumigraph::visibility::ViewVisibility;
 
 /// Windows that are nearer than this many pixels say much the same.
 const CLOSEST: f64 = 6.0;
 
 /// A window's place.
-pub(in crate::lumigraph) struct Spot {
+pub(in crate::lumigraph) struct SampleSite {
     pub view: u32,
     pub face: u32,
     /// The pixel at its middle.
@@ -33,12 +33,13 @@ pub(in crate::lumigraph) struct Spot {
 }
 
 pub(super) fn sample(
-    study: &Study,
+    scorer: &Scorer,
     capture: &Capture,
     masks: Option<&Path>,
     most: usize,
-) -> Result<Vec<Spot>, formats::Error> {
-    let pixels: f64 = study.touchstones.iter().map(|&view| study.photos[view].grey.cells.len() as f64).sum();
+) -> Result<Vec<SampleSite>, formats::Error> {
+    let pixels: f64 =
+        scorer.touchstones.iter().map(|&view| scorer.photos[view].grey.cells.len() as f64).sum();
     let stride = (pixels / most as f64).sqrt().max(CLOSEST).ceil() as u32;
     let names = masks.map(photos_in).unwrap_or_default();
     let mask_of = |view: usize| {
@@ -47,15 +48,15 @@ pub(super) fn sample(
             .zip(names.iter().find(|name| file::stem(name) == own || file::stem(file::stem(name)) == own))
             .map(|(folder, name)| folder.join(name))
     };
-    if let Some(folder) = masks.filter(|_| !study.touchstones.iter().any(|&view| mask_of(view).is_some())) {
+    if let Some(folder) = masks.filter(|_| !scorer.touchstones.iter().any(|&view| mask_of(view).is_some())) {
         return Err(formats::Error::content(folder, "it holds no picture with a touchstone's name"));
     }
     let in_view = |&view: &usize| {
         let mask = mask_of(view).map(|path| decode_photo(&path).map(|mask| mask.into_luma8())).transpose()?;
-        let camera = study.photos[view].onlooker.camera;
+        let camera = scorer.photos[view].visibility.camera;
         let (size, mut random) = (camera.lens.size, SmallRng::seed_from_u64(view as u64));
         let (exact, margin) =
-            (Onlooker::new(camera, &study.mesh, size.max_element().min(2048)), WINDOW as u32 / 2);
+            (ViewVisibility::new(camera, &scorer.mesh, size.max_element().min(2048)), WINDOW as u32 / 2);
         let counts = |pixel: &UVec2| {
             mask.as_ref()
                 .is_none_or(|mask| mask[(*pixel * UVec2::from(mask.dimensions()) / size).into()][0] > 127)
@@ -64,9 +65,9 @@ pub(super) fn sample(
             margin + cell * stride + UVec2::from([(); 2].map(|()| random.random_range(0..stride)))
         });
         let inside = pixels.filter(|pixel| (pixel + margin).cmplt(size).all()).filter(counts);
-        Ok(inside.filter_map(|pixel| spot(study, &exact, view, pixel)).collect::<Vec<_>>())
+        Ok(inside.filter_map(|pixel| site(scorer, &exact, view, pixel)).collect::<Vec<_>>())
     };
-    Ok(study
+    Ok(scorer
         .touchstones
         .par_iter()
         .map(in_view)
@@ -76,16 +77,18 @@ pub(super) fn sample(
         .collect())
 }
 
-fn spot(study: &Study, exact: &Onlooker, view: usize, pixel: UVec2) -> Option<Spot> {
+fn site(scorer: &Scorer, exact: &ViewVisibility, view: usize, pixel: UVec2) -> Option<SampleSite> {
     let camera = &exact.camera;
     let [middle, right, below] =
         [UVec2::ZERO, UVec2::X, UVec2::Y].map(|step| camera.lens.unproject((pixel + step).as_dvec2() + 0.5));
     let face = exact.face_at(middle)?;
     let (corner, normal) =
-        (study.mesh.corners(study.mesh.faces[face])[0], study.mesh.normal(study.mesh.faces[face]));
-    let [point, right_point, point_below] = [middle, right, below].map(|ideal| {
-        let ray =
-            Ray { origin: camera.centre(), direction: camera.scene_from_camera.rotation * ideal.extend(1.0) };
+        (scorer.mesh.corners(scorer.mesh.faces[face])[0], scorer.mesh.normal(scorer.mesh.faces[face]));
+    let [point, right_point, point_below] = [middle, right, below].map(|normalized| {
+        let ray = Ray {
+            origin: camera.centre(),
+            direction: camera.scene_from_camera.rotation * normalized.extend(1.0),
+        };
         ray.at(normal.dot(corner - ray.origin) / normal.dot(ray.direction))
     });
     let is_on_face = |&index: &usize| {
@@ -94,7 +97,7 @@ fn spot(study: &Study, exact: &Onlooker, view: usize, pixel: UVec2) -> Option<Sp
         ) == Some(face)
     };
     let steps = [right_point, point_below].map(|next| (next - point).as_vec3());
-    (steps[0] + steps[1]).is_finite().then(|| Spot {
+    (steps[0] + steps[1]).is_finite().then(|| SampleSite {
         view: view as u32,
         face: face as u32,
         pixel,

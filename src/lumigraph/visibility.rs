@@ -5,7 +5,7 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::geometry::{Camera, Fragment, Grid, Lens, Mesh};
 use crate::gpu::shaders::constants::{FEATHER, HIDDEN_FROM, HIDDEN_FULLY};
 
-pub(super) struct Onlooker {
+pub(super) struct ViewVisibility {
     pub camera: Camera,
     camera_from_scene: DMat3,
     reach_squared: f64,
@@ -14,7 +14,7 @@ pub(super) struct Onlooker {
     fragments: Grid<Fragment>,
 }
 
-impl Onlooker {
+impl ViewVisibility {
     /// With a map of the mesh of at most `side` pixels.
     pub fn new(camera: Camera, mesh: &Mesh, side: u32) -> Self {
         let pinhole = camera.lens.covering_pinhole(side);
@@ -29,8 +29,8 @@ impl Onlooker {
 
     /// The face that is seen at a point of the plane z = 1.
     #[inline]
-    pub fn face_at(&self, ideal: DVec2) -> Option<usize> {
-        self.fragments.nearest((ideal * self.pinhole.focal + self.pinhole.principal).as_vec2()).face()
+    pub fn face_at(&self, normalized: DVec2) -> Option<usize> {
+        self.fragments.nearest((normalized * self.pinhole.focal + self.pinhole.principal).as_vec2()).face()
     }
 
     pub fn faces(&self) -> impl Iterator<Item = usize> {
@@ -45,17 +45,19 @@ impl Onlooker {
 
     /// The pixel that shows a point, and how well: 1, fading to 0 at the photo's edge and behind the proxy.
     #[inline]
-    pub fn sight(&self, point: DVec3) -> Option<(DVec2, f32)> {
+    pub fn project_visible(&self, point: DVec3) -> Option<(DVec2, f32)> {
         let (local, lens) = (self.camera_from_scene * (point - self.camera.centre()), &self.camera.lens);
-        let ideal = Some(local.truncate() / local.z)
-            .filter(|ideal| local.z > 0.0 && ideal.length_squared() < self.reach_squared)?;
-        let (pixel, size) = (lens.project(ideal), lens.size.as_dvec2());
+        let normalized = Some(local.truncate() / local.z)
+            .filter(|normalized| local.z > 0.0 && normalized.length_squared() < self.reach_squared)?;
+        let (pixel, size) = (lens.project(normalized), lens.size.as_dvec2());
         let framed = Some(pixel.min(size - pixel).min_element() / (f64::from(FEATHER) * size.max_element()))
             .filter(|&framed| framed > 0.0)?;
         // The farthest of four texels, so that a slanted surface never hides itself.
-        let around = self.fragments.around((ideal * self.pinhole.focal + self.pinhole.principal).as_vec2()).0;
-        let behind =
-            local.z as f32 * around.iter().map(|fragment| fragment.nearness).fold(f32::MAX, f32::min) - 1.0;
+        let around =
+            self.fragments.around((normalized * self.pinhole.focal + self.pinhole.principal).as_vec2()).0;
+        let behind = local.z as f32
+            * around.iter().map(|fragment| fragment.inverse_depth).fold(f32::MAX, f32::min)
+            - 1.0;
         let unhidden = ((HIDDEN_FULLY - behind) / (HIDDEN_FULLY - HIDDEN_FROM)).min(1.0);
         (unhidden > 0.0)
             .then(|| (pixel, framed.min(1.0) as f32 * unhidden * unhidden * (3.0 - 2.0 * unhidden)))

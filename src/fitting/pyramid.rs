@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, Mat3, UVec2, Vec2, Vec3};
 
-use crate::capture::{Capture, Depths, witnesses};
+use crate::capture::{Capture, Depths, source_views};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid};
 
@@ -13,7 +13,7 @@ const WIDEST: f64 = 1.7;
 /// The shorter side of the smallest size.
 const SMALLEST: u32 = 24;
 /// The angle at the subject between two photos that are best compared.
-const WITNESS_ANGLE: f64 = 2.5f64.to_radians();
+const SOURCE_ANGLE: f64 = 2.5f64.to_radians();
 
 /// One size of a photo.
 pub(super) struct Level {
@@ -22,7 +22,7 @@ pub(super) struct Level {
     pub grey: Grid<u8>,
 }
 
-pub(super) struct Shot {
+pub(super) struct ImagePyramid {
     /// Each half the size of the one before.
     levels: Vec<Level>,
     pub depths: Depths,
@@ -30,15 +30,15 @@ pub(super) struct Shot {
     pub seeds: Vec<DVec3>,
 }
 
-impl Shot {
+impl ImagePyramid {
     pub fn load(capture: &Capture, view: usize) -> Result<Self, Error> {
         let photo = capture.views[view].camera;
         let size = photo.lens.size.as_dvec2();
         let size = (size * (PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
-        let (source, bent) = (capture.grey_photo(view, size)?, photo.lens.resized(size));
-        let lens = bent.pinhole_within(WIDEST, size.max_element());
+        let (source, distorted) = (capture.grey_photo(view, size)?, photo.lens.resized(size));
+        let lens = distorted.pinhole_within(WIDEST, size.max_element());
         let mut grey = Grid::from_fn(lens.size, |cell| {
-            source.sample(bent.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2())
+            source.sample(distorted.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2())
         });
         let mut levels = Vec::new();
         loop {
@@ -66,9 +66,15 @@ impl Shot {
         &self.levels[0].camera
     }
 
-    /// The shots that it is best compared with.
-    pub fn witnesses(&self, shots: &[Shot], most: usize) -> Vec<usize> {
-        witnesses(shots.iter().map(Shot::camera), self.camera(), self.depths.subject, WITNESS_ANGLE, most)
+    /// The pyramids that it is best compared with.
+    pub fn source_views(&self, pyramids: &[ImagePyramid], most: usize) -> Vec<usize> {
+        source_views(
+            pyramids.iter().map(ImagePyramid::camera),
+            self.camera(),
+            self.depths.subject,
+            SOURCE_ANGLE,
+            most,
+        )
     }
 }
 
@@ -94,14 +100,14 @@ impl Transfer {
     }
 
     #[inline]
-    pub fn apply(&self, pixel: Vec2, nearness: f32) -> Option<Landing> {
-        let homogeneous = self.distant * pixel.extend(1.0) + self.parallax * nearness;
+    pub fn apply(&self, pixel: Vec2, inverse_depth: f32) -> Option<Landing> {
+        let homogeneous = self.distant * pixel.extend(1.0) + self.parallax * inverse_depth;
         (homogeneous.z > 1e-6).then(|| {
             let scale = homogeneous.z.recip();
             let pixel = homogeneous.truncate() * scale;
             Landing {
                 pixel,
-                nearness: nearness * scale,
+                inverse_depth: inverse_depth * scale,
                 drift: (self.parallax.truncate() - pixel * self.parallax.z) * scale,
             }
         })
@@ -111,7 +117,7 @@ impl Transfer {
 /// Where the other camera has a point.
 pub(super) struct Landing {
     pub pixel: Vec2,
-    pub nearness: f32,
-    /// How the pixel moves as the point's nearness to the first camera grows.
+    pub inverse_depth: f32,
+    /// How the pixel moves as the point's inverse depth to the first camera grows.
     pub drift: Vec2,
 }

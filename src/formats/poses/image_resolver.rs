@@ -28,25 +28,28 @@ pub(super) fn folders_near(poses: &Path) -> Vec<PathBuf> {
 }
 
 /// A folder of photos.
-pub(crate) struct Album {
+pub(crate) struct ImageResolver {
     pub folder: PathBuf,
     /// For each subfolder that has been looked into, its photos under their names and their stems in lower case.
     shelves: HashMap<String, HashMap<String, String>>,
 }
 
-impl Album {
+impl ImageResolver {
     /// The first of the folders that hold most of the photos, and the name that each has there.
     pub(super) fn holding(names: &[&str], folders: &[PathBuf]) -> Option<(Self, Vec<Option<String>>)> {
         let search = |folder: &PathBuf| {
-            let mut album = Self { folder: folder.clone(), shelves: HashMap::new() };
-            let found: Vec<_> = names.iter().map(|name| album.find(name)).collect();
+            let mut resolver = Self { folder: folder.clone(), shelves: HashMap::new() };
+            let found: Vec<_> = names.iter().map(|name| resolver.find(name)).collect();
             let count = found.iter().flatten().collect::<std::collections::HashSet<_>>().len();
-            (count > 0).then_some((count, album, found))
+            (count > 0).then_some((count, resolver, found))
         };
         let albums: Vec<_> = folders.iter().filter_map(search).collect();
         let most = albums.iter().map(|&(count, ..)| count).max()?;
         // A few missing photos are no reason to prefer a reduced copy of them all.
-        albums.into_iter().find(|&(count, ..)| 4 * count >= 3 * most).map(|(_, album, found)| (album, found))
+        albums
+            .into_iter()
+            .find(|&(count, ..)| 4 * count >= 3 * most)
+            .map(|(_, resolver, found)| (resolver, found))
     }
 
     /// The longest tail of a path that leads to a photo, and never out of the folder.

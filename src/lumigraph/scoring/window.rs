@@ -1,4 +1,4 @@
-//! One window of a touchstone, and the photos that have been warped into it. A study's time is spent here.
+//! One window of a touchstone, and the photos that have been warped into it. A scorer's time is spent here.
 
 use std::array::from_fn;
 use std::sync::LazyLock;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::Vec2;
 use multiversion::multiversion;
 
-use super::{Metric, Spot, Study};
+use super::{Metric, SampleSite, Scorer};
 use crate::geometry::{Grid, between_corners, whole_and_part};
 use crate::lumigraph::image_quality::{WINDOW, gaussian, similarity};
 
@@ -15,7 +15,7 @@ pub(super) const TAPS: usize = WINDOW * WINDOW;
 pub(in crate::lumigraph) const SLOTS: usize = 10;
 const LANES: usize = 16;
 const PADDED: usize = TAPS.next_multiple_of(LANES);
-/// Where no photo is left, the wash shows: it is flat, and about this many levels off.
+/// Where no photo is left, the hole fill shows: it is flat, and about this many levels off.
 const WASH_MISS: f32 = 16.0;
 
 type Taps = [f32; PADDED];
@@ -64,7 +64,7 @@ fn warp(grey: &Grid<u8>, [middle, across, down]: [Vec2; 3]) -> Taps {
     levels
 }
 
-pub(in crate::lumigraph) struct Window {
+pub(in crate::lumigraph) struct SsimWindow {
     /// The roots of the taps' weights, which sum to 1 on the face. Every other list of taps is multiplied by them.
     roots: Taps,
     mean: f32,
@@ -79,14 +79,14 @@ pub(in crate::lumigraph) struct Window {
     gram: [[f32; SLOTS]; SLOTS],
 }
 
-impl Window {
-    pub fn new(study: &Study, spot: &Spot) -> Self {
-        let (photo, bell) = (&study.photos[spot.view as usize], &*ROOTS);
+impl SsimWindow {
+    pub fn new(scorer: &Scorer, site: &SampleSite) -> Self {
+        let (photo, bell) = (&scorer.photos[site.view as usize], &*ROOTS);
         let crop = |grid: &Grid<u8>| -> Taps {
-            from_fn(|i| grid[spot.pixel.wrapping_add_signed(tap(i).as_ivec2())].into())
+            from_fn(|i| grid[site.pixel.wrapping_add_signed(tap(i).as_ivec2())].into())
         };
         let roots: Taps =
-            from_fn(|i| if spot.taps >> i & 1 == 1 { bell[i % WINDOW] * bell[i / WINDOW] } else { 0.0 });
+            from_fn(|i| if site.taps >> i & 1 == 1 { bell[i % WINDOW] * bell[i / WINDOW] } else { 0.0 });
         let scale = sum(|i| roots[i] * roots[i]).sqrt().recip();
         let (roots, levels) = (roots.map(|root| root * scale), crop(&photo.grey));
         let mean = sum(|i| roots[i] * roots[i] * levels[i]);
@@ -108,11 +108,11 @@ impl Window {
     }
 
     /// Warps a photo into one of the first `used` slots, at the exposure that a rendering would give it.
-    pub fn admit(&mut self, study: &Study, spot: &Spot, view: u32, [slot, used]: [usize; 2]) {
-        let photo = &study.photos[view as usize];
-        let [middle, right, below] = [glam::Vec3::ZERO, spot.steps[0], spot.steps[1]]
-            .map(|step| photo.onlooker.pixel(spot.point + step.as_dvec3()).as_vec2());
-        let gain = ((study.photos[spot.view as usize].exposures[1] - photo.exposures[0]) / 2.4).exp();
+    pub fn admit(&mut self, scorer: &Scorer, site: &SampleSite, view: u32, [slot, used]: [usize; 2]) {
+        let photo = &scorer.photos[view as usize];
+        let [middle, right, below] = [glam::Vec3::ZERO, site.steps[0], site.steps[1]]
+            .map(|step| photo.visibility.pixel(site.point + step.as_dvec3()).as_vec2());
+        let gain = ((scorer.photos[site.view as usize].exposures[1] - photo.exposures[0]) / 2.4).exp();
         admit(self, &photo.grey, [middle, right - middle, below - middle], gain, [slot, used]);
     }
 
@@ -167,7 +167,7 @@ impl Window {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn admit(window: &mut Window, grey: &Grid<u8>, map: [Vec2; 3], gain: f32, slots: [usize; 2]) {
+fn admit(window: &mut SsimWindow, grey: &Grid<u8>, map: [Vec2; 3], gain: f32, slots: [usize; 2]) {
     let ([slot, used], levels, roots) = (slots, warp(grey, map), &window.roots);
     let mean = sum(|i| roots[i] * roots[i] * levels[i]);
     let mut errors = [0.0; PADDED];
