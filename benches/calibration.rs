@@ -31,8 +31,8 @@ fn record(seconds: u32) -> (Poses, Poses) {
     );
     let mount = Rigid::new(DQuat::from_scaled_axis(dvec3(1.2, -0.7, 2.1)), dvec3(0.06, -0.11, 0.04));
     let film = |i: u32| {
-        let (t, error) =
-            (f64::from(i) / 25.0, if i % 10 == 3 { shake(15.0, 0.2) } else { shake(0.05, 0.002) });
+        let t = f64::from(i) / 25.0;
+        let error = if i % 10 == 3 { shake(15.0, 0.2) } else { shake(0.05, 0.002) };
         (t + 431.2, motion(t) * mount * error)
     };
     (rig, Poses::timed((0..25 * seconds).map(film)))

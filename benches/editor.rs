@@ -20,16 +20,19 @@ const SIZE: UVec2 = UVec2::new(1280, 720);
 
 /// Drags the first vertex a little, and lets go of it if asked.
 fn nudge(editor: &mut Editor, releases: bool) {
-    let (mut hands, start) = (Hands::default(), editor.proxy().mesh().vertices[0]);
+    let mut hands = Hands::default();
+    let start = editor.proxy().mesh().vertices[0];
     let step = (editor.viewpoint().focus() - start).normalize() * 0.1;
     for (cursor, pinch) in [(start, true), (start + step, true), (start + step, !releases)] {
-        (hands.cursor, hands.pinch) = (Some(cursor), pinch);
+        hands.cursor = Some(cursor);
+        hands.pinch = pinch;
         editor.update(&hands);
     }
 }
 
 fn main() -> Result<()> {
-    let (scratch, quiet) = (tempfile::tempdir()?, |_: &str, _, _| {});
+    let scratch = tempfile::tempdir()?;
+    let quiet = |_: &str, _, _| {};
     let demo = vergence::demo::create(&scratch.path().join("demo"), &quiet)?;
     let mut project = demo.project;
     for doublings in [2, 4] {
@@ -45,14 +48,15 @@ fn main() -> Result<()> {
     let more = project.proxy.faces[..100_000 - project.proxy.faces.len()].to_vec();
     project.proxy.faces.extend(more);
 
-    let (mut offscreen, mut editors) =
-        (Offscreen::new(&project, &quiet)?, [(); 5].map(|()| project.editor()));
+    let mut offscreen = Offscreen::new(&project, &quiet)?;
+    let mut editors = [(); 5].map(|()| project.editor());
     // As in the window, every photo is on the GPU.
     offscreen.draw(&Frame::new(*editors[0].viewpoint(), editors[0].proxy(), Show::Lumigraph), SIZE)?;
     println!("{}: one eye of {SIZE}, {} faces", offscreen.device_name(), project.proxy.faces.len());
     let mut direction = 1;
     let times = timing::medians(20, editors.len(), |case| {
-        let (editor, mut hands) = (&mut editors[case], Hands::default());
+        let editor = &mut editors[case];
+        let mut hands = Hands::default();
         direction *= -1;
         match case {
             0 => {}

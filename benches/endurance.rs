@@ -19,7 +19,8 @@ const DRAGS: i64 = 76;
 /// The built-in pincers drag a vertex 10 cm and back, again and again. One frame in twenty is lost.
 fn five_minutes(random: &mut SmallRng) -> Take {
     let frame = |number: i64| {
-        let (phase, is_back) = ((number % 400) as f64 / 400.0, number / 400 % 2 == 1);
+        let phase = (number % 400) as f64 / 400.0;
+        let is_back = number / 400 % 2 == 1;
         let share = (4.0 * phase - 1.2).clamp(0.0, 1.0);
         let tip = DVec3::X * 0.1 * if is_back { 1.0 - share } else { share };
         let gap = if (0.2..0.8).contains(&phase) { 0.004 } else { 0.03 };
@@ -39,9 +40,12 @@ fn main() -> Result<()> {
     let focus = vergence::demo::create(&path, &|_, _, _| {})?.project.viewpoints()[0].focus();
     ProjectWriter::open(&path)?.set_proxy(Mesh::new(vec![focus], vec![]))?;
 
-    let (mut reading, mut replay, mut options) =
-        (StreamOptions::default(), Replay::default(), Options::default());
-    (reading.backlog, reading.assumed.rate, replay.speed) = (Backlog::Newest(2000), Some(RATE), 30.0);
+    let mut reading = StreamOptions::default();
+    let mut replay = Replay::default();
+    let mut options = Options::default();
+    reading.backlog = Backlog::Newest(2000);
+    reading.assumed.rate = Some(RATE);
+    replay.speed = 30.0;
     let stream = Stream::open(&"vicon-udp://127.0.0.1:0".parse()?, reading)?;
     let Source::Live(address) = stream.source().clone() else { unreachable!("a live source stays live") };
     options.tracking = Some(stream);
@@ -60,7 +64,8 @@ fn main() -> Result<()> {
     station::follow(&path, options, &mut || tracker.is_finished())?;
     tracker.join().expect("the tracker does not panic")?;
 
-    let (mut writer, mut saved) = (ProjectWriter::open(&path)?, 0);
+    let mut writer = ProjectWriter::open(&path)?;
+    let mut saved = 0;
     while writer.undo()? && writer.proxy.vertices.len() == 1 {
         saved += 1;
     }

@@ -14,7 +14,8 @@ use vergence::render::{Frame, Show};
 const SIZE: UVec2 = UVec2::splat(640);
 
 fn main() -> Result<()> {
-    let (scratch, quiet) = (tempfile::tempdir()?, |_: &str, _, _| {});
+    let scratch = tempfile::tempdir()?;
+    let quiet = |_: &str, _, _| {};
     for &(name, figure) in Preset::NAMED {
         let project = Project::of_figure(&scratch.path().join(name), figure, None, None)?;
         let mut truthful = project.clone();
@@ -23,8 +24,8 @@ fn main() -> Result<()> {
             .objects
             .values_mut()
             .for_each(|object| object.copycat = object.copycat.and(Some(0.0)));
-        let (proxies, viewpoint) =
-            ([truthful.to_proxy(), project.to_proxy()], project.own_viewpoint(Some(SIZE)));
+        let proxies = [truthful.to_proxy(), project.to_proxy()];
+        let viewpoint = project.own_viewpoint(Some(SIZE));
         let mut screens = [Offscreen::new(&truthful, &quiet)?, Offscreen::new(&project, &quiet)?];
         let mut times = timing::medians(5, 2, |case| {
             Ok(screens[case].draw(&Frame::new(viewpoint, &proxies[case], Show::Shaded), SIZE)?)

@@ -19,7 +19,8 @@ use vergence::station::editing_frame;
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
 fn main() -> Result<()> {
-    let (scratch, quiet) = (tempfile::tempdir()?, |_: &str, _, _| {});
+    let scratch = tempfile::tempdir()?;
+    let quiet = |_: &str, _, _| {};
     let project = match std::env::args().nth(1).filter(|argument| argument != "--bench") {
         Some(path) => Project::open(&PathBuf::from(path))?,
         None => {
@@ -37,11 +38,14 @@ fn main() -> Result<()> {
     let mut between = pair.middle();
     between.scene_from_camera.translation += between.forward() * 0.05 * pair.screen_depth;
     let photo = pair.photos[0].unwrap_or_default();
-    let (faces, photos) = (project.proxy.faces.len(), project.capture.views.len());
+    let faces = project.proxy.faces.len();
+    let photos = project.capture.views.len();
     println!("{}: one eye of {SIZE}, {faces} faces, {photos} photos", offscreen.device_name());
 
-    let (start, still) = (project.proxy.vertices[0], editor.proxy().clone());
-    (hands.commands, hands.pinch) = (vec![], true);
+    let start = project.proxy.vertices[0];
+    let still = editor.proxy().clone();
+    hands.commands = vec![];
+    hands.pinch = true;
     let mut nudge = 0.0;
     let times = timing::medians(30, 6, |case| {
         // The viewer never holds still, and a driver may well notice.

@@ -71,7 +71,9 @@ fn file_of(case: &str) -> &'static str {
 }
 
 fn read(case: &str, folder: &Path) -> Result<()> {
-    let (start, file, project) = (Instant::now(), folder.join(file_of(case)), folder.join("project"));
+    let start = Instant::now();
+    let file = folder.join(file_of(case));
+    let project = folder.join("project");
     match case {
         "import" => drop(import(&file, None, &project, &|_, _, _| {})?),
         "take" => drop(Take::read(&file, Default::default())?),

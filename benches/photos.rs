@@ -33,9 +33,12 @@ fn frame(proxy: &Proxy, size: UVec2, blend: Blend) -> Frame<'_> {
 }
 
 fn frames(street: &Street, mesh: &Mesh) -> Result<()> {
-    let (proxy, size, scratch) = (Proxy::new(mesh.clone()), UVec2::new(1280, 720), tempfile::tempdir()?);
+    let proxy = Proxy::new(mesh.clone());
+    let size = UVec2::new(1280, 720);
+    let scratch = tempfile::tempdir()?;
     let film = |count| street.film(count, UVec2::new(480, 270), mesh, count > 100);
-    let (hundred, thousand) = (film(100)?, film(1000)?);
+    let hundred = film(100)?;
+    let thousand = film(1000)?;
     let trim = hundred.rank(&RankOptions::default(), QUIET)?.trim(0.25, Order::Perceptual);
     let packed = hundred.pack(trim, &scratch.path().join("packed"), QUIET)?;
     let mut screens = [
@@ -58,7 +61,8 @@ fn headset(street: &Street, _: &Mesh) -> Result<()> {
     while mesh.faces.len() < 50_000 {
         mesh = mesh.subdivided();
     }
-    let (project, proxy) = (street.film(200, UVec2::new(1920, 1080), &mesh, true)?, Proxy::new(mesh));
+    let project = street.film(200, UVec2::new(1920, 1080), &mesh, true)?;
+    let proxy = Proxy::new(mesh);
     let mut offscreen = Offscreen::new(&project, QUIET)?;
     println!(
         "{}: two eyes of {size}, 200 photos, {} faces",
@@ -76,8 +80,8 @@ fn headset(street: &Street, _: &Mesh) -> Result<()> {
 
 fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
     let time = |count: usize| -> Result<f64> {
-        let (project, start): (Project, _) =
-            (street.film(count, UVec2::new(720, 576), mesh, false)?, Instant::now());
+        let project: Project = street.film(count, UVec2::new(720, 576), mesh, false)?;
+        let start = Instant::now();
         project.rank(&RankOptions::default(), QUIET)?;
         Ok(start.elapsed().as_secs_f64())
     };
@@ -135,7 +139,8 @@ fn main() -> Result<()> {
     {
         return loading(&Project::open(project.as_ref())?);
     }
-    let (street, wanted) = (Street::new()?, std::env::args().nth(1).filter(|argument| argument != "--bench"));
+    let street = Street::new()?;
+    let wanted = std::env::args().nth(1).filter(|argument| argument != "--bench");
     let mesh = vergence::fitting::build(&street.demo.project.capture, 500, QUIET)?;
     let cases = [
         ("opening", opening as fn(&Street, &Mesh) -> _),

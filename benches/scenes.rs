@@ -15,18 +15,20 @@ use held_out::{HeldOut, SCENES};
 use serde_json::Value;
 
 fn timed(scene: &HeldOut, line: &str) -> (f64, Value) {
-    let (start, result) = (Instant::now(), scene.sandbox.run(line));
+    let start = Instant::now();
+    let result = scene.sandbox.run(line);
     (start.elapsed().as_secs_f64(), result)
 }
 
 fn fitting(scene: &HeldOut) {
-    let (seconds, score) = (timed(scene, "proxy auto p").0, scene.score("p"));
+    let seconds = timed(scene, "proxy auto p").0;
+    let score = scene.score("p");
     println!("  proxy auto in {seconds:.1} s: {:.2} dB, SSIM {:.3}", score.psnr, score.ssim);
 }
 
 fn posing(scene: &HeldOut) {
-    let ((posing, posed), (fitting, _)) =
-        (timed(scene, "import p/images posed"), timed(scene, "proxy auto p"));
+    let (posing, posed) = timed(scene, "import p/images posed");
+    let (fitting, _) = timed(scene, "proxy auto p");
     println!(
         "  COLMAP posed {} photos in {posing:.0} s; proxy auto took {:.2} of that",
         posed["views"],
@@ -44,7 +46,8 @@ fn trimming(scene: &HeldOut) {
         harness::quoted(&std::path::Path::new("one").join(parse::<String>(&name)).with_extension("png"));
     let peer =
         parse::<f64>(&scene.sandbox.ask_peer(&format!("fidelity.py {picture} {picture}"))[1]["seconds"]);
-    let (touchstones, sub_views) = (parse::<f64>(&ranked["touchstones"]), &ranked["ranked"]);
+    let touchstones = parse::<f64>(&ranked["touchstones"]);
+    let sub_views = &ranked["ranked"];
     println!(
         "  {sub_views} sub-views in {seconds:.1} s, {:.1} times scikit-image on {touchstones} touchstones",
         seconds / (peer * touchstones)

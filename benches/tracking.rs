@@ -48,8 +48,9 @@ fn natnet_frame(number: u32, rig: &Rig) -> Vec<u8> {
 }
 
 fn latency() -> Result<()> {
-    let (server, echo, caller) =
-        (UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?);
+    let server = UdpSocket::bind("127.0.0.1:0")?;
+    let echo = UdpSocket::bind("127.0.0.1:0")?;
+    let caller = UdpSocket::bind("127.0.0.1:0")?;
     caller.connect(echo.local_addr()?)?;
     thread::spawn(move || {
         let mut buffer = [0; 1024];
@@ -59,7 +60,8 @@ fn latency() -> Result<()> {
             .is_ok()
         {}
     });
-    let (rig, mut options) = (Rig::read(Path::new("rigs/camera.toml"))?, StreamOptions::default());
+    let rig = Rig::read(Path::new("rigs/camera.toml"))?;
+    let mut options = StreamOptions::default();
     options.rig = rig.clone();
     let stream = Stream::open(&format!("natnet://{}", server.local_addr()?).parse()?, options)?;
     let mut buffer = [0; 1024];
@@ -135,15 +137,18 @@ fn crowd(count: u64) -> Result<()> {
         }
         frame
     };
-    let (take, mut replay, mut options) =
-        (Take::new((1..=500).map(frame).collect()), Replay::default(), StreamOptions::default());
+    let take = Take::new((1..=500).map(frame).collect());
+    let mut replay = Replay::default();
+    let mut options = StreamOptions::default();
     for body in &take.frames[0].bodies {
         options.rig = options.rig.with(learn(&take.frames[..50], Some(&body.name), &[])?.rig);
     }
-    (replay.looping, options.backlog) = (true, Backlog::All);
+    replay.looping = true;
+    options.backlog = Backlog::All;
     let server = Server::start(take, &"vicon://127.0.0.1:0".parse()?, replay)?;
     let stream = Stream::open(&Source::Live(server.address().clone()), options)?;
-    let (start, mut memory) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut memory = Vec::new();
     for index in 1..=count {
         next_frame(&stream)?.bodies[49].residual.context("a body was not solved")?;
         memory.extend(
@@ -153,7 +158,8 @@ fn crowd(count: u64) -> Result<()> {
                 .flatten(),
         );
     }
-    let (rate, dropped) = (count as f64 / start.elapsed().as_secs_f64(), stream.statistics().dropped);
+    let rate = count as f64 / start.elapsed().as_secs_f64();
+    let dropped = stream.statistics().dropped;
     println!(
         "50 bodies and 500 markers: {count} frames at {rate:.0} Hz, {dropped} lost\n  MiB resident \
          at each tenth: {memory:?}"

@@ -40,11 +40,13 @@ impl Street {
         let folder = self.folder.path().join(format!("{count}-{}", size.x));
         let view = |index: usize| {
             let mut view = self.demo.project.capture.views[0].clone();
-            (view.name, view.observations) = (format!("{index:04}.jpg"), vec![]);
+            view.name = format!("{index:04}.jpg");
+            view.observations = vec![];
             view.camera = Self::camera(index as f64 / count as f64, size);
             view
         };
-        let (views, photos): (Vec<_>, _) = ((0..count).map(view).collect(), folder.join("images"));
+        let views: Vec<_> = (0..count).map(view).collect();
+        let photos = folder.join("images");
         let (shot, linked) = views.split_at(if are_alike { 1 } else { count });
         shot.par_iter().try_for_each(|view| {
             write_picture(&photos.join(&view.name), &self.set.photograph(&view.camera))

@@ -32,7 +32,8 @@ impl Bundle {
                 .map(|(view, &pose)| residuals(&bundle.shared, view, pose).norm_squared())
                 .sum::<f64>()
         };
-        let (mut cost, mut damping) = (cost_of(self), 1e-6);
+        let mut cost = cost_of(self);
+        let mut damping = 1e-6;
         let (mut normal, mut gradient) = self.linearize(&residuals);
         for _ in 0..100 {
             let damped = &normal + DMatrix::from_diagonal(&normal.diagonal().map(|d| damping * d + 1e-12));
@@ -40,7 +41,9 @@ impl Bundle {
             match trial.map(|trial| (cost_of(&trial), trial)).filter(|(lower, _)| *lower <= cost) {
                 Some((lower, trial)) => {
                     let has_settled = cost - lower <= 1e-9 * cost;
-                    (*self, cost, damping) = (trial, lower, damping / 10.0);
+                    *self = trial;
+                    cost = lower;
+                    damping /= 10.0;
                     if has_settled {
                         break;
                     }
@@ -71,13 +74,13 @@ impl Bundle {
         residuals: &impl Fn(&[f64], usize, Rigid) -> DVector<f64>,
     ) -> (DMatrix<f64>, DVector<f64>) {
         const STEP: f64 = 1e-7;
-        let (shared, size) = (self.shared.len(), self.shared.len() + 6 * self.poses.len());
-        let (mut normal, mut gradient) = (DMatrix::zeros(size, size), DVector::zeros(size));
+        let shared = self.shared.len();
+        let size = self.shared.len() + 6 * self.poses.len();
+        let mut normal = DMatrix::zeros(size, size);
+        let mut gradient = DVector::zeros(size);
         for (view, &pose) in self.poses.iter().enumerate() {
-            let (alone, here) = (
-                Self { shared: self.shared.clone(), poses: vec![pose] },
-                residuals(&self.shared, view, pose),
-            );
+            let alone = Self { shared: self.shared.clone(), poses: vec![pose] };
+            let here = residuals(&self.shared, view, pose);
             let column = |unknown: usize| {
                 let moved = alone.stepped(
                     &(0..shared + 6).map(|i| if i == unknown { STEP } else { 0.0 }).collect::<Vec<_>>(),
@@ -85,7 +88,8 @@ impl Bundle {
                 (residuals(&moved.shared, view, moved.poses[0]) - &here) / STEP
             };
             let jacobian = DMatrix::from_columns(&(0..shared + 6).map(column).collect::<Vec<_>>());
-            let (block, own_gradient) = (jacobian.tr_mul(&jacobian), jacobian.tr_mul(&here));
+            let block = jacobian.tr_mul(&jacobian);
+            let own_gradient = jacobian.tr_mul(&here);
             let global = |local: usize| if local < shared { local } else { local + 6 * view };
             for row in 0..shared + 6 {
                 gradient[global(row)] += own_gradient[row];

@@ -59,8 +59,8 @@ impl SystemSpec {
     /// Works the budget out.
     pub fn budget(&self) -> ErrorBudget {
         let tracker_resolution = self.tracker_fov * self.centroid_accuracy / self.tracker_pixels;
-        let (marker_error, pixel_angle) =
-            (self.tracker_distance * (tracker_resolution / 2.0).tan(), self.camera_fov / self.camera_pixels);
+        let marker_error = self.tracker_distance * (tracker_resolution / 2.0).tan();
+        let pixel_angle = self.camera_fov / self.camera_pixels;
         ErrorBudget {
             tracker_resolution,
             marker_error,

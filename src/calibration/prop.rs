@@ -33,7 +33,8 @@ pub(super) fn fixed_point(poses: impl Iterator<Item = Rigid> + Clone) -> Option<
         })
     });
     let unknowns = solve_linear(equations)?;
-    let (tip, rest) = (DVec3::from_slice(&unknowns), origin + DVec3::from_slice(&unknowns[3..]));
+    let tip = DVec3::from_slice(&unknowns);
+    let rest = origin + DVec3::from_slice(&unknowns[3..]);
     let squares: f64 = poses.clone().map(|pose| (pose * tip).distance_squared(rest)).sum();
     Some(Pivot { tip, rest, residual: (squares / poses.count() as f64).sqrt() })
 }
@@ -57,7 +58,8 @@ pub fn pivot(frames: &[Frame], body: Option<&str>, rig: &mut Rig) -> Result<Pivo
         ))
     };
     // The prop is brought to its dimple and taken away again, so the frames that miss most are dropped.
-    let (mut kept, mut found) = (all.clone(), None);
+    let mut kept = all.clone();
+    let mut found = None;
     for round in 0..12 {
         let fit = found
             .insert(fixed_point(kept.iter().copied()).filter(|_| kept.len() >= 10).ok_or_else(too_little)?);
@@ -128,7 +130,8 @@ pub fn learn_pinch(frames: &[Frame], jaws: [&str; 2], rig: &mut Rig) -> Result<P
             )
         })?;
     let pincers = rig.pincers.get_or_insert_default();
-    (pincers.jaws, pincers.closed_below, pincers.open_above) =
-        (Some(spots), Some(closed + (open - closed) / 3.0), Some(closed.midpoint(open)));
+    pincers.jaws = Some(spots);
+    pincers.closed_below = Some(closed + (open - closed) / 3.0);
+    pincers.open_above = Some(closed.midpoint(open));
     Ok(Pinch { closed, open })
 }

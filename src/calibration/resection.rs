@@ -23,7 +23,8 @@ pub(super) fn homography(lens: &Lens, correspondences: &[Correspondence]) -> Opt
     let size =
         correspondences.iter().map(|correspondence| correspondence.0.distance(middle)).fold(0.0, f64::max);
     let equations = correspondences.iter().flat_map(|&(point, pixel)| {
-        let (DVec3 { x, y, .. }, DVec2 { x: u, y: v }) = ((point - middle) / size, lens.unproject(pixel));
+        let DVec3 { x, y, .. } = (point - middle) / size;
+        let DVec2 { x: u, y: v } = lens.unproject(pixel);
         [([x, y, 1.0, 0.0, 0.0, 0.0, -u * x, -u * y], u), ([0.0, 0.0, 0.0, x, y, 1.0, -v * x, -v * y], v)]
     });
     let [a, b, c, d, e, f, g, h] = solve_linear(equations)?;

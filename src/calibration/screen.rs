@@ -38,7 +38,8 @@ impl Screen {
         })?;
         let path: Vec<(f64, DVec3)> =
             frames.iter().filter_map(|frame| frame.time.zip(grip.follow(frame))).collect();
-        let (mut touches, mut rest) = (Vec::<DVec3>::new(), &path[..]);
+        let mut touches = Vec::<DVec3>::new();
+        let mut rest = &path[..];
         while let [(start, place), ..] = *rest {
             let (steady, after) = rest.split_at(
                 rest.iter().position(|(_, tip)| tip.distance(place) > STEADY).unwrap_or(rest.len()),
@@ -69,7 +70,8 @@ impl Screen {
 
     fn through(touches: &[DVec3; 4]) -> Option<(Self, f64)> {
         let [a, b, c, d] = *touches;
-        let (width, height) = ((b - a + c - d).length() / 2.0, (d - a + c - b).length() / 2.0);
+        let width = (b - a + c - d).length() / 2.0;
+        let height = (d - a + c - b).length() / 2.0;
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
             .map(|(x, y)| dvec3(x * width, y * height, 0.0));
         let tracker_from_screen = fit_rigid(corners.into_iter().zip(*touches))?;

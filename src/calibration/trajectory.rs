@@ -70,8 +70,8 @@ impl Trajectory {
     pub fn velocity(&self, time: f64) -> Option<[DVec3; 2]> {
         let span = VELOCITY_SPAN.max(self.step);
         let end = |time: f64| self.at(time).map(|pose| (time, pose));
-        let ((from, earlier), (to, later)) =
-            (end(time - span).or_else(|| end(time))?, end(time + span).or_else(|| end(time))?);
+        let (from, earlier) = end(time - span).or_else(|| end(time))?;
+        let (to, later) = end(time + span).or_else(|| end(time))?;
         (to > from).then(|| {
             [turn(later.rotation * earlier.rotation.conjugate()), later.translation - earlier.translation]
                 .map(|change| change / (to - from))

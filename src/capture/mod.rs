@@ -165,7 +165,8 @@ impl Capture {
         let (subject, distance) = self.subject();
         let photo = up::upright(&self.views[self.views.len() / 2].camera, self.up).lens;
         let size = size.unwrap_or(photo.size);
-        let (eye, top) = (self.direction(azimuth, elevation), self.direction(azimuth, elevation + 1.0));
+        let eye = self.direction(azimuth, elevation);
+        let top = self.direction(azimuth, elevation + 1.0);
         Camera {
             lens: Lens::pinhole(size, photo.resized(size).focal.y),
             scene_from_camera: Rigid::looking_at(subject + eye * distance, subject, top),

@@ -14,12 +14,15 @@ impl Capture {
     /// A loop of upright pinholes that keeps to the photos' distance and height. It circles the subject if they do, and
     /// otherwise swings to and fro before it. They have the middle photo's size unless given another.
     pub(crate) fn orbit(&self, frames: usize, size: Option<UVec2>) -> Vec<Camera> {
-        let (subject, lens) = (self.subject().0, self.camera_facing_subject(0.0, 0.0, size).lens);
-        let (front, side) = (self.direction(0.0, 0.0), self.direction(PI / 2.0, 0.0));
+        let subject = self.subject().0;
+        let lens = self.camera_facing_subject(0.0, 0.0, size).lens;
+        let front = self.direction(0.0, 0.0);
+        let side = self.direction(PI / 2.0, 0.0);
         // Each photo's azimuth, its distance from the axis and height, and what it looks at.
         let stand = |(view, camera): (usize, &Camera)| {
             let offset = camera.centre() - subject;
-            let (x, y) = (offset.dot(front), offset.dot(side));
+            let x = offset.dot(front);
+            let y = offset.dot(side);
             (
                 y.atan2(x),
                 DVec3::new(x.hypot(y), offset.dot(self.up), 1.0),
@@ -44,10 +47,12 @@ impl Capture {
             } else {
                 stands[first].0 + span / 2.0 + (0.4 * span).max(NARROWEST) * phase.sin()
             };
-            let (mut place, mut target) = (DVec3::ZERO, DVec3::ZERO);
+            let mut place = DVec3::ZERO;
+            let mut target = DVec3::ZERO;
             for &(own, its_place, its_target) in &stands {
                 let weight = (1.0 + (1.0 - (own - azimuth).cos()) / (span / 10.0 + 0.01).powi(2)).powi(-3);
-                (place, target) = (place + its_place * weight, target + its_target * weight);
+                place += its_place * weight;
+                target += its_target * weight;
             }
             let eye = subject + (self.direction(azimuth, 0.0) * place.x + self.up * place.y) / place.z;
             Camera { lens, scene_from_camera: Rigid::looking_at(eye, target / place.z, self.up) }

@@ -44,7 +44,8 @@ pub(super) fn measure(views: [&View; 2], eyes: &[Camera; 2]) -> RowError {
         let residuals = samples.iter().map(|(terms, error)| (error - terms.dot(&fit)).abs());
         let typical = median(residuals.clone()).unwrap_or_default().max(1e-12);
         // The ridge keeps the warp small where there are no features to hold it.
-        let (mut normal, mut moments) = (Matrix6::identity() * 0.02, Vector6::zeros());
+        let mut normal = Matrix6::identity() * 0.02;
+        let mut moments = Vector6::zeros();
         for ((terms, error), residual) in samples.iter().zip(residuals) {
             let weight = 1.0 / (1.0 + (residual / (3.0 * typical)).powi(2));
             normal += terms * terms.transpose() * weight;

@@ -58,8 +58,8 @@ impl Capture {
 
     /// At most `most` of some views, each in turn the least like those before it in place and direction.
     pub(crate) fn spread(&self, views: impl IntoIterator<Item = usize>, most: usize) -> Vec<usize> {
-        let (mut rest, unit): (Vec<_>, _) =
-            (views.into_iter().map(|view| (view, f64::MAX)).collect(), self.subject().1);
+        let mut rest: Vec<_> = views.into_iter().map(|view| (view, f64::MAX)).collect();
+        let unit = self.subject().1;
         let next = || {
             let farthest = (0..rest.len()).rev().max_by(|&a, &b| rest[a].1.total_cmp(&rest[b].1))?;
             let view = rest.remove(farthest).0;
@@ -124,7 +124,8 @@ impl GreyImageCache {
             views.flat_map(|view| self.capture.source_views(view, SOURCE_VIEWS).into_iter().chain([view]))
         {
             let photo = self.photos.entry(view).or_insert_with(|| before.remove(&view).unwrap_or_default());
-            let (photo, capture) = (Arc::downgrade(photo), Arc::clone(&self.capture));
+            let photo = Arc::downgrade(photo);
+            let capture = Arc::clone(&self.capture);
             // A modeler who browses on has dropped the photo before its turn comes.
             rayon::spawn(move || {
                 photo.upgrade().iter().for_each(|photo| _ = photo.get_or_init(|| full_size(&capture, view)))

@@ -46,7 +46,9 @@ impl SourceView<'_> {
             centre.cmpgt(DVec2::ZERO).all() && centre.cmplt(self.camera.lens.size.as_dvec2()).all();
         let [across, down] =
             sides.map(|side| Some(self.camera.project(point + side).filter(|_| is_inside)? - centre));
-        let (across, down, mut patch) = (across?, down?, [0.0; TAPS]);
+        let across = across?;
+        let down = down?;
+        let mut patch = [0.0; TAPS];
         for (level, tap) in patch.iter_mut().zip(taps()) {
             *level = self.grey.sample((centre + across * tap.x + down * tap.y).as_vec2());
         }
@@ -98,7 +100,8 @@ pub(crate) struct Sweep<'a> {
 impl Sweep<'_> {
     /// The mean correlation of the better part of the photos, since the rest may be hidden from the point.
     fn agreement(&self, template: &Template, ray: &Ray, depth: f64, normal: DVec3) -> f32 {
-        let (camera, point) = (self.reference.camera, ray.at(depth));
+        let camera = self.reference.camera;
+        let point = ray.at(depth);
         let sides = [camera.right(), camera.down()].map(|side| {
             (side - ray.direction * (side.dot(normal) / ray.direction.dot(normal)))
                 * (depth / camera.lens.focal.x)
@@ -115,7 +118,8 @@ impl Sweep<'_> {
 
     /// The point that a pixel of the reference shows.
     pub fn point_at(&self, pixel: DVec2) -> Result<DVec3, Doubt> {
-        let (camera, ray) = (self.reference.camera, self.reference.camera.ray(pixel));
+        let camera = self.reference.camera;
+        let ray = self.reference.camera.ray(pixel);
         let sides = [camera.right(), camera.down()].map(|side| side / camera.lens.focal.x);
         let template = self.reference.patch(ray.at(1.0), sides).map(|patch| Template::new(&patch));
         let template =

@@ -124,8 +124,9 @@ impl Lens {
         });
         let mut text = format!("focal lengths {:.2}, principal point {:.2}", lens.focal, lens.principal);
         if let Some(fit) = fit {
-            (json["rms_px"], json["used"], json["skipped"]) =
-                (fit.rms.into(), fit.used.into(), fit.skipped.clone().into());
+            json["rms_px"] = fit.rms.into();
+            json["used"] = fit.used.into();
+            json["skipped"] = fit.skipped.clone().into();
             json["standard_deviations"] = json!(fit.deviations);
             text += &format!(
                 " ± {:.2?} px\n{:.3} px RMS over {} views; {} had no usable board",
@@ -216,10 +217,8 @@ pub struct Screen {
 
 impl Screen {
     fn run(self, console: &Console) -> Result<()> {
-        let (rig, task) = (
-            Rig::built_in().with(self.rigs.read()?),
-            "rest the tip for a second on each corner, clockwise from the top left",
-        );
+        let rig = Rig::built_in().with(self.rigs.read()?);
+        let task = "rest the tip for a second on each corner, clockwise from the top left";
         let (screen, residual) = calibration::Screen::from_touches(
             &self.reading.gather(console, rig.clone(), self.seconds, task)?.frames,
             &rig,
@@ -275,11 +274,14 @@ pub struct Plan {
 impl Plan {
     fn run(self, console: &Console) -> Result<()> {
         let mut gear = SystemSpec::default();
-        (gear.tracker_fov, gear.tracker_pixels, gear.centroid_accuracy) =
-            (self.tracker_fov.to_radians(), self.tracker_pixels, self.centroid_accuracy);
-        (gear.tracker_rate, gear.tracker_distance, gear.subject_distance) =
-            (self.rate, self.tracker_distance, self.subject_distance);
-        (gear.camera_fov, gear.camera_pixels) = (self.camera_fov.to_radians(), self.camera_pixels);
+        gear.tracker_fov = self.tracker_fov.to_radians();
+        gear.tracker_pixels = self.tracker_pixels;
+        gear.centroid_accuracy = self.centroid_accuracy;
+        gear.tracker_rate = self.rate;
+        gear.tracker_distance = self.tracker_distance;
+        gear.subject_distance = self.subject_distance;
+        gear.camera_fov = self.camera_fov.to_radians();
+        gear.camera_pixels = self.camera_pixels;
         let budget = gear.budget();
         let rows = [
             (

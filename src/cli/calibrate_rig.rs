@@ -85,15 +85,24 @@ struct Lists {
 
 impl CalibrateRig {
     pub fn run(self, console: &Console) -> Result<()> {
-        let (lists, mut options) = (self.lists, RigOptions::default());
-        (options.metric, options.time_offset, options.fps, options.stills) =
-            (self.metric, self.time_offset, self.fps, self.stills);
+        let lists = self.lists;
+        let mut options = RigOptions::default();
+        options.metric = self.metric;
+        options.time_offset = self.time_offset;
+        options.fps = self.fps;
+        options.stills = self.stills;
         options.lens = self.lens.as_deref().map(read_lens).transpose()?;
-        let (mut of_rig, mut of_camera) = (ListFormat::default(), ListFormat::default());
-        (of_rig.columns, of_rig.unit, of_rig.invert) = (lists.rig_columns, lists.rig_unit, lists.invert_rig);
-        (of_rig.body, of_rig.rig, of_rig.assumed) = (self.body, self.rigs.read()?, self.assumptions.get());
-        (of_camera.columns, of_camera.unit, of_camera.invert) =
-            (lists.camera_columns, lists.camera_unit, lists.invert_camera);
+        let mut of_rig = ListFormat::default();
+        let mut of_camera = ListFormat::default();
+        of_rig.columns = lists.rig_columns;
+        of_rig.unit = lists.rig_unit;
+        of_rig.invert = lists.invert_rig;
+        of_rig.body = self.body;
+        of_rig.rig = self.rigs.read()?;
+        of_rig.assumed = self.assumptions.get();
+        of_camera.columns = lists.camera_columns;
+        of_camera.unit = lists.camera_unit;
+        of_camera.invert = lists.invert_camera;
 
         let rig = Poses::read(&self.rig_poses, &of_rig)?;
         let camera = match self.target.board()? {

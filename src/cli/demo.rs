@@ -53,15 +53,19 @@ impl Demo {
         ));
 
         let perform = |speed| -> Result<(Options, Server)> {
-            let (mut reading, mut replay, mut options) =
-                (StreamOptions::default(), Replay::default(), Options::default());
-            (reading.backlog, reading.assumed.rate, replay.speed) =
-                (BACKLOG, demo.take.frames[0].rate, speed);
+            let mut reading = StreamOptions::default();
+            let mut replay = Replay::default();
+            let mut options = Options::default();
+            reading.backlog = BACKLOG;
+            reading.assumed.rate = demo.take.frames[0].rate;
+            replay.speed = speed;
             let loopback: Address = "vicon-udp://127.0.0.1:0".parse()?;
             let stream = Stream::open(&Source::Live(loopback), reading)?;
             let Source::Live(address) = stream.source() else { unreachable!("a live source stays live") };
             let server = Server::start(demo.take.clone(), address, replay)?;
-            (options.tracking, options.pair, options.frames) = (Some(stream), demo.pair, self.frames);
+            options.tracking = Some(stream);
+            options.pair = demo.pair;
+            options.frames = self.frames;
             self.eyes.apply(&mut options);
             Ok((options, server))
         };
@@ -85,8 +89,10 @@ impl Demo {
 }
 
 fn write_pictures(folder: &Path, pair: usize, console: &Console) -> Result<Vec<String>> {
-    let (project, progress) = (Project::open(folder)?, console.progress());
-    let (proxy, at_pair) = (Proxy::new(project.proxy.clone()), project.viewpoints()[pair]);
+    let project = Project::open(folder)?;
+    let progress = console.progress();
+    let proxy = Proxy::new(project.proxy.clone());
+    let at_pair = project.viewpoints()[pair];
     let mut unfilmed = at_pair.middle();
     unfilmed.scene_from_camera.translation += 0.6 * (unfilmed.forward() + unfilmed.right());
     let mut offscreen = Offscreen::new(&project, &progress)?;
@@ -96,9 +102,10 @@ fn write_pictures(folder: &Path, pair: usize, console: &Console) -> Result<Vec<S
         ("anaglyph", at_pair, Stereo::Anaglyph, false),
     ];
     let shoot = |(name, viewpoint, stereo, wireframe): (&str, Viewpoint, _, _)| {
-        let (path, mut frame) =
-            (folder.join(format!("{name}.png")), Frame::new(viewpoint, &proxy, Show::Photos));
-        (frame.stereo, frame.wireframe) = (stereo, wireframe);
+        let path = folder.join(format!("{name}.png"));
+        let mut frame = Frame::new(viewpoint, &proxy, Show::Photos);
+        frame.stereo = stereo;
+        frame.wireframe = wireframe;
         write_picture(&path, &offscreen.picture(&frame, viewpoint.eyes[0].lens.size)?)?;
         Ok(path.to_string_lossy().into_owned())
     };

@@ -39,7 +39,8 @@ pub fn run(console: &Console) -> Result<()> {
         ("ffmpeg", program(Program::Ffprobe).and(program(Program::Ffmpeg))),
         ("colmap", program(Program::Colmap)),
     ];
-    let (mut json, mut lines) = (Map::new(), Vec::new());
+    let mut json = Map::new();
+    let mut lines = Vec::new();
     for (need, finding) in findings {
         json.insert(
             need.into(),

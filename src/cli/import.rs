@@ -63,7 +63,8 @@ impl Import {
         tracked.take.solve(&self.rigs.read()?);
         tracked.calibration.lens =
             self.lens.as_deref().map(read_lens).transpose()?.or(tracked.calibration.lens);
-        (tracked.body, tracked.time_offset) = (self.body.clone(), self.time_offset);
+        tracked.body = self.body.clone();
+        tracked.time_offset = self.time_offset;
         Ok(import_footage(&self.source, &tracked, &self.project, &console.progress())?)
     }
 
@@ -74,8 +75,9 @@ impl Import {
             .iter()
             .take(MOST_NAMED)
             .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
-        let (views, points, pairs) =
-            (project.capture.views.len(), project.capture.points.len(), project.pairs.len());
+        let views = project.capture.views.len();
+        let points = project.capture.points.len();
+        let pairs = project.pairs.len();
         if let Some(frames) = video_frames.filter(|&frames| frames > views + skipped.len()) {
             console.note(format_args!(
                 "took {} of the video's {frames} frames; the others are blurred, or too like their neighbours to be needed",
@@ -98,7 +100,8 @@ impl Import {
             ));
         }
         if let Some(offset) = time_offset {
-            (json["time_offset_s"], json["too_fast"]) = (offset.into(), too_fast.into());
+            json["time_offset_s"] = offset.into();
+            json["too_fast"] = too_fast.into();
             text += &format!("\nThe video began at {offset:.4} s of the take");
         }
         console.report(json, text)?;

@@ -199,7 +199,9 @@ impl Impossible {
     pub fn run(self, console: &Console) -> Result<()> {
         let axis = |ends, reach, hardness| {
             let mut axis = Axis::default();
-            (axis.ends, axis.reach, axis.hardness) = (ends, reach, hardness);
+            axis.ends = ends;
+            axis.reach = reach;
+            axis.hardness = hardness;
             axis
         };
         match self {
@@ -222,14 +224,12 @@ impl Impossible {
                         [1, segments.len()].contains(&reach.len()),
                         "give --reach once, or once for each --axis"
                     );
-                    let (mut cut, hardnesses) =
-                        (Cut::default(), [hardness].into_iter().chain(std::iter::repeat(1.0)));
+                    let mut cut = Cut::default();
+                    let hardnesses = [hardness].into_iter().chain(std::iter::repeat(1.0));
                     let axes = segments.iter().zip(reach.iter().cycle()).zip(hardnesses);
-                    (cut.part, cut.behind, cut.axes) = (
-                        on.part,
-                        behind,
-                        axes.map(|((&ends, &reach), hardness)| axis(ends, reach, hardness)).collect(),
-                    );
+                    cut.part = on.part;
+                    cut.behind = behind;
+                    cut.axes = axes.map(|((&ends, &reach), hardness)| axis(ends, reach, hardness)).collect();
                     figures.cuts.push(cut);
                     Ok(())
                 })
@@ -237,21 +237,21 @@ impl Impossible {
             Self::Bend { on, axis: ends, reach, away, toward } => {
                 change(console, &on.project, |_, figures| {
                     let mut bend = Bend::default();
-                    (bend.part, bend.axis, bend.depth) =
-                        (on.part, axis(ends, reach, 0.3), away.unwrap_or(0.0) - toward.unwrap_or(0.0));
+                    bend.part = on.part;
+                    bend.axis = axis(ends, reach, 0.3);
+                    bend.depth = away.unwrap_or(0.0) - toward.unwrap_or(0.0);
                     figures.bends.push(bend);
                     Ok(())
                 })
             }
             Self::Anchor { on, other, points, stretch } => change(console, &on.project, |_, figures| {
                 let object = figures.objects.values_mut().find(|object| object.parts.contains_key(&on.part));
-                let (object, mut anchor) = (
-                    object.with_context(|| {
-                        format!("no painted part is named {}; `vergence info` lists the parts", on.part)
-                    })?,
-                    Anchor::default(),
-                );
-                (anchor.parts, anchor.points) = ([on.part, other], points);
+                let object = object.with_context(|| {
+                    format!("no painted part is named {}; `vergence info` lists the parts", on.part)
+                })?;
+                let mut anchor = Anchor::default();
+                anchor.parts = [on.part, other];
+                anchor.points = points;
                 object.anchors.push(anchor);
                 stretch
                     .into_iter()
@@ -270,8 +270,8 @@ impl Impossible {
                     let mut paint = own
                         .as_ref()
                         .map_or_else(Paint::default, |own| figures.objects[own].parts[&on.part].clone());
-                    (paint.colour, paint.texture_size) =
-                        (colour.unwrap_or(paint.colour), texture_size.unwrap_or(paint.texture_size));
+                    paint.colour = colour.unwrap_or(paint.colour);
+                    paint.texture_size = texture_size.unwrap_or(paint.texture_size);
                     paint.texture = match texture.as_deref() {
                         None => paint.texture,
                         Some("none") => None,
@@ -297,13 +297,14 @@ impl Impossible {
             }),
             Self::Light { project, direction: degrees, number, colour, strength } => {
                 change(console, &project, |project, figures| {
-                    let (lights, index) = (&mut figures.lights, number.get() - 1);
+                    let lights = &mut figures.lights;
+                    let index = number.get() - 1;
                     lights.extend((index == lights.len()).then(Light::default));
                     let light = lights.get_mut(index).with_context(|| {
                         format!("there is no light {index}, so none can be number {number}")
                     })?;
-                    (light.colour, light.strength) =
-                        (colour.unwrap_or(light.colour), strength.unwrap_or(light.strength));
+                    light.colour = colour.unwrap_or(light.colour);
+                    light.strength = strength.unwrap_or(light.strength);
                     light.direction = direction(project, degrees);
                     Ok(())
                 })
@@ -337,8 +338,10 @@ fn change(
 }
 
 fn report(console: &Console, path: &Path, project: &Project, what: &str) -> Result<()> {
-    let (figures, mut json) = (&project.figures, counts(&project.proxy).0);
-    (json["objects"], json["cuts"]) = (figures.objects.keys().cloned().collect(), figures.cuts.len().into());
+    let figures = &project.figures;
+    let mut json = counts(&project.proxy).0;
+    json["objects"] = figures.objects.keys().cloned().collect();
+    json["cuts"] = figures.cuts.len().into();
     console.report(json, format_args!("{} now has {what}", path.display()))?;
     console.suggest("render", path, "-o figure.png");
     Ok(())

@@ -92,8 +92,9 @@ impl Judges {
     fn touchstones(self, project: &Project) -> Result<Touchstones> {
         let named =
             |names: &[String]| names.iter().map(|name| view_named(project, name)).collect::<Result<Vec<_>>>();
-        let (all, without, mut touchstones) =
-            (0..project.capture.views.len(), named(&self.without)?, Touchstones::default());
+        let all = 0..project.capture.views.len();
+        let without = named(&self.without)?;
+        let mut touchstones = Touchstones::default();
         let mut views = match &self.touchstones[..] {
             [] => touchstones.among(all.len()),
             [only] if only == "all" => all.collect(),
@@ -101,7 +102,8 @@ impl Judges {
         };
         views.retain(|view| !without.contains(view));
         ensure!(!views.is_empty(), "that leaves no touchstone");
-        (touchstones.views, touchstones.masks) = (Some(views), self.masks);
+        touchstones.views = Some(views);
+        touchstones.masks = self.masks;
         Ok(touchstones)
     }
 }
@@ -203,7 +205,8 @@ impl Lumigraph {
             Self::Tune { project: loaded, per_vertex, judges } => {
                 let mut project = loaded.open()?;
                 project.set_tuning(tune(&project, &judges.touchstones(&project)?, per_vertex, &progress)?)?;
-                let (tuning, [_, plot]) = (&project.lumigraph.tuning, project.plots());
+                let tuning = &project.lumigraph.tuning;
+                let [_, plot] = project.plots();
                 if per_vertex && !tuning.is_per_vertex() {
                     console.note("values for each vertex did worse when tried, so they are not used");
                 }
@@ -222,15 +225,17 @@ impl Lumigraph {
                 console.suggest("lumigraph rank", &loaded.project, "");
             }
             Self::Rank { project: loaded, metric, level, judges } => {
-                let (project, mut options) = (loaded.open()?, RankOptions::default());
-                (options.metric, options.level, options.touchstones) =
-                    (metric, level, judges.touchstones(&project)?);
-                let (ranking, [plot, _]) = (project.rank(&options, &progress)?, project.plots());
-                let (share, name) = (ranking.suggested_share(), ranking.quality_name());
-                let ([cut, whole], percent) = (
-                    [share, 1.0].map(|share| ranking.quality(share, Order::Perceptual)),
-                    (100.0 * share).round(),
-                );
+                let project = loaded.open()?;
+                let mut options = RankOptions::default();
+                options.metric = metric;
+                options.level = level;
+                options.touchstones = judges.touchstones(&project)?;
+                let ranking = project.rank(&options, &progress)?;
+                let [plot, _] = project.plots();
+                let share = ranking.suggested_share();
+                let name = ranking.quality_name();
+                let [cut, whole] = [share, 1.0].map(|share| ranking.quality(share, Order::Perceptual));
+                let percent = (100.0 * share).round();
                 console.report(
                     json!({
                         "ranked": ranking.ranked, "touchstones": ranking.touchstones, "suggested_keep": share,

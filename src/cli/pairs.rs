@@ -108,7 +108,8 @@ pub fn review_pairs(console: &Console, project: &Project) -> Vec<usize> {
 }
 
 pub fn pairs_as_json(project: &Project) -> Value {
-    let (capture, name) = (&project.capture, |view: usize| &project.capture.views[view].name);
+    let capture = &project.capture;
+    let name = |view: usize| &project.capture.views[view].name;
     let pair = |pair: &Pair| {
         json!({
             "left": name(pair.left), "right": name(pair.right), "baseline": pair.baseline(capture),

@@ -27,7 +27,8 @@ impl Info {
         let project = Project::open(&self.project)?;
         let Capture { views, points, up, .. } = &project.capture;
         let listed = views.iter().map(|view| {
-            let (size, pose) = (view.camera.lens.size, view.camera.scene_from_camera);
+            let size = view.camera.lens.size;
+            let pose = view.camera.scene_from_camera;
             json!({"name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows()})
         });
         let first = views.first().map(|view| {

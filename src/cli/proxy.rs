@@ -143,6 +143,7 @@ fn change(console: &Console, path: &Path, edit: impl FnOnce(&mut ProjectWriter) 
 
 /// A mesh's size, for programs and for people.
 pub fn counts(mesh: &Mesh) -> (Value, String) {
-    let (vertices, faces) = (mesh.vertices.len(), mesh.faces.len());
+    let vertices = mesh.vertices.len();
+    let faces = mesh.faces.len();
     (json!({"vertices": vertices, "faces": faces}), format!("{vertices} vertices, {faces} faces"))
 }

@@ -113,14 +113,19 @@ impl Render {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut project = self.project.open()?;
         self.staging.apply(&mut project)?;
-        let (shots, trim) = (self.shots(&project)?, self.keep.trim(&project)?);
+        let shots = self.shots(&project)?;
+        let trim = self.keep.trim(&project)?;
         let show = self.show(&project, shots[0].0.photos[0].is_some(), console)?;
-        let (proxy, progress) = (project.to_proxy(), console.progress());
-        let (mut offscreen, mut frame) =
-            (Offscreen::new(&project, &progress)?, Frame::new(shots[0].0, &proxy, show));
-        (frame.stereo, frame.swap_eyes) = (self.eyes.stereo.unwrap_or_default(), self.eyes.swap_eyes);
-        (frame.wireframe, frame.points) = (self.wireframe, self.points);
-        (frame.blend, frame.trim) = (Some(self.blending.blend), trim.map(Into::into));
+        let proxy = project.to_proxy();
+        let progress = console.progress();
+        let mut offscreen = Offscreen::new(&project, &progress)?;
+        let mut frame = Frame::new(shots[0].0, &proxy, show);
+        frame.stereo = self.eyes.stereo.unwrap_or_default();
+        frame.swap_eyes = self.eyes.swap_eyes;
+        frame.wireframe = self.wireframe;
+        frame.points = self.points;
+        frame.blend = Some(self.blending.blend);
+        frame.trim = trim.map(Into::into);
         let pictures = (1..).zip(&shots).map(|(done, (viewpoint, _))| -> Result<_> {
             frame.viewpoint = *viewpoint;
             let picture = offscreen.picture(&frame, self.size.unwrap_or(viewpoint.eyes[0].lens.size))?;
@@ -205,7 +210,8 @@ impl Render {
             project.default_baseline()
         };
         let viewpoint = if let Some(poses) = &self.cameras {
-            let (mut stems, distance) = (HashSet::new(), project.distance());
+            let mut stems = HashSet::new();
+            let distance = project.distance();
             let shot = |view: &vergence::formats::View| {
                 let stem =
                     Path::new(&view.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -39,14 +39,17 @@ pub struct Assumptions {
 impl Assumptions {
     pub fn get(&self) -> tracking::Assumptions {
         let mut assumed = tracking::Assumptions::default();
-        (assumed.rate, assumed.euler_angles) = (self.rate, self.euler);
+        assumed.rate = self.rate;
+        assumed.euler_angles = self.euler;
         assumed.up = self.up.map(|axis| if matches!(axis, Axis::Y) { Up::Y } else { Up::Z });
         assumed
     }
 
     pub fn options(&self, rig: Rig, backlog: Backlog) -> StreamOptions {
         let mut options = StreamOptions::default();
-        (options.assumed, options.rig, options.backlog) = (self.get(), rig, backlog);
+        options.assumed = self.get();
+        options.rig = rig;
+        options.backlog = backlog;
         options
     }
 }
@@ -85,9 +88,11 @@ impl Reading {
         mut listen: impl FnMut(Option<Event>, &Stream) -> Result<ControlFlow<()>>,
     ) -> Result<(u64, Statistics)> {
         let is_live = matches!(self.source, Source::Live(_));
-        let (drains, interrupted) = (is_live && options.backlog == Backlog::All, catch_interrupt()?);
-        let (stream, mut count, mut last_wanted) =
-            (Stream::open(&self.source, options)?, 0, self.frames.unwrap_or(u64::MAX));
+        let drains = is_live && options.backlog == Backlog::All;
+        let interrupted = catch_interrupt()?;
+        let stream = Stream::open(&self.source, options)?;
+        let mut count = 0;
+        let mut last_wanted = self.frames.unwrap_or(u64::MAX);
         while count < last_wanted {
             if interrupted() {
                 // A recording keeps what had already come.
@@ -129,7 +134,8 @@ impl Reading {
 
     /// All of a take, or some `seconds` of a live source, during which the user is asked to do a `task`.
     pub fn gather(&self, console: &Console, rig: Rig, seconds: f64, task: &str) -> Result<Take> {
-        let (mut options, mut frames) = (self.assumptions.options(rig, Backlog::All), Vec::<Frame>::new());
+        let mut options = self.assumptions.options(rig, Backlog::All);
+        let mut frames = Vec::<Frame>::new();
         options.real_time = false;
         let is_timed = matches!(self.source, Source::Live(_)) && self.frames.is_none();
         if is_timed {

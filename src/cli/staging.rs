@@ -42,7 +42,8 @@ pub struct Staging {
 
 impl Staging {
     pub fn apply(&self, project: &mut Project) -> Result<()> {
-        let (key, figures) = (self.light.map(|degrees| direction(project, degrees)), &mut project.figures);
+        let key = self.light.map(|degrees| direction(project, degrees));
+        let figures = &mut project.figures;
         ensure!(
             self.masks.is_none() || !figures.objects.is_empty(),
             "there is no figure to mask; `vergence impossible new` adds one"

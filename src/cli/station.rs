@@ -66,9 +66,13 @@ impl Open {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut options = Options::default();
         self.eyes.apply(&mut options);
-        (options.pair, options.record, options.frames) = (self.pair, self.record, self.frames);
-        (options.monitors, options.mirror) = (self.monitor, self.mirror);
-        (options.headset, options.walk) = (self.headset, self.walk);
+        options.pair = self.pair;
+        options.record = self.record;
+        options.frames = self.frames;
+        options.monitors = self.monitor;
+        options.mirror = self.mirror;
+        options.headset = self.headset;
+        options.walk = self.walk;
         options.setup = self.station.as_deref().map(Setup::read).transpose()?.unwrap_or_default();
         for rig in &self.rig {
             options.setup = options.setup.with_rig(Rig::read(rig)?);
@@ -79,8 +83,8 @@ impl Open {
                 Stream::open(&source, self.assumptions.options(options.setup.rig().clone(), BACKLOG))
             })
             .transpose()?;
-        (options.memory, options.keep) =
-            (self.project.memory, self.keep.keep.map(|share| (share, self.keep.order)));
+        options.memory = self.project.memory;
+        options.keep = self.keep.keep.map(|share| (share, self.keep.order));
         let path = &self.project.project;
         report(console, path, &station::open(path, options, &mut catch_interrupt()?)?)
     }

@@ -47,8 +47,8 @@ pub struct Record {
 
 impl Record {
     fn run(self, console: &Console) -> Result<()> {
-        let (mut recorder, mut options) =
-            (Recorder::new(&self.output)?, self.reading.assumptions.options(self.rigs.read()?, Backlog::All));
+        let mut recorder = Recorder::new(&self.output)?;
+        let mut options = self.reading.assumptions.options(self.rigs.read()?, Backlog::All);
         options.real_time = false;
         let (frames, statistics) =
             self.reading.each_frame(console, options, |frame| Ok(Continue(recorder.write(&frame)?)))?;
@@ -89,9 +89,11 @@ pub struct Serve {
 
 impl Serve {
     fn run(self, console: &Console) -> Result<()> {
-        let (mut take, mut replay) = (Take::read(&self.take, self.assumptions.get())?, Replay::default());
+        let mut take = Take::read(&self.take, self.assumptions.get())?;
+        let mut replay = Replay::default();
         take.solve(&self.rigs.read()?);
-        let (frames, warnings) = (take.frames.len(), std::mem::take(&mut take.warnings));
+        let frames = take.frames.len();
+        let warnings = std::mem::take(&mut take.warnings);
         replay.looping = self.looping;
         let server = Server::start(take, &self.address, replay)?;
         warnings.iter().for_each(|warning| console.note(warning));

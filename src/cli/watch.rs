@@ -83,7 +83,8 @@ impl Watch {
                 frame,
             }
         };
-        let (mut options, terminal) = (self.reading.assumptions.options(rig, BURST), Term::stdout());
+        let mut options = self.reading.assumptions.options(rig, BURST);
+        let terminal = Term::stdout();
         options.real_time = !console.json && terminal.is_term();
         if options.real_time {
             let mut table =
@@ -164,10 +165,8 @@ impl Table {
 }
 
 fn rows(Line { frame, pincers }: &Line) -> Vec<String> {
-    let (time, up) = (
-        frame.time.map_or(String::new(), |time| format!("{time:.2} s   ")),
-        format!("{:?}", frame.up).to_lowercase(),
-    );
+    let time = frame.time.map_or(String::new(), |time| format!("{time:.2} s   "));
+    let up = format!("{:?}", frame.up).to_lowercase();
     let mut rows =
         vec![format!("frame {}   {time}{up} up   {}", frame.number, marker_counts(frame)), String::new()];
     let width = frame.bodies.iter().map(|body| body.name.chars().count()).fold(8, usize::max);

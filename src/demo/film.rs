@@ -61,13 +61,15 @@ impl DemoScene {
     pub fn photograph(&self, camera: &Camera) -> RgbImage {
         let size = camera.lens.size;
         let outlines: Vec<_> = self.solids.iter().map(|(solid, _)| outline(&solid.bounds, camera)).collect();
-        let (origin, gamma) = (camera.centre().as_vec3a(), tone_curve());
+        let origin = camera.centre().as_vec3a();
+        let gamma = tone_curve();
         let mut photo = RgbImage::new(size.x, size.y);
         for corner in (0..size.y)
             .step_by(TILE as usize)
             .flat_map(|y| (0..size.x).step_by(TILE as usize).map(move |x| UVec2::new(x, y)))
         {
-            let (low, high) = (corner.as_dvec2(), (corner + TILE).as_dvec2());
+            let low = corner.as_dvec2();
+            let high = (corner + TILE).as_dvec2();
             let corners = [low, dvec2(high.x, low.y), dvec2(low.x, high.y), high];
             let [low, high] = extent(corners.map(|pixel| camera.lens.unproject(pixel)));
             let overlaps = |[from, to]: &[DVec2; 2]| from.cmple(high).all() && to.cmpge(low).all();
@@ -85,10 +87,8 @@ impl DemoScene {
                 .filter(|&offset| (corner + offset).cmplt(size).all())
             {
                 let sample = |[dx, dy]: [f32; 2]| {
-                    let (u, v) = (
-                        (offset.x as f32 + 0.5 + dx) / TILE as f32,
-                        (offset.y as f32 + 0.5 + dy) / TILE as f32,
-                    );
+                    let u = (offset.x as f32 + 0.5 + dx) / TILE as f32;
+                    let v = (offset.y as f32 + 0.5 + dy) / TILE as f32;
                     radiance(
                         candidates.iter().copied(),
                         &Beam::new(origin, a.lerp(b, u).lerp(c.lerp(d, u), v)),
@@ -103,7 +103,9 @@ impl DemoScene {
 
     /// Picks points on matt surfaces, and gives each view the ones that it sees.
     pub(super) fn survey(&self, views: &mut [View]) -> Vec<Point> {
-        let (mut random, gamma, mut points) = (SmallRng::seed_from_u64(2009), tone_curve(), Vec::new());
+        let mut random = SmallRng::seed_from_u64(2009);
+        let gamma = tone_curve();
+        let mut points = Vec::new();
         while points.len() < POINTS {
             let camera = views[random.random_range(0..views.len())].camera;
             let ray = camera.ray(dvec2(random.random(), random.random()) * camera.lens.size.as_dvec2());

@@ -28,7 +28,8 @@ pub(super) fn across(point: Vec3A, axis: usize) -> Vec2 {
 impl Lightmap {
     pub fn bake(solid: &Solid, groups: &[(Bounds, Vec<Solid>)]) -> Self {
         Self(std::array::from_fn(|side| {
-            let (axis, sign) = (side / 2, if side % 2 == 0 { -1.0 } else { 1.0 });
+            let axis = side / 2;
+            let sign = if side % 2 == 0 { -1.0 } else { 1.0 };
             // No camera sees the backs of things, the roofs, or the ground's underside.
             let is_unseen =
                 [false, sign > 0.0, (sign > 0.0) == (solid.bounds.high.z > 2.0)][axis] && !solid.is_round;
@@ -54,7 +55,8 @@ impl Lightmap {
         let (size, texels) = &self.0[2 * axis + usize::from(on_cube[axis] > 0.0)];
         let place = ((across(on_cube, axis) + 1.0) / 2.0 * size.as_vec2() - 0.5)
             .clamp(Vec2::ZERO, size.as_vec2() - 1.001);
-        let (cell, inside) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
+        let cell = place.as_uvec2();
+        let inside = place - place.as_uvec2().as_vec2();
         let row = |y: u32| {
             let first = (y * size.x + cell.x) as usize;
             texels[first].lerp(texels[first + 1], inside.x)

@@ -55,7 +55,9 @@ pub fn create(destination: &Path, progress: Progress) -> Result<Demo, project::E
     let points = set.survey(&mut views);
     let (sheet, truth) = performance::sheet_and_truth();
     let project = draft.finish(views, points, |project| {
-        (project.capture.up, project.is_metric, project.proxy) = (street::UP, true, sheet);
+        project.capture.up = street::UP;
+        project.is_metric = true;
+        project.proxy = sheet;
     })?;
     let pair = project.pairs.len() / 2;
     let take = performance::perform(&project.viewpoints()[pair], &project.proxy, &truth);

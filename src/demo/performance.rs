@@ -21,7 +21,8 @@ pub(super) fn sheet_and_truth() -> (Mesh, Mesh) {
     let columns = HOUSES[1..4]
         .iter()
         .flat_map(|house| house.sides().map(|x| dvec3(x.into(), house.front.into(), house.height.into())));
-    let (mut sheet, mut truth) = (Mesh::default(), Mesh::default());
+    let mut sheet = Mesh::default();
+    let mut truth = Mesh::default();
     for (column, top) in (0..).zip(columns) {
         let x = 1.7 * (f64::from(column) - 2.5);
         sheet.vertices.extend([1.0, 2.8, 4.6].map(|z| dvec3(x, 8.0, z)));

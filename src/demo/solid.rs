@@ -34,8 +34,10 @@ impl Bounds {
     /// Where a beam enters; negative if it starts inside.
     #[inline]
     pub fn entry(&self, beam: &Beam) -> Option<f32> {
-        let (a, b) = ((self.low - beam.origin) * beam.inverse, (self.high - beam.origin) * beam.inverse);
-        let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
+        let a = (self.low - beam.origin) * beam.inverse;
+        let b = (self.high - beam.origin) * beam.inverse;
+        let enters = a.min(b).max_element();
+        let leaves = a.max(b).min_element();
         (enters <= leaves && leaves > 0.0).then_some(enters)
     }
 
@@ -64,7 +66,8 @@ impl Solid {
     }
 
     pub fn ball(centre: [f32; 3], radii: [f32; 3], material: Material) -> Self {
-        let (centre, radii) = (Vec3A::from(centre), Vec3A::from(radii));
+        let centre = Vec3A::from(centre);
+        let radii = Vec3A::from(radii);
         Self { bounds: Bounds { low: centre - radii, high: centre + radii }, is_round: true, material }
     }
 
@@ -74,8 +77,8 @@ impl Solid {
         if !self.is_round {
             return Some(into_box);
         }
-        let (start, step) =
-            ((beam.origin - self.bounds.centre()) / self.bounds.half(), beam.direction / self.bounds.half());
+        let start = (beam.origin - self.bounds.centre()) / self.bounds.half();
+        let step = beam.direction / self.bounds.half();
         let nearest = -start.dot(step) / step.length_squared();
         let half_chord = ((1.0 - (start + step * nearest).length_squared()) / step.length_squared()).sqrt();
         (nearest + half_chord > 0.0).then_some(nearest - half_chord)
@@ -89,7 +92,8 @@ impl Solid {
 
     /// The inverse of [`Self::on_cube`], with the normal there.
     pub fn off_cube(&self, on_cube: Vec3A, axis: usize) -> (Vec3A, Vec3A) {
-        let (centre, half) = (self.bounds.centre(), self.bounds.half());
+        let centre = self.bounds.centre();
+        let half = self.bounds.half();
         if self.is_round {
             (centre + on_cube.normalize() * half, (on_cube / half).normalize())
         } else {

@@ -150,7 +150,8 @@ impl House {
 
     /// Its parts, in groups that lie close together.
     fn parts(&self) -> Vec<Vec<Solid>> {
-        let ([left, right], top) = (self.sides(), self.height);
+        let [left, right] = self.sides();
+        let top = self.height;
         let bays = [left + 1.1, right - 1.1];
         let dentil = |i: u8| {
             self.on_front(about(left + 0.15 + 0.3 * f32::from(i), 0.06), [top - 0.36, top - 0.2], 0.13, WHITE)
@@ -170,7 +171,8 @@ impl House {
         ];
         if self.is_shop {
             let awning = |step: u8| {
-                let (top, relief) = (3.05 - 0.09 * f32::from(step), 0.17 * f32::from(step + 1));
+                let top = 3.05 - 0.09 * f32::from(step);
+                let relief = 0.17 * f32::from(step + 1);
                 self.on_front(
                     [left + 0.25, right - 0.25],
                     [top - 0.09 - f32::from(step / 4) * 0.1, top],
@@ -213,7 +215,8 @@ fn potted_tree(x: f32, y: f32, blossom: Vec3A) -> Vec<Solid> {
         Solid::block(about(x, 0.025), about(y, 0.025), [0.6, 1.3], Paint(vec3a(0.1, 0.06, 0.03))),
     ];
     parts.extend((0..22u8).map(|i| {
-        let (height, turn) = (f32::from(i) / 10.5 - 1.0, 2.4 * f32::from(i));
+        let height = f32::from(i) / 10.5 - 1.0;
+        let turn = 2.4 * f32::from(i);
         let spread = 0.27 * (1.0 - height * height).sqrt();
         Solid::ball(
             [x + spread * turn.cos(), y + spread * turn.sin(), 1.55 + 0.3 * height],

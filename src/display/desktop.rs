@@ -14,18 +14,23 @@ use winit::window::{Fullscreen, Window, WindowAttributes, WindowId};
 
 use super::Error;
 
+struct WindowRequest {
+    title: String,
+    /// The monitors to fill.
+    monitors: Vec<String>,
+}
+
 /// Takes what winit calls back with.
 #[derive(Default)]
 struct Inbox {
-    /// The title, and the monitors to fill.
-    wanted: Option<(String, Vec<String>)>,
+    wanted: Option<WindowRequest>,
     made: Option<Result<Vec<Arc<Window>>, Error>>,
     events: Vec<WindowEvent>,
 }
 
 impl ApplicationHandler for Inbox {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        self.made = self.wanted.take().map(|(title, monitors)| {
+        self.made = self.wanted.take().map(|WindowRequest { title, monitors }| {
             let make = |place: WindowAttributes| {
                 event_loop.create_window(place.with_title(&title)).map(Arc::new).map_err(no_display)
             };
@@ -113,7 +118,10 @@ impl Desktop {
     }
 
     fn open_in(mut event_loop: EventLoop<()>, title: &str, monitors: &[String]) -> Result<Self, Error> {
-        let mut inbox = Inbox { wanted: Some((title.into(), monitors.into())), ..Inbox::default() };
+        let mut inbox = Inbox {
+            wanted: Some(WindowRequest { title: title.into(), monitors: monitors.into() }),
+            ..Inbox::default()
+        };
         loop {
             let status = event_loop.pump_app_events(Some(Duration::ZERO), &mut inbox);
             match (inbox.made.take(), status) {
@@ -154,7 +162,8 @@ impl Desktop {
 
     /// Where the picture's first pixel is on its monitor. Wayland tells no window that.
     pub(super) fn origin(&self) -> IVec2 {
-        let (window, monitor) = (&self.windows[0], self.windows[0].current_monitor());
+        let window = &self.windows[0];
+        let monitor = self.windows[0].current_monitor();
         let place = window.inner_position().ok().zip(monitor);
         place.map_or(IVec2::ZERO, |(place, monitor)| IVec2::new(place.x, place.y) - corners(&monitor)[0])
     }

@@ -17,8 +17,8 @@ impl From<xr::sys::Result> for Error {
 
 fn connect() -> Result<(xr::Instance, xr::SystemId), Error> {
     let loader = gpu::xr::loader().ok_or(Error::NoLoader)?;
-    let (offered, mut wanted) =
-        (loader.enumerate_extensions().map_err(|_| Error::NoRuntime)?, xr::ExtensionSet::default());
+    let offered = loader.enumerate_extensions().map_err(|_| Error::NoRuntime)?;
+    let mut wanted = xr::ExtensionSet::default();
     wanted.khr_vulkan_enable2 = true;
     wanted.khr_composition_layer_depth = offered.khr_composition_layer_depth;
     wanted.ext_hand_tracking = offered.ext_hand_tracking;

@@ -84,7 +84,8 @@ impl<'a> Window<'a> {
             self.resolution.watch(&self.commands);
         }
         let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
-        let (mut eyes, mut was_shown) = (None, false);
+        let mut eyes = None;
+        let mut was_shown = false;
         self.origin = self.desktop.origin();
         for (swapchain, layout) in self.swapchains.iter_mut().zip(layouts) {
             was_shown |= swapchain.present(&mut self.commands, |commands, target| -> Result<(), Error> {

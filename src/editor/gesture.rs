@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::helper::Handle;
-use super::menu::Menu;
+use super::menu::{Choice, Menu};
 use super::transform::{Constraint, Transform};
 use super::{Buttons, Command, Editor, Knob, Tool};
 
@@ -175,17 +175,19 @@ impl Editor {
 
     /// Ends a gesture that waits for a pinch.
     pub(super) fn confirm(&mut self) {
-        let (dialled, cursor) = (self.dialled_length(), self.hands.cursor);
+        let dialled = self.dialled_length();
+        let cursor = self.hands.cursor;
         match self.gesture.take() {
             Some(Gesture::Tool(transform)) => self.put_down(&transform),
             Some(Gesture::Dial { .. }) => dialled.into_iter().for_each(|metres| self.set_length(metres)),
             Some(Gesture::Menu(menu)) if let Some(cursor) = cursor => {
                 let opened_at = menu.opened_at;
                 match menu.choose(cursor) {
-                    Ok(inner) => self.gesture = Some(Gesture::Menu(inner)),
-                    Err(Some(Command::AddVertex)) => self.place_vertex(opened_at, true),
-                    Err(Some(Command::Add(shape))) => self.add_shape(shape, opened_at),
-                    Err(command) => command.into_iter().for_each(|command| self.run(command)),
+                    Choice::Submenu(inner) => self.gesture = Some(Gesture::Menu(*inner)),
+                    Choice::Command(Command::AddVertex) => self.place_vertex(opened_at, true),
+                    Choice::Command(Command::Add(shape)) => self.add_shape(shape, opened_at),
+                    Choice::Command(command) => self.run(command),
+                    Choice::Nothing => {}
                 }
             }
             other => self.gesture = other,

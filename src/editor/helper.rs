@@ -55,7 +55,8 @@ impl Helper {
 impl Editor {
     /// It stands upright, and square to the selected faces if they face sideways, so that a wall moves along itself.
     pub(crate) fn helper(&self) -> Option<Helper> {
-        let (centre, capture) = (centroid(self.proxy.positions(&self.selection))?, &self.photo_cache.capture);
+        let centre = centroid(self.proxy.positions(&self.selection))?;
+        let capture = &self.photo_cache.capture;
         let facing = (self.selection.len() > 2).then(|| self.proxy.facing(&self.selection)).flatten();
         let ahead = facing
             .filter(|normal| normal.dot(capture.up).abs() < 0.8)

@@ -60,8 +60,10 @@ impl Editor {
         if !self.edits_illusions() {
             return vec![];
         }
-        let (mut figures, mut knobs) = (self.proxy.figures().clone(), Vec::new());
-        let (focus, eye) = (self.current_pair().focus(), self.sight_origin());
+        let mut figures = self.proxy.figures().clone();
+        let mut knobs = Vec::new();
+        let focus = self.current_pair().focus();
+        let eye = self.sight_origin();
         for (index, &mut Axis { ends: [a, b], reach, .. }) in axes(&mut figures).enumerate() {
             let across = (b - a).cross(a - eye).normalize_or(DVec3::X);
             knobs.extend([
@@ -91,10 +93,8 @@ impl Editor {
 
     /// The knob that a pinch at `cursor` would take, and its place.
     pub(crate) fn knob_in_reach(&self, cursor: DVec3) -> Option<(Knob, DVec3)> {
-        let (residual, reach) = (
-            self.residual(cursor, false),
-            REACH * self.picture_height(cursor) / cursor.distance(self.sight_origin()),
-        );
+        let residual = self.residual(cursor, false);
+        let reach = REACH * self.picture_height(cursor) / cursor.distance(self.sight_origin());
         let near = self
             .knobs()
             .into_iter()
@@ -127,8 +127,9 @@ impl Editor {
     }
 
     pub(super) fn turn_knob(&mut self, knob: Knob, place: DVec3) {
-        let (mut figures, up, focus) =
-            (self.proxy.figures().clone(), self.photo_cache.capture.up, self.current_pair().focus());
+        let mut figures = self.proxy.figures().clone();
+        let up = self.photo_cache.capture.up;
+        let focus = self.current_pair().focus();
         match knob {
             Knob::End { axis, end } => {
                 axes(&mut figures).nth(axis).into_iter().for_each(|axis| axis.ends[end] = place)
@@ -164,10 +165,8 @@ impl Editor {
     }
 
     pub(super) fn cut_along(&mut self, part: String, ends: [DVec3; 2]) {
-        let (mut figures, axis) = (
-            self.proxy.figures().clone(),
-            Axis { ends, reach: NEW_REACH * self.picture_height(ends[0]), hardness: 1.0 },
-        );
+        let mut figures = self.proxy.figures().clone();
+        let axis = Axis { ends, reach: NEW_REACH * self.picture_height(ends[0]), hardness: 1.0 };
         figures.cuts.push(Cut { part: part.clone(), behind: None, axes: vec![axis] });
         self.try_figures(figures);
         self.finish(&format!("Cut {part}"), &self.message.clone());

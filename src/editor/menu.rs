@@ -111,9 +111,17 @@ pub(crate) struct Label {
     pub is_chosen: bool,
 }
 
+/// What a pinch in a menu picks.
+pub(super) enum Choice {
+    Submenu(Box<Menu>),
+    Command(Command),
+    Nothing,
+}
+
 impl Menu {
     pub(super) fn at(cursor: DVec3, viewpoint: &Viewpoint) -> Self {
-        let (camera, size) = (viewpoint.middle(), viewpoint.middle().lens.size.as_dvec2());
+        let camera = viewpoint.middle();
+        let size = viewpoint.middle().lens.size.as_dvec2();
         let margin = ((RADII + dvec2(0.1, 0.04)) * size.y).min(size / 2.0);
         let centre = camera.project(cursor).unwrap_or(size / 2.0).max(margin).min(size - margin);
         Self {
@@ -141,8 +149,8 @@ impl Menu {
     }
 
     pub fn labels(&self, cursor: Option<DVec3>) -> Vec<Label> {
-        let (texts, chosen) =
-            (self.ring.iter().map(|&(text, _)| text).chain(["×"]), cursor.map(|cursor| self.nearest(cursor)));
+        let texts = self.ring.iter().map(|&(text, _)| text).chain(["×"]);
+        let chosen = cursor.map(|cursor| self.nearest(cursor));
         let label = |(index, (text, pixel))| Label {
             text,
             place: self.camera.ray(pixel).at(self.depth),
@@ -151,12 +159,11 @@ impl Menu {
         texts.zip(self.pixels()).enumerate().map(label).collect()
     }
 
-    /// What a pinch leaves open, or else what it asks for.
-    pub(super) fn choose(self, cursor: DVec3) -> Result<Self, Option<Command>> {
+    pub(super) fn choose(self, cursor: DVec3) -> Choice {
         match self.ring.get(self.nearest(cursor)) {
-            Some((_, Opens(ring))) => Ok(Self { ring, ..self }),
-            Some((_, Does(command))) => Err(Some(command.clone())),
-            None => Err(None),
+            Some((_, Opens(ring))) => Choice::Submenu(Box::new(Self { ring, ..self })),
+            Some((_, Does(command))) => Choice::Command(command.clone()),
+            None => Choice::Nothing,
         }
     }
 }

@@ -49,6 +49,13 @@ impl Unsaved {
     }
 }
 
+/// Where the head was turned, and what it saw, when browsing began.
+#[derive(Clone, Copy, Debug)]
+struct BrowsingStart {
+    yaw: f64,
+    viewpoint: usize,
+}
+
 /// The proxy, the selection and the gesture in progress. `Project::editor` makes one.
 #[derive(Debug)]
 pub struct Editor {
@@ -65,7 +72,7 @@ pub struct Editor {
     gesture: Option<Gesture>,
     refining: Option<refining::Refining>,
     /// The head's yaw and the viewpoint when browsing began.
-    browsing_from: Option<(f64, usize)>,
+    browsing_from: Option<BrowsingStart>,
     /// The hands as last seen, with the pinch as it was when last tracked.
     hands: Hands,
     illusions: Option<illusions::Illusions>,
@@ -120,8 +127,8 @@ impl Editor {
             self.finish_refining();
         }
         let before = std::mem::replace(&mut self.hands, hands.clone());
-        let (lens, depth) =
-            (Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL), self.current_pair().screen_depth);
+        let lens = Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL);
+        let depth = self.current_pair().screen_depth;
         self.walking = hands
             .walker
             .map(|scene_from_camera| Viewpoint::around(&Camera { lens, scene_from_camera }, 0.0, depth));
@@ -213,9 +220,10 @@ impl Editor {
             self.browsing_from = None;
             return;
         }
-        let (yaw, start) = *self.browsing_from.get_or_insert((head_yaw, self.current));
+        let BrowsingStart { yaw, viewpoint } =
+            *self.browsing_from.get_or_insert(BrowsingStart { yaw: head_yaw, viewpoint: self.current });
         let turn = (head_yaw - yaw).sin().atan2((head_yaw - yaw).cos());
-        self.browse(start, (turn / TURN_PER_STEP) as isize);
+        self.browse(viewpoint, (turn / TURN_PER_STEP) as isize);
     }
 
     /// With no photos, the viewpoints are a ring.

@@ -18,8 +18,8 @@ impl Editor {
             self.finish_refining();
         }
         let interrupted = !keeps_gesture && self.abandon_gesture();
-        let (selection, cursor) =
-            (self.selection.clone(), self.hands.cursor.unwrap_or_else(|| self.viewpoint().focus()));
+        let selection = self.selection.clone();
+        let cursor = self.hands.cursor.unwrap_or_else(|| self.viewpoint().focus());
         match command {
             Browse(steps) => self.browse(self.current, steps),
             GoTo(viewpoint) => self.go_to(viewpoint),
@@ -100,7 +100,8 @@ impl Editor {
     }
 
     pub(super) fn add_shape(&mut self, shape: Primitive, cursor: DVec3) {
-        let (place, camera) = (self.snapped(cursor).unwrap_or(cursor), self.viewpoint().middle());
+        let place = self.snapped(cursor).unwrap_or(cursor);
+        let camera = self.viewpoint().middle();
         let size = SHAPE_SIZE * self.picture_height(place);
         let axes = super::helper::upright(self.photo_cache.capture.up, camera.forward());
         self.selection = self.proxy.append(&shape.mesh(DAffine3::from_mat3_translation(axes * size, place)));

@@ -15,8 +15,8 @@ pub(super) struct Refining {
 
 impl Editor {
     pub(super) fn begin_refining(&mut self) {
-        let (capture, mesh) =
-            (self.photo_cache.capture.clone(), self.proxy.figures().unpainted(self.proxy.mesh()));
+        let capture = self.photo_cache.capture.clone();
+        let mesh = self.proxy.figures().unpainted(self.proxy.mesh());
         let mut vertices = if self.selection.is_empty() {
             mesh.faces.as_flattened().to_vec()
         } else {

@@ -77,7 +77,8 @@ impl Editor {
 
     /// The part of a face at the first selected vertex.
     pub(crate) fn selected_part(&self) -> Option<&str> {
-        let (vertex, mesh) = (self.selection.first()?, self.proxy.mesh());
+        let vertex = self.selection.first()?;
+        let mesh = self.proxy.mesh();
         let holds = |faces: &[u32]| faces.iter().any(|&face| mesh.faces[face as usize].contains(vertex));
         mesh.parts.iter().find(|(_, faces)| holds(faces)).map(|(name, _)| name.as_str())
     }

@@ -189,7 +189,8 @@ fn a_box_from_the_menu_is_closed_and_stays_so_through_the_tools() {
     editor.run(Command::SelectAll);
     editor.run(Command::Delete);
     editor.choose(A, &["Add…", "Box"]);
-    let (volume, side) = (editor.volume(), 0.25 * 4.0 * 480.0 / 500.0);
+    let volume = editor.volume();
+    let side = 0.25 * 4.0 * 480.0 / 500.0;
     assert!((volume / f64::powi(side, 3) - 1.0).abs() < 0.01 && editor.mesh().parts["box"].len() == 12);
 
     let middle = editor.helper().unwrap().centre;
@@ -230,7 +231,8 @@ fn a_renamed_part_keeps_its_paint_and_an_undone_one_loses_it() {
     editor.run(Command::SelectAll);
     editor.run(Command::NamePart("old".into()));
     // As if impossible.toml had been edited by hand: the history knows nothing of it.
-    let (mut figures, mut history) = (Figures::default(), crate::proxy::History::default());
+    let mut figures = Figures::default();
+    let mut history = crate::proxy::History::default();
     figures.paint("old", "figure", Default::default());
     editor.take_unsaved().unwrap().events.into_iter().for_each(|event| history.note(event));
     editor.proxy = Proxy::with_history(editor.mesh().clone(), figures.clone(), history);
@@ -252,7 +254,8 @@ fn refining_is_one_step_that_spares_painted_parts_and_can_be_stopped() {
     figures.paint("box", "figure", Default::default());
     proxy.set_figures(figures);
     proxy.commit();
-    let (start, viewpoints) = (proxy.clone(), vec![Viewpoint::of_photo(&wall.capture, 4, 0.064)]);
+    let start = proxy.clone();
+    let viewpoints = vec![Viewpoint::of_photo(&wall.capture, 4, 0.064)];
     let mut editor = Editor::new(proxy, wall.capture.clone(), viewpoints, false);
     let command = |command| Hands { commands: vec![command], ..Hands::default() };
 

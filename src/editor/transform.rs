@@ -70,7 +70,8 @@ impl Transform {
     /// How far the cursor asks to move it. A flat device points at a line or a plane, where a hand is projected.
     fn offset(&self, &Pull { eye: origin, start, cursor, is_flat, down }: &Pull) -> DVec3 {
         let anchor = self.anchor[0];
-        let (free, view) = (cursor - start, (anchor - origin).normalize());
+        let free = cursor - start;
+        let view = (anchor - origin).normalize();
         let on_plane = |normal: DVec3, through: DVec3| {
             let toward = through - origin;
             origin + toward * ((anchor - origin).dot(normal) / toward.dot(normal)).clamp(0.05, 20.0)
@@ -102,10 +103,8 @@ impl Transform {
 
     fn places(&mut self, pull: &Pull) -> Vec<DVec3> {
         let Pull { eye: origin, start, cursor, is_flat, .. } = *pull;
-        let (pivot, axis) = (
-            self.helper.centre,
-            if let Constraint::Line(axis) = self.constraint { Some(axis) } else { None },
-        );
+        let pivot = self.helper.centre;
+        let axis = if let Constraint::Line(axis) = self.constraint { Some(axis) } else { None };
         let view = (pivot - origin).normalize();
         let flattened = |arm: DVec3| if is_flat { arm.reject_from_normalized(view) } else { arm };
         let [from, to] = [start, cursor].map(|cursor| flattened(cursor - pivot));
@@ -147,16 +146,16 @@ impl Transform {
 impl Editor {
     /// Starts a tool on the selection, which must not be empty.
     pub(super) fn lift(&mut self, tool: Tool, start: DVec3, held: Option<DVec3>) -> Transform {
-        let (selected_before, helper) =
-            (self.selection.clone(), self.helper().expect("something is selected"));
+        let selected_before = self.selection.clone();
+        let helper = self.helper().expect("something is selected");
         let normal = (tool == Tool::Extrude).then(|| self.proxy.facing(&selected_before)).flatten();
         match tool {
             Tool::Duplicate => self.selection = self.proxy.duplicate(&selected_before),
             Tool::Extrude => self.selection = self.proxy.extrude(&selected_before),
             _ => {}
         }
-        let (constraint, anchor) =
-            (normal.map_or(Constraint::Free, Constraint::Line), [held.unwrap_or(helper.centre); 2]);
+        let constraint = normal.map_or(Constraint::Free, Constraint::Line);
+        let anchor = [held.unwrap_or(helper.centre); 2];
         Transform {
             tool,
             constraint,
@@ -170,7 +169,8 @@ impl Editor {
 
     /// For a flat device, a cursor as it would be had `start` been as deep as `target`.
     fn level_with(&self, target: DVec3, start: DVec3, cursor: DVec3) -> DVec3 {
-        let (eye, camera) = (self.sight_origin(), self.viewpoint().middle());
+        let eye = self.sight_origin();
+        let camera = self.viewpoint().middle();
         let ratio = Some(camera.depth(target) / camera.depth(start))
             .filter(|ratio| self.hands.flat && ratio.is_normal() && *ratio > 0.0);
         ratio.map_or(cursor, |ratio| eye.lerp(cursor, ratio))
@@ -196,8 +196,8 @@ impl Editor {
         if transform.constraint == Constraint::Free && matches!(transform.tool, Tool::Move | Tool::Duplicate)
         {
             transform.constraint = Constraint::Slide(self.sight_origin());
-            (transform.origins, transform.anchor[0]) =
-                (self.proxy.positions(&self.selection), transform.anchor[1]);
+            transform.origins = self.proxy.positions(&self.selection);
+            transform.anchor[0] = transform.anchor[1];
             transform.start = self.hands.cursor.unwrap_or(transform.anchor[0]);
         }
     }

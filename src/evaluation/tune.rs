@@ -36,16 +36,15 @@ pub fn tune(
     if rivals.len() == 1 {
         return Ok(rivals.remove(0));
     }
-    let (proxy, count) = (Proxy::new(project.photographed()), project.capture.views.len());
+    let proxy = Proxy::new(project.photographed());
+    let count = project.capture.views.len();
     // Values for each vertex can fit the touchstones by chance, so the trial is on other photos if there are any.
     let searched = touchstones.among(count);
     let others: Vec<usize> = (0..count).filter(|view| !searched.contains(view)).collect();
     let views = if others.is_empty() { (0..count).collect() } else { others };
     let views = views.chunks(views.len().div_ceil(TRIAL_VIEWS)).map(|run| run[run.len() / 2]);
-    let (mut offscreen, step) = (
-        Offscreen::new(project, progress)?,
-        steps(progress, "Trying the result", rivals.len() * views.len()),
-    );
+    let mut offscreen = Offscreen::new(project, progress)?;
+    let step = steps(progress, "Trying the result", rivals.len() * views.len());
     let score = |tuning: &Tuning| -> Result<Vec<ImageQuality>, render::Error> {
         let frame = Frame::new(Viewpoint::of_view(&project.capture, 0, 0.0), &proxy, Show::Lumigraph);
         let frame = Frame { tuning: Some(tuning), blend: Some(Blend::Pixel), ..frame };
@@ -59,7 +58,8 @@ pub fn tune(
 
 /// Both are scores of the same photos.
 fn surely_beats(new: &[ImageQuality], old: &[ImageQuality]) -> bool {
-    let (count, [of_new, of_old]) = (new.len() as f64, [new, old].map(ImageQuality::mean));
+    let count = new.len() as f64;
+    let [of_new, of_old] = [new, old].map(ImageQuality::mean);
     let gain = of_new.psnr - of_old.psnr;
     let scatter: f64 = new.iter().zip(old).map(|(new, old)| (new.psnr - old.psnr - gain).powi(2)).sum();
     let standard_error = (scatter / (count - 1.0) / count).sqrt();
@@ -79,8 +79,8 @@ fn a_steady_gain_counts_and_one_lucky_photo_does_not() {
 #[test]
 fn the_pictures_that_are_scored_are_the_renderers() {
     let wall = crate::testing::FilmedWall::new(9);
-    let (project, proxy) =
-        (Project::of(wall.capture.clone(), wall.proxy.clone()), Proxy::new(wall.proxy.clone()));
+    let project = Project::of(wall.capture.clone(), wall.proxy.clone());
+    let proxy = Proxy::new(wall.proxy.clone());
     let frame =
         Frame { blend: Some(Blend::Pixel), ..Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph) };
     let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();

@@ -70,18 +70,22 @@ fn walk(
     let mut previous = NONE;
     for _ in 0..LONGEST {
         let Some(cell) = space.cells.get(index as usize) else { return };
-        let (mut exit, mut nearest) = (None, 1.0);
+        let mut exit = None;
+        let mut nearest = 1.0;
         for side in (0..4).filter(|&side| cell.neighbours[side] != previous) {
             let [a, b, c] = space.positions(cell.facet(side));
             let normal = (b - a).cross(c - a);
-            let (gap, speed) = (normal.dot(a - from), normal.dot(to - from));
+            let gap = normal.dot(a - from);
+            let speed = normal.dot(to - from);
             if speed > 0.0 && gap < nearest * speed {
-                (exit, nearest) = (Some(side), gap / speed);
+                exit = Some(side);
+                nearest = gap / speed;
             }
         }
         let Some(side) = exit else { return };
         cross(index as usize, side, nearest);
-        (previous, index) = (index, cell.neighbours[side]);
+        previous = index;
+        index = cell.neighbours[side];
     }
 }
 

@@ -50,8 +50,8 @@ fn sum(term: impl Fn(usize) -> f32) -> f32 {
 
 impl CorrelationWindow {
     pub fn at(grey: &Grid<u8>, centre: Vec2) -> Self {
-        let (levels, middle): ([f32; TAPS], _) =
-            (from_fn(|i| grey.sample(centre + tap(i))), grey.sample(centre));
+        let levels: [f32; TAPS] = from_fn(|i| grey.sample(centre + tap(i)));
+        let middle = grey.sample(centre);
         let weights: [f32; TAPS] =
             from_fn(|i| 1.0 / (1.0 + ((levels[i] - middle) / 35.0).powi(2) + tap(i).length_squared() / 25.0));
         let total = sum(|i| weights[i]);
@@ -71,12 +71,18 @@ impl CorrelationWindow {
 /// The normalized correlation of a window with what a homography makes of it, if that is inside the other photo.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn correlation(window: &CorrelationWindow, homography: &Mat3, other: &Quads) -> Option<f32> {
-    let (Grid { size, cells }, middle) = (&other.0, *homography * window.centre.extend(1.0));
+    let Grid { size, cells } = &other.0;
+    let middle = *homography * window.centre.extend(1.0);
     other.0.cell_at(middle.truncate() / middle.z).filter(|_| middle.z > 0.0)?;
-    let (last, last_cell) = ((*size - 1).as_vec2(), cells.len().checked_sub(1)?);
-    let (across, down) = (homography.x_axis, homography.y_axis);
-    let (mut indices, mut rightward, mut downward) = ([0u32; TAPS], [0.0; TAPS], [0.0; TAPS]);
-    let (xs, ys): ([f32; TAPS], [f32; TAPS]) = (from_fn(|i| tap(i).x), from_fn(|i| tap(i).y));
+    let last = (*size - 1).as_vec2();
+    let last_cell = cells.len().checked_sub(1)?;
+    let across = homography.x_axis;
+    let down = homography.y_axis;
+    let mut indices = [0u32; TAPS];
+    let mut rightward = [0.0; TAPS];
+    let mut downward = [0.0; TAPS];
+    let xs: [f32; TAPS] = from_fn(|i| tap(i).x);
+    let ys: [f32; TAPS] = from_fn(|i| tap(i).y);
     for i in 0..TAPS {
         let scale = 1.0 / (middle.z + across.z * xs[i] + down.z * ys[i]);
         let split = |position: f32, last: f32| whole_and_part(position - 0.5, last);
@@ -85,7 +91,8 @@ pub(super) fn correlation(window: &CorrelationWindow, homography: &Mat3, other: 
         (row, downward[i]) = split((middle.y + across.y * xs[i] + down.y * ys[i]) * scale, last.y);
         indices[i] = row.wrapping_mul(size.x).wrapping_add(column);
     }
-    let (mut quads, mut levels) = ([0u32; TAPS], [0.0; TAPS]);
+    let mut quads = [0u32; TAPS];
+    let mut levels = [0.0; TAPS];
     for i in 0..TAPS {
         quads[i] = cells[(indices[i] as usize).min(last_cell)];
     }

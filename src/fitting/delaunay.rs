@@ -50,11 +50,13 @@ fn exact(point: DVec3) -> Coord3D<f64> {
 impl Tetrahedra {
     /// Of points within `radius` of the origin. One that repeats another is left out.
     pub fn new(mut points: Vec<DVec3>, radius: f64) -> Self {
-        let (count, order) = (points.len() as u32, insertion_order(&points));
+        let count = points.len() as u32;
+        let order = insertion_order(&points);
         let corners = [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]];
         points.extend(corners.map(|corner| DVec3::from(corner) * 4.0 * radius));
         let whole = Cell { corners: [0, 1, 2, 3].map(|corner| count + corner), neighbours: [NONE; 4] };
-        let (mut this, mut cavity) = (Self { points, cells: vec![whole] }, Cavity::default());
+        let mut this = Self { points, cells: vec![whole] };
+        let mut cavity = Cavity::default();
         order.into_iter().fold(0, |near, point| this.insert(point, near, &mut cavity));
         this.without(&cavity.unused)
     }
@@ -123,8 +125,8 @@ impl Tetrahedra {
                 match cavity.seams.iter().position(|seam| seam.0 == [to, from]) {
                     Some(seam) => {
                         let (_, other, its_side) = cavity.seams.swap_remove(seam);
-                        (cell.neighbours[side], self.cells[other as usize].neighbours[its_side]) =
-                            (other, newest);
+                        cell.neighbours[side] = other;
+                        self.cells[other as usize].neighbours[its_side] = newest;
                     }
                     None => cavity.seams.push(([from, to], newest, side)),
                 }

@@ -23,7 +23,8 @@ pub(super) struct Sighted {
 /// Fuses each photo's maps, which are listed from coarse to fine. Coarse ones speak only where the photos are too
 /// blank or blurred for the fine ones.
 pub(super) fn fuse(pyramids: &[Vec<DepthMap>]) -> Vec<Sighted> {
-    let (mut points, mut settled) = (Vec::new(), Vec::<Grid<bool>>::new());
+    let mut points = Vec::new();
+    let mut settled = Vec::<Grid<bool>>::new();
     for level in (0..pyramids.first().map_or(0, Vec::len)).rev() {
         let maps: Vec<&DepthMap> = pyramids.iter().map(|pyramid| &pyramid[level]).collect();
         let inherit = |(index, map): (usize, &&DepthMap)| match settled.get(index) {
@@ -38,8 +39,8 @@ pub(super) fn fuse(pyramids: &[Vec<DepthMap>]) -> Vec<Sighted> {
 
 /// The cells whose windows reach much that is settled. They would take its depth, and so fatten its outline.
 fn near_settled(finer: &Grid<bool>, size: UVec2) -> Grid<bool> {
-    let (share, step) =
-        (finer.map(|&is| f32::from(is)).blurred(&[0.2; 5]), finer.size.as_vec2() / size.as_vec2());
+    let share = finer.map(|&is| f32::from(is)).blurred(&[0.2; 5]);
+    let step = finer.size.as_vec2() / size.as_vec2();
     Grid::from_fn(size, |cell| share.sample((cell.as_vec2() + 0.5) * step) > 0.25)
 }
 
@@ -48,7 +49,8 @@ fn fuse_from(maps: &[&DepthMap], own: usize, settled: &mut [Grid<bool>], points:
     let transfers: Vec<Transfer> =
         maps.iter().map(|other| Transfer::between(&map.camera, &other.camera)).collect();
     for cell in cells_of(map.patches.size) {
-        let (patch, pixel) = (map.patches[cell], centre_of(cell));
+        let patch = map.patches[cell];
+        let pixel = centre_of(cell);
         if settled[own][cell] || patch.score < SCORES[0] {
             continue;
         }

@@ -22,7 +22,8 @@ pub(super) fn solid_cells(
             return heights.into_iter().map(|height| height == NONE).collect();
         }
         active.sort_by_key(|&cell| std::cmp::Reverse(heights[cell]));
-        let (mut active, mut patience) = (VecDeque::from(active), cells.len());
+        let mut active = VecDeque::from(active);
+        let mut patience = cells.len();
         while let Some(cell) = active.pop_front().filter(|_| patience > 0) {
             let mut lowest = NONE;
             for (side, other) in
@@ -42,7 +43,8 @@ pub(super) fn solid_cells(
                 }
             }
             if excess[cell] > 0 {
-                (heights[cell], patience) = (lowest.saturating_add(1), patience - 1);
+                heights[cell] = lowest.saturating_add(1);
+                patience -= 1;
                 active.extend((heights[cell] != NONE).then_some(cell));
             }
         }
@@ -51,7 +53,8 @@ pub(super) fn solid_cells(
 
 /// Along sides that can still take flow.
 fn steps_to_empty(cells: &[Cell], costs: &[[u32; 4]], empty: &[u32]) -> Vec<u32> {
-    let (mut steps, mut frontier) = (vec![NONE; cells.len()], VecDeque::from_iter(empty.iter().copied()));
+    let mut steps = vec![NONE; cells.len()];
+    let mut frontier = VecDeque::from_iter(empty.iter().copied());
     empty.iter().for_each(|&cell| steps[cell as usize] = 0);
     while let Some(cell) = frontier.pop_front() {
         for other in cells[cell as usize].neighbours.map(|other| other as usize) {

@@ -63,7 +63,9 @@ struct Normalized {
 
 impl Normalized {
     fn new(capture: &Capture) -> Self {
-        let (origin, unit, mut capture) = (capture.centre(), capture.subject().1, capture.clone());
+        let origin = capture.centre();
+        let unit = capture.subject().1;
+        let mut capture = capture.clone();
         capture.views.iter_mut().for_each(|view| view.camera.scene_from_camera.translation -= origin);
         capture.points.iter_mut().for_each(|point| point.position -= origin);
         capture.scale(unit.recip());
@@ -148,7 +150,8 @@ pub fn refine(
     vertices: &[u32],
     progress: Progress,
 ) -> Result<Vec<DVec3>, Error> {
-    let (scene, mut is_free) = (Normalized::new(capture), vec![false; mesh.vertices.len()]);
+    let scene = Normalized::new(capture);
+    let mut is_free = vec![false; mesh.vertices.len()];
     vertices.iter().for_each(|&vertex| is_free[vertex as usize] = true);
     let moving = mesh.with_faces(|face| mesh.faces[face].iter().any(|&corner| is_free[corner as usize]));
     let shows_it = |&view: &usize| {

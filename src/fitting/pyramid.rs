@@ -35,7 +35,8 @@ impl ImagePyramid {
         let photo = capture.views[view].camera;
         let size = photo.lens.size.as_dvec2();
         let size = (size * (PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
-        let (source, distorted) = (capture.grey_photo(view, size)?, photo.lens.resized(size));
+        let source = capture.grey_photo(view, size)?;
+        let distorted = photo.lens.resized(size);
         let lens = distorted.pinhole_within(WIDEST, size.max_element());
         let mut grey = Grid::from_fn(lens.size, |cell| {
             source.sample(distorted.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2())
@@ -51,8 +52,8 @@ impl ImagePyramid {
                     seeds: capture.points_seen(view).collect(),
                 });
             }
-            let (smooth, step) =
-                (grey.blurred(&[0.25, 0.5, 0.25]), grey.size.as_vec2() / (grey.size / 2).as_vec2());
+            let smooth = grey.blurred(&[0.25, 0.5, 0.25]);
+            let step = grey.size.as_vec2() / (grey.size / 2).as_vec2();
             grey = Grid::from_fn(grey.size / 2, |cell| smooth.sample((cell.as_vec2() + 0.5) * step));
         }
     }
@@ -89,7 +90,8 @@ pub(super) struct Transfer {
 impl Transfer {
     pub fn between(from: &Camera, to: &Camera) -> Self {
         let projection = |camera: &Camera| {
-            let (focal, principal) = (camera.lens.focal, camera.lens.principal);
+            let focal = camera.lens.focal;
+            let principal = camera.lens.principal;
             DMat3::from_cols(DVec3::X * focal.x, DVec3::Y * focal.y, principal.extend(1.0))
                 * DMat3::from_quat(camera.scene_from_camera.rotation.conjugate())
         };

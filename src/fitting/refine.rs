@@ -85,7 +85,8 @@ fn pulls(mesh: &Mesh, textures: &[Texture]) -> Vec<Pull> {
             batch.par_iter().map(|&own| pulls_of(mesh, textures, &fragments, own)).collect::<Vec<_>>()
         {
             for (sum, pull) in total.iter_mut().zip(pulls) {
-                (sum.stiffness, sum.force) = (sum.stiffness + pull.stiffness, sum.force + pull.force);
+                sum.stiffness += pull.stiffness;
+                sum.force += pull.force;
             }
         }
     }
@@ -97,13 +98,16 @@ fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own
     let Texture { camera, contrast, source_views } = &textures[own];
     let transfers: Vec<_> =
         source_views.iter().map(|&other| Transfer::between(camera, &textures[other].camera)).collect();
-    let (mut pulls, mut current) = (vec![NO_PULL; mesh.faces.len()], (usize::MAX, None, DVec3::ZERO));
+    let mut pulls = vec![NO_PULL; mesh.faces.len()];
+    let mut current = (usize::MAX, None, DVec3::ZERO);
     let stride = if contrast.cells.len() > 50_000 { 2 } else { 1 };
     for cell in cells_of(contrast.size / stride).map(|cell| cell * stride) {
-        let (fragment, pixel) = (fragments[own][cell], cell.as_vec2() + 0.5);
+        let fragment = fragments[own][cell];
+        let pixel = cell.as_vec2() + 0.5;
         let Some(face) = fragment.face() else { continue };
         // The sums, over the source views, for a change of the pixel's inverse depth.
-        let (mut stiffness, mut force) = (0.0, 0.0);
+        let mut stiffness = 0.0;
+        let mut force = 0.0;
         for (&other, transfer) in source_views.iter().zip(&transfers) {
             let Some(landing) = transfer.apply(pixel, fragment.inverse_depth) else { continue };
             let seen = fragments[other].cell_at(landing.pixel).map(|cell| fragments[other][cell]);
@@ -113,9 +117,11 @@ fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own
                 let (direction, speed): (Vec2, f32) = landing.drift.normalize_and_length();
                 let [behind, ahead] =
                     [-0.5, 0.5].map(|side| textures[other].contrast.sample(landing.pixel + direction * side));
-                let (miss, slope) = (behind.midpoint(ahead) - contrast[cell], (ahead - behind) * speed);
-                let weight = 1.0 / (1.0 + (miss / OUTLIER).powi(2));
-                (stiffness, force) = (stiffness + weight * slope * slope, force - weight * slope * miss);
+                let mismatch = behind.midpoint(ahead) - contrast[cell];
+                let slope = (ahead - behind) * speed;
+                let weight = 1.0 / (1.0 + (mismatch / OUTLIER).powi(2));
+                stiffness += weight * slope * slope;
+                force -= weight * slope * mismatch;
             }
         }
         if current.0 != face {
@@ -141,7 +147,8 @@ fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own
 fn solve(mesh: &Mesh, pulls: &[Pull], widths: &[f64], is_free: &[bool]) -> Vec<DVec3> {
     let normals: Vec<DVec3> = mesh.faces.iter().map(|&face| mesh.normal(face).normalize_or_zero()).collect();
     let faces = || mesh.faces.iter().map(|face| face.map(|corner| corner as usize)).zip(pulls).zip(&normals);
-    let (mut held, mut residual) = (vec![0.0; widths.len()], vec![DVec3::ZERO; widths.len()]);
+    let mut held = vec![0.0; widths.len()];
+    let mut residual = vec![DVec3::ZERO; widths.len()];
     for ((face, pull), &normal) in faces() {
         for (corner, vertex) in face.into_iter().enumerate() {
             held[vertex] += pull.stiffness.col(corner)[corner];
@@ -173,7 +180,8 @@ fn solve(mesh: &Mesh, pulls: &[Pull], widths: &[f64], is_free: &[bool]) -> Vec<D
             .collect()
     };
     let dot = |a: &[DVec3], b: &[DVec3]| a.iter().zip(b).map(|(a, b)| a.dot(*b)).sum::<f64>();
-    let (mut moves, mut direction) = (vec![DVec3::ZERO; widths.len()], eased(&residual));
+    let mut moves = vec![DVec3::ZERO; widths.len()];
+    let mut direction = eased(&residual);
     let mut energy = dot(&residual, &direction);
     for _ in 0..25 {
         if energy < 1e-12 {
@@ -182,7 +190,8 @@ fn solve(mesh: &Mesh, pulls: &[Pull], widths: &[f64], is_free: &[bool]) -> Vec<D
         let response = times(&direction);
         let length = energy / dot(&direction, &response);
         for v in 0..moves.len() {
-            (moves[v], residual[v]) = (moves[v] + direction[v] * length, residual[v] - response[v] * length);
+            moves[v] += direction[v] * length;
+            residual[v] -= response[v] * length;
         }
         let next = eased(&residual);
         let before = std::mem::replace(&mut energy, dot(&residual, &next));

@@ -32,7 +32,8 @@ struct Simplifier {
 
 impl Simplifier {
     fn new(mesh: Mesh, weights: &[f64]) -> Self {
-        let (mut quadrics, rings) = (vec![Quadric::ZERO; mesh.vertices.len()], mesh.rings());
+        let mut quadrics = vec![Quadric::ZERO; mesh.vertices.len()];
+        let rings = mesh.rings();
         for (&face, &weight) in mesh.faces.iter().zip(weights) {
             let normal = mesh.normal(face).normalize_or_zero();
             for [a, b] in sides(face).map(|side| side.map(|end| end as usize)) {
@@ -81,7 +82,9 @@ impl Simplifier {
 
     /// Returns how many faces that removed.
     fn contract(&mut self, [kept, gone]: [u32; 2], place: DVec3) -> usize {
-        let (a, b, mut removed) = (kept as usize, gone as usize, 0);
+        let a = kept as usize;
+        let b = gone as usize;
+        let mut removed = 0;
         (self.mesh.vertices[a], self.quadrics[a]) = (place, self.quadrics[a] + self.quadrics[b]);
         (self.ages[a], self.ages[b]) = (self.ages[a] + 1, self.ages[b] + 1);
         for index in std::mem::take(&mut self.rings[b]) {
@@ -108,13 +111,15 @@ impl Simplifier {
 
 /// At most `most` faces, true to each face of the mesh in proportion to its weight. Small holes and handles close.
 pub(super) fn simplify(mesh: Mesh, weights: &[f64], most: usize) -> Mesh {
-    let (mut left, edges) = (mesh.faces.len(), mesh.edges());
+    let mut left = mesh.faces.len();
+    let edges = mesh.edges();
     let mut this = Simplifier::new(mesh, weights);
     edges.into_iter().for_each(|edge| this.enqueue(edge, None));
     while let Some(Reverse((bits, edge, age))) = this.queue.pop().filter(|_| left > most) {
         let [a, b] = edge.map(|end| end as usize);
         if this.ages[a] + this.ages[b] == age && !this.rings[a].is_empty() && !this.rings[b].is_empty() {
-            let ((place, cost), queued) = (this.meeting([a, b]), f32::from_bits(bits));
+            let (place, cost) = this.meeting([a, b]);
+            let queued = f32::from_bits(bits);
             // A fold is put off, but not for ever: the count of faces is a promise.
             if queued <= cost as f32 && queued > 0.0 && this.would_fold(edge, place) {
                 this.enqueue(edge, Some(30.0 * queued));

@@ -52,7 +52,8 @@ impl Matcher {
         {
             return;
         }
-        let (mut best, heard) = ([0.0f32; HEARD], HEARD.min(self.source_views.len().div_ceil(2)));
+        let mut best = [0.0f32; HEARD];
+        let heard = HEARD.min(self.source_views.len().div_ceil(2));
         for (index, (transfer, quads)) in self.source_views.iter().enumerate() {
             // Most planes are wrong, and the first source views, who are nearest, can already tell.
             if index == 2 && best[0] < patch.score - 0.1 {
@@ -83,13 +84,19 @@ impl Matcher {
         &self,
         patches: &mut Grid<PlaneHypothesis>,
         windows: &Grid<CorrelationWindow>,
-        (pass, guesses): (usize, usize),
+        pass: usize,
+        guesses: usize,
         random: &mut SmallRng,
     ) {
-        let (size, resolution, focal) = (patches.size, self.resolution(), self.camera.lens.focal.x as f32);
-        let (reach, sign) = (0.6f32.powi(pass as i32), if pass.is_multiple_of(2) { 1 } else { -1 });
+        let size = patches.size;
+        let resolution = self.resolution();
+        let focal = self.camera.lens.focal.x as f32;
+        let reach = 0.6f32.powi(pass as i32);
+        let sign = if pass.is_multiple_of(2) { 1 } else { -1 };
         for cell in cells_of(size).map(|cell| if sign > 0 { cell } else { size - 1 - cell }) {
-            let (window, pixel, mut patch) = (&windows[cell], centre_of(cell), patches[cell]);
+            let window = &windows[cell];
+            let pixel = centre_of(cell);
+            let mut patch = patches[cell];
             if window.ceiling < 0.6 {
                 continue;
             }
@@ -99,8 +106,8 @@ impl Matcher {
             }
             let mut signed = || random.random::<f32>() * 2.0 - 1.0;
             for _ in 0..if patch.score < 0.6 { guesses } else { guesses / 8 } {
-                let (inverse_depth, slope) =
-                    (signed().powi(2) * self.nearest, Vec2::new(signed().powi(3), signed().powi(3)));
+                let inverse_depth = signed().powi(2) * self.nearest;
+                let slope = Vec2::new(signed().powi(3), signed().powi(3));
                 self.offer(
                     &mut patch,
                     window,
@@ -135,7 +142,8 @@ pub(super) fn depth_map(
     halvings: usize,
     coarser: Option<&DepthMap>,
 ) -> DepthMap {
-    let (camera, grey) = (pyramid.level(halvings).camera, &pyramid.level(halvings).grey);
+    let camera = pyramid.level(halvings).camera;
+    let grey = &pyramid.level(halvings).grey;
     let source = |other: usize| {
         let level = pyramids[other].level(halvings);
         (Transfer::between(&camera, &level.camera), Quads::of(&level.grey))
@@ -166,6 +174,6 @@ pub(super) fn depth_map(
         .iter()
         .copied()
         .enumerate()
-        .for_each(|pass| matcher.sweep(&mut patches, &windows, pass, &mut random));
+        .for_each(|(pass, guesses)| matcher.sweep(&mut patches, &windows, pass, guesses, &mut random));
     DepthMap { camera, patches }
 }

@@ -31,14 +31,16 @@ pub(super) fn seen_part(surface: &Mesh, pyramids: &[ImagePyramid]) -> (Mesh, Vec
         .fold(none, count)
         .reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
 
-    let (pieces, mut shown) = (pieces(surface), vec![0.0; surface.vertices.len()]);
+    let pieces = pieces(surface);
+    let mut shown = vec![0.0; surface.vertices.len()];
     pieces.iter().zip(&pixels).for_each(|(&piece, &pixels)| shown[piece] += f64::from(pixels));
     let least = SPECK * shown.iter().sum::<f64>();
     let is_kept = |face: usize| shown[pieces[face]] > least;
     // An error of depth shows as parallax, which falls with the square of the distance. A face that no pixel hit
     // still counts a little, so that the back of a thing does not come through its front.
     let weight = |index: usize| {
-        let (face, focal) = (surface.faces[index], pyramids[0].level(1).camera.lens.focal.x);
+        let face = surface.faces[index];
+        let focal = pyramids[0].level(1).camera.lens.focal.x;
         let distance = distance(face);
         let unseen = (0.1 * surface.normal(face).length() * (focal / distance).powi(2)).min(2.0);
         (f64::from(pixels[index]) + unseen) / distance.powi(3)
@@ -91,7 +93,8 @@ pub(super) fn close_background(mesh: &mut Mesh, eyes: &[DVec3], faces: usize) {
     let radius = 1.05
         * mesh.vertices.iter().chain(eyes).map(|point| point.distance(centre)).fold(0.0, f64::max)
         / inner;
-    let (first_vertex, first_face) = (mesh.vertices.len() as u32, mesh.faces.len());
+    let first_vertex = mesh.vertices.len() as u32;
+    let first_face = mesh.faces.len();
     mesh.vertices.extend(shell.vertices.iter().map(|&vertex| centre + vertex * radius));
     mesh.faces.extend(shell.faces.iter().map(|face| face.map(|corner| first_vertex + corner)));
     mesh.label_from(first_face, Some(crate::proxy::BACKGROUND));

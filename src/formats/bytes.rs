@@ -39,7 +39,8 @@ impl<'a> Bytes<'a> {
     pub fn take(&mut self, length: usize) -> Result<&'a [u8], Malformed> {
         let (taken, rest) =
             self.rest.split_at_checked(length).ok_or_else(|| self.error("the data is cut off"))?;
-        (self.rest, self.offset) = (rest, self.offset + length);
+        self.rest = rest;
+        self.offset += length;
         Ok(taken)
     }
 

@@ -74,7 +74,8 @@ fn plot([across, up]: [&str; 2], is_a_map: bool, framed: &[Series], series: &[Se
     let framed = framed.iter().flat_map(|series| &series.points).copied().filter(|point| point.is_finite());
     let (low, high) =
         framed.fold((DVec2::MAX, DVec2::MIN), |(low, high), point| (low.min(point), high.max(point)));
-    let (pixels, mut extent) = ((AREA[1] - AREA[0]).abs(), ((high - low) * 1.1).max(DVec2::splat(1e-6)));
+    let pixels = (AREA[1] - AREA[0]).abs();
+    let mut extent = ((high - low) * 1.1).max(DVec2::splat(1e-6));
     if is_a_map {
         extent = pixels * (extent / pixels).max_element();
     }

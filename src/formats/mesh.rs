@@ -49,28 +49,29 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+            #![proptest_config(seeded())]
 
-        #[test]
-        fn meshes_come_back_exactly_and_damage_never_yields_a_bad_index(mesh in meshes(), seed: u64) {
-            let (mut as_obj, mut as_ply) = (Vec::new(), Vec::new());
-            obj::write(&mut as_obj, &mesh)?;
-            ply::write(&mut as_ply, &mesh)?;
-            prop_assert_eq!(&obj::parse(str::from_utf8(&as_obj)?)?, &mesh);
-            prop_assert_eq!(&ply::parse(&as_ply)?, &mesh);
-            let mut as_gltf = Vec::new();
-            gltf::Document::of(&mesh).write_binary(&mut as_gltf)?;
-            let rounded = gltf::parse(&as_gltf, Path::new(""))?;
-            prop_assert!(rounded.faces == mesh.faces && rounded.vertices.len() == mesh.vertices.len());
-            prop_assert!(rounded.vertices.iter().zip(&mesh.vertices).all(|(a, b)| a.distance(*b) < 2.0));
-            let reread = [
-                gltf::parse(&damaged(&as_gltf, seed), Path::new("")),
-                obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))),
-                ply::parse(&damaged(&as_ply, seed))
-            ];
-            for mesh in reread.into_iter().flatten() {
-                prop_assert!(mesh.faces.as_flattened().iter().all(|&v| mesh.vertices[v as usize].is_finite()));
+            #[test]
+            fn meshes_come_back_exactly_and_damage_never_yields_a_bad_index(mesh in meshes(), seed: u64) {
+    let mut as_obj = Vec::new();
+    let mut as_ply = Vec::new();
+                obj::write(&mut as_obj, &mesh)?;
+                ply::write(&mut as_ply, &mesh)?;
+                prop_assert_eq!(&obj::parse(str::from_utf8(&as_obj)?)?, &mesh);
+                prop_assert_eq!(&ply::parse(&as_ply)?, &mesh);
+                let mut as_gltf = Vec::new();
+                gltf::Document::of(&mesh).write_binary(&mut as_gltf)?;
+                let rounded = gltf::parse(&as_gltf, Path::new(""))?;
+                prop_assert!(rounded.faces == mesh.faces && rounded.vertices.len() == mesh.vertices.len());
+                prop_assert!(rounded.vertices.iter().zip(&mesh.vertices).all(|(a, b)| a.distance(*b) < 2.0));
+                let reread = [
+                    gltf::parse(&damaged(&as_gltf, seed), Path::new("")),
+                    obj::parse(&String::from_utf8_lossy(&damaged(&as_obj, seed))),
+                    ply::parse(&damaged(&as_ply, seed))
+                ];
+                for mesh in reread.into_iter().flatten() {
+                    prop_assert!(mesh.faces.as_flattened().iter().all(|&v| mesh.vertices[v as usize].is_finite()));
+                }
             }
         }
-    }
 }

@@ -24,7 +24,8 @@ pub(crate) fn part_name(wanted: &str) -> String {
 
 pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
     let mut mesh = Mesh::default();
-    let (mut polygons, mut part) = (Vec::new(), None);
+    let mut polygons = Vec::new();
+    let mut part = None;
     let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
     for mut fields in records(&text) {
         fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();

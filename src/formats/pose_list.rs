@@ -166,7 +166,8 @@ impl Columns {
     }
 
     pub(crate) fn read(&self, rows: &[Row]) -> Result<Vec<Entry>, Malformed> {
-        let (data, width) = (split(rows).1, split(rows).1.next().map_or(0, Row::width));
+        let data = split(rows).1;
+        let width = split(rows).1.next().map_or(0, Row::width);
         let entry = |row: &Row| {
             if row.width() < width && row.width() > 1 {
                 return Err(row.error(format_args!(

@@ -12,22 +12,24 @@ fn outer(column: DVec3, row: DVec3) -> DMat3 {
 /// The rotation nearest to a matrix.
 pub(crate) fn nearest_rotation(matrix: DMat3) -> Option<DQuat> {
     let svd = Matrix3::from(matrix).try_svd(true, true, 1e-15, 200).filter(|_| matrix.is_finite())?;
-    let (u, v_t): (DMat3, DMat3) = (svd.u?.into(), svd.v_t?.into());
+    let u: DMat3 = svd.u?.into();
+    let v_t: DMat3 = svd.v_t?.into();
     let unmirror = DMat3::from_diagonal(DVec3::new(1.0, 1.0, (u * v_t).determinant().signum()));
     Some(DQuat::from_mat3(&(u * unmirror * v_t)).normalize())
 }
 
 /// The transform that best takes the first point of each pair to the second (Kabsch).
 pub(crate) fn fit_rigid(pairs: impl Iterator<Item = (DVec3, DVec3)> + Clone) -> Option<Rigid> {
-    let (from, to) =
-        (centroid(pairs.clone().map(|pair| pair.0))?, centroid(pairs.clone().map(|pair| pair.1))?);
+    let from = centroid(pairs.clone().map(|pair| pair.0))?;
+    let to = centroid(pairs.clone().map(|pair| pair.1))?;
     let rotation = nearest_rotation(pairs.map(|(a, b)| outer(b - to, a - from)).sum())?;
     Rigid::checked(rotation, to - rotation * from)
 }
 
 /// The standard deviations of some points along their principal axes, largest first.
 pub(crate) fn spreads(points: impl Iterator<Item = DVec3> + Clone) -> [f64; 3] {
-    let (middle, count) = (centroid(points.clone()).unwrap_or_default(), points.clone().count().max(1));
+    let middle = centroid(points.clone()).unwrap_or_default();
+    let count = points.clone().count().max(1);
     let scatter: DMat3 = points.map(|point| outer(point - middle, point - middle)).sum();
     let svd = Matrix3::from(scatter / count as f64).try_svd(false, false, 1e-15, 200);
     svd.map_or([0.0; 3], |svd| svd.singular_values.map(f64::sqrt).into())
@@ -38,7 +40,8 @@ pub(crate) fn spreads(points: impl Iterator<Item = DVec3> + Clone) -> [f64; 3] {
 pub(crate) fn solve_linear<const N: usize>(
     equations: impl Iterator<Item = ([f64; N], f64)>,
 ) -> Option<[f64; N]> {
-    let (mut normal, mut moments) = (SMatrix::<f64, N, N>::zeros(), SVector::<f64, N>::zeros());
+    let mut normal = SMatrix::<f64, N, N>::zeros();
+    let mut moments = SVector::<f64, N>::zeros();
     for (row, value) in equations.map(|(row, value)| (SVector::from(row), value)) {
         normal.ger(1.0, &row, &row, 1.0);
         moments += row * value;
@@ -52,7 +55,8 @@ pub(crate) fn solve_linear<const N: usize>(
 /// turns and grows with it. Where they lie on a line, it changes nothing across that.
 pub(crate) fn fit_affine(pairs: &[[DVec3; 2]]) -> Option<DAffine3> {
     let middle = |side: usize| centroid(pairs.iter().map(|pair| pair[side]));
-    let (from, to) = (middle(0)?, middle(1)?);
+    let from = middle(0)?;
+    let to = middle(1)?;
     let mut spokes: Vec<[DVec3; 2]> = pairs.iter().map(|&[a, b]| [a - from, b - to]).collect();
     let [length, width, thickness] = spreads(spokes.iter().map(|spoke| spoke[0]));
     if thickness < 1e-4 * width && width > 1e-4 * length {

@@ -71,18 +71,22 @@ impl<T: Copy + Into<f32>> Grid<T> {
 impl Grid<f32> {
     /// Filtered along rows and columns by a kernel of odd length. The edges are repeated outward.
     pub fn blurred(&self, kernel: &[f32]) -> Self {
-        let (width, height, reach) = (self.size.x as usize, self.size.y as usize, kernel.len() / 2);
+        let width = self.size.x as usize;
+        let height = self.size.y as usize;
+        let reach = kernel.len() / 2;
         let add = |sums: &mut [f32], values: &[f32], weight: f32| {
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value)
         };
-        let (mut blurred, mut padded) = (self.map(|_| 0.0), vec![0.0; width + 2 * reach]);
+        let mut blurred = self.map(|_| 0.0);
+        let mut padded = vec![0.0; width + 2 * reach];
         for (y, row) in blurred.cells.chunks_mut(width).enumerate() {
             padded.fill(0.0);
             for (tap, &weight) in kernel.iter().enumerate() {
                 let source = (y + tap).saturating_sub(reach).min(height - 1);
                 add(&mut padded[reach..][..width], &self.cells[source * width..], weight);
             }
-            let (first, last) = (padded[reach], padded[reach + width - 1]);
+            let first = padded[reach];
+            let last = padded[reach + width - 1];
             padded[..reach].fill(first);
             padded[reach + width..].fill(last);
             kernel.iter().enumerate().for_each(|(tap, &weight)| add(row, &padded[tap..], weight));

@@ -62,8 +62,10 @@ impl Distortion {
                 Self::ThinPrism { radial: *radial, tangential: [0.0; 2], prism: [0.0; 2] }.apply(normalized)
             }
             Self::ThinPrism { radial, tangential: [p1, p2], prism } => {
-                let (r, p) = (r2.sqrt().max(1e-12), dvec2(*p2, *p1));
-                let (angle, arc) = (r.atan(), normalized * (r.atan() / r));
+                let r = r2.sqrt().max(1e-12);
+                let p = dvec2(*p2, *p1);
+                let angle = r.atan();
+                let arc = normalized * (r.atan() / r);
                 arc * (series(radial, angle * angle) + 2.0 * p.dot(arc))
                     + (p + DVec2::from(*prism)) * (angle * angle)
             }
@@ -168,7 +170,8 @@ impl Lens {
 
     /// The lens that shows this one's whole picture, centred and unstretched, in a picture of another size.
     pub fn fitted(&self, size: UVec2) -> Self {
-        let (old, new) = (self.size.as_dvec2(), size.as_dvec2());
+        let old = self.size.as_dvec2();
+        let new = size.as_dvec2();
         let factor = (new / old).min_element();
         let principal = (self.principal - old / 2.0) * factor + new / 2.0;
         Self { size, focal: self.focal * factor, principal, ..*self }
@@ -198,7 +201,8 @@ impl Lens {
 
     /// The same, but only out to `widest` on the plane z = 1.
     pub(crate) fn pinhole_within(&self, widest: f64, longest: u32) -> Self {
-        let (edges, widest) = (self.edges(), DVec2::splat(widest));
+        let edges = self.edges();
+        let widest = DVec2::splat(widest);
         let border = || edges.as_flattened().iter().map(|p| p.clamp(-widest, widest));
         let low = border().fold(DVec2::INFINITY, DVec2::min);
         let extent = (border().fold(DVec2::NEG_INFINITY, DVec2::max) - low).max(DVec2::splat(1e-9));

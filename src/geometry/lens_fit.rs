@@ -47,7 +47,8 @@ impl Lens {
     fn fit(self, samples: &[(DVec2, DVec2)], is_fisheye: bool) -> Option<Self> {
         let equations = samples.iter().flat_map(|&(normalized, distorted)| {
             let p = if is_fisheye { normalized.normalize() * normalized.length().atan() } else { normalized };
-            let (r2, extra) = (p.length_squared(), f64::from(is_fisheye));
+            let r2 = p.length_squared();
+            let extra = f64::from(is_fisheye);
             let tangential = [DVec2::Y, DVec2::X].map(|axis| 2.0 * p.dot(axis) * p + axis * r2);
             let terms = [
                 p,

@@ -69,7 +69,8 @@ impl Mesh {
 
     /// The chosen faces, with only the vertices that they use, and in no parts.
     pub(crate) fn with_faces(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
-        let (mut numbers, mut vertices) = (vec![None; self.vertices.len()], Vec::new());
+        let mut numbers = vec![None; self.vertices.len()];
+        let mut vertices = Vec::new();
         let mut renumber = |corner: u32| {
             *numbers[corner as usize].get_or_insert_with(|| {
                 vertices.push(self.vertices[corner as usize]);
@@ -95,11 +96,13 @@ impl Mesh {
 
     /// The same surface with the chosen edges halved. Both faces of an edge are cut, so no crack opens.
     pub(crate) fn with_edges_split(&self, should_split: impl Fn(DVec3, DVec3) -> bool) -> Self {
-        let (mut finer, mut midpoints) = (Self::new(self.vertices.clone(), vec![]), HashMap::new());
+        let mut finer = Self::new(self.vertices.clone(), vec![]);
+        let mut midpoints = HashMap::new();
         for (&face, label) in self.faces.iter().zip(self.labels()) {
             let mids = sides(face).map(|[a, b]| {
                 *midpoints.entry((a.min(b), a.max(b))).or_insert_with(|| {
-                    let (p, q) = (self.vertices[a as usize], self.vertices[b as usize]);
+                    let p = self.vertices[a as usize];
+                    let q = self.vertices[b as usize];
                     should_split(p, q).then(|| {
                         finer.vertices.push(p.midpoint(q));
                         finer.vertices.len() as u32 - 1

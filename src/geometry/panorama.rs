@@ -51,7 +51,8 @@ pub(crate) fn cut(panorama: &Camera, picture: &RgbImage, face: &Camera) -> RgbIm
 
 /// The panorama, from the pictures of its [`faces`].
 pub(crate) fn stitch(panorama: &Camera, pictures: &[RgbImage]) -> RgbImage {
-    let (lens, faces) = (panorama.lens, faces(panorama).map(|(_, face)| face));
+    let lens = panorama.lens;
+    let faces = faces(panorama).map(|(_, face)| face);
     RgbImage::from_fn(lens.size.x, lens.size.y, |x, y| {
         let angles = (dvec2(x.into(), y.into()) + 0.5 - lens.principal) / lens.focal;
         let local = DQuat::from_rotation_y(angles.x) * DQuat::from_rotation_x(-angles.y) * DVec3::Z;

@@ -31,15 +31,16 @@ impl Mesh {
     ///
     /// Edges are tested as planes through the eye (Olano and Greer), so a face that passes it needs no clipping.
     pub(crate) fn rasterize(&self, camera: &Camera) -> Grid<Fragment> {
-        let (lens, turn) = (camera.lens, DMat3::from_quat(camera.scene_from_camera.rotation).transpose());
+        let lens = camera.lens;
+        let turn = DMat3::from_quat(camera.scene_from_camera.rotation).transpose();
         // In these coordinates the ray of the pixel in column x and row y is (x, y, 1).
         let homogeneous = |&vertex: &DVec3| {
             let local = turn * (vertex - camera.centre());
             (local.truncate() * lens.focal + (lens.principal - 0.5) * local.z).extend(local.z)
         };
         let vertices: Vec<DVec3> = self.vertices.iter().map(homogeneous).collect();
-        let (mut fragments, last) =
-            (Grid::from_fn(lens.size, |_| Fragment::default()), (lens.size - 1).as_dvec2());
+        let mut fragments = Grid::from_fn(lens.size, |_| Fragment::default());
+        let last = (lens.size - 1).as_dvec2();
         for (face, corners) in (0..).zip(&self.faces) {
             let corners = corners.map(|corner| vertices[corner as usize]);
             let [low, high] = match corners.iter().filter(|corner| corner.z > 0.0).count() {
@@ -55,7 +56,9 @@ impl Mesh {
             };
             let plane = edges[0] + edges[1] + edges[2];
             for y in round_up(low.y)..=high.y as u32 {
-                let (mut left, mut right, row) = (low.x, high.x, f64::from(y));
+                let mut left = low.x;
+                let mut right = high.x;
+                let row = f64::from(y);
                 for edge in edges {
                     match (edge.x, edge.y * row + edge.z) {
                         (0.0, level) => right = if level < 0.0 { -1.0 } else { right },

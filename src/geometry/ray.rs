@@ -17,8 +17,11 @@ impl Ray {
 
     /// How many steps along it meets either side of a triangle (Möller and Trumbore).
     pub fn hit_triangle(&self, [a, b, c]: [DVec3; 3]) -> Option<f64> {
-        let (ab, ac, offset) = (b - a, c - a, self.origin - a);
-        let (p, q) = (self.direction.cross(ac), offset.cross(ab));
+        let ab = b - a;
+        let ac = c - a;
+        let offset = self.origin - a;
+        let p = self.direction.cross(ac);
+        let q = offset.cross(ab);
         let [u, v, t] = (DVec3::new(offset.dot(p), self.direction.dot(q), ac.dot(q)) / ab.dot(p)).to_array();
         (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some(t)
     }

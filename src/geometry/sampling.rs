@@ -11,7 +11,8 @@ pub(crate) fn sample_bilinear<T: Primitive + Into<f32>>(
 ) -> f32 {
     let last = UVec2::from(image.dimensions()) - 1;
     let place = (pixel - 0.5).clamp(DVec2::ZERO, last.as_dvec2());
-    let (low, inside) = (place.as_uvec2(), (place - place.as_uvec2().as_dvec2()).as_vec2());
+    let low = place.as_uvec2();
+    let inside = (place - place.as_uvec2().as_dvec2()).as_vec2();
     let high = (low + 1).min(last);
     let row = |y: u32| {
         let [left, right]: [f32; 2] = [low.x, high.x].map(|x| image[(x, y)][0].into());
@@ -35,7 +36,7 @@ pub(crate) fn whole_and_part(place: f32, last: f32) -> (u32, f32) {
 #[inline(always)]
 pub(crate) fn between_corners(quad: u32, rightward: f32, downward: f32) -> f32 {
     let corner = |shift: u32| ((quad >> shift) & 0xff) as i32 as f32;
-    let (top, bottom) =
-        (corner(0) + (corner(8) - corner(0)) * rightward, corner(16) + (corner(24) - corner(16)) * rightward);
+    let top = corner(0) + (corner(8) - corner(0)) * rightward;
+    let bottom = corner(16) + (corner(24) - corner(16)) * rightward;
     top + (bottom - top) * downward
 }

@@ -104,7 +104,8 @@ impl Scratch {
             self.blocks.push(OwnedBuffer::new(gpu, "uploads", size, MemoryLocation::CpuToGpu)?);
             self.used = 0;
         }
-        let (block, offset) = (self.blocks.last_mut().expect("a block has room"), self.used);
+        let block = self.blocks.last_mut().expect("a block has room");
+        let offset = self.used;
         block.mapped()[offset..][..bytes.len()].copy_from_slice(bytes);
         self.used += length;
         Ok(vk::DescriptorBufferInfo { buffer: block.raw, offset: offset as u64, range: length as u64 })

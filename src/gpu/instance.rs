@@ -79,7 +79,8 @@ impl Instance {
         let entry = load_vulkan()?;
         let validate =
             std::env::var_os("VERGENCE_VALIDATE").is_some_and(|value| !value.is_empty() && value != "0");
-        let (mut layers, mut extensions) = (Vec::new(), extensions.to_vec());
+        let mut layers = Vec::new();
+        let mut extensions = extensions.to_vec();
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         let application =

@@ -155,7 +155,8 @@ impl Swapchain {
             // The old chain must be gone before the window can have another, and unfinished work holds on to it.
             commands.finish()?;
             self.chain = None;
-            (self.chain, self.made_for) = (self.make_chain(size)?, size);
+            self.chain = self.make_chain(size)?;
+            self.made_for = size;
         }
         let Some((chain, images)) = &self.chain else { return Ok(false) };
         let acquired = chain.semaphores[images.len() + self.acquisitions % IN_FLIGHT];
@@ -167,14 +168,16 @@ impl Swapchain {
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(false),
             Err(result) => return Ok(self.recover(result)?),
         };
-        let (image, drawn) = (&images[index as usize], [chain.semaphores[index as usize]]);
+        let image = &images[index as usize];
+        let drawn = [chain.semaphores[index as usize]];
         self.acquisitions += 1;
         image.forget_contents();
         draw(commands, image)?;
         let label = Label { name: "present", engine: Engine::Transfer };
         commands.begin_step(label, 0, [Use::Image(image, None, Access::PRESENT)])?;
         commands.submit_between(&[acquired], &drawn)?;
-        let (chains, indices) = ([chain.raw], [index]);
+        let chains = [chain.raw];
+        let indices = [index];
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
         // SAFETY: the image was acquired, and is ready to present once `drawn` signals.
@@ -190,7 +193,8 @@ impl Swapchain {
     }
 
     fn make_chain(&self, window_size: UVec2) -> Result<Option<Images>, Error> {
-        let (gpu, surface) = (&self.gpu, &self.surface);
+        let gpu = &self.gpu;
+        let surface = &self.surface;
         // SAFETY: the device was chosen because it presents to this surface.
         let (abilities, formats) = unsafe {
             (

@@ -28,8 +28,8 @@ pub fn rigid(xr::Posef { orientation: q, position: p }: xr::Posef) -> Rigid {
 }
 
 pub fn pose(rigid: Rigid) -> xr::Posef {
-    let ([x, y, z, w], place) =
-        (rigid.rotation.as_quat().normalize().to_array(), rigid.translation.as_vec3());
+    let [x, y, z, w] = rigid.rotation.as_quat().normalize().to_array();
+    let place = rigid.translation.as_vec3();
     xr::Posef {
         orientation: xr::Quaternionf { x, y, z, w },
         position: xr::Vector3f { x: place.x, y: place.y, z: place.z },

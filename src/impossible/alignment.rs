@@ -63,10 +63,12 @@ impl<'a> Alignment<'a> {
 
     /// Where a point of a part goes.
     pub fn place(&self, part: &str, point: DVec3) -> DVec3 {
-        let (mut slabs, mut growth) = (DVec3::ZERO, DVec3::ZERO);
+        let mut slabs = DVec3::ZERO;
+        let mut growth = DVec3::ZERO;
         for (stretch, share) in self.object.stretches.iter().zip(&self.growths) {
             let behind = stretch.behind(part, point);
-            (slabs, growth) = (slabs + behind, growth + behind * share);
+            slabs += behind;
+            growth += behind * share;
         }
         point + growth + (point - self.pivot - slabs) * slabs.dot(self.taper).exp_m1()
     }

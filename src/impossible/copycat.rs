@@ -49,7 +49,10 @@ pub(crate) struct Flattening<'a> {
 
 impl Pose<'_> {
     pub fn silhouette(&self, object: usize) -> Silhouette {
-        let (eye, up, mut corners, mut faces) = (self.eye, self.model.up, Vec::new(), Vec::new());
+        let eye = self.eye;
+        let up = self.model.up;
+        let mut corners = Vec::new();
+        let mut faces = Vec::new();
         for mesh in self.model.pieces_of(object).map(|piece| self.mesh(piece)) {
             faces.extend(mesh.faces.iter().map(|face| face.map(|corner| corner + corners.len() as u32)));
             corners.extend(mesh.vertices);
@@ -58,7 +61,8 @@ impl Pose<'_> {
         let toward = (eye - middle).normalize_or(up);
         let right = up.cross(toward).normalize_or(up.any_orthonormal_vector());
         let heights = corners.iter().map(|corner| corner.dot(up));
-        let (base, top) = (heights.clone().fold(f64::MAX, f64::min), heights.fold(f64::MIN, f64::max));
+        let base = heights.clone().fold(f64::MAX, f64::min);
+        let top = heights.fold(f64::MIN, f64::max);
         let footprint = |&corner: &DVec3| {
             let sight = (corner - eye).normalize_or(-up);
             corner + sight * ((corner.dot(up) - base) / (-sight.dot(up)).max(1e-9)).min(2.0 * radius)
@@ -134,8 +138,11 @@ impl Silhouette {
     /// No path leads from the planes that are lit in front to those lit from behind without grazing. So where the two
     /// kinds are equally apt, the strength passes through 0.
     pub fn flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
-        let ([right, top, toward], up) = (self.axes, self.up);
-        let (ahead, mut aptness, mut normals) = (right.cross(up), [0.0; 2], [DVec3::ZERO; 2]);
+        let [right, top, toward] = self.axes;
+        let up = self.up;
+        let ahead = right.cross(up);
+        let mut aptness = [0.0; 2];
+        let mut normals = [DVec3::ZERO; 2];
         for tilt in (-3..=7).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
             for turn in (-8..=8).map(|step| DVec2::from_angle((10.0 * f64::from(step)).to_radians())) {
                 let normal = (ahead * turn.x + right * turn.y) * tilt.x + up * tilt.y;
@@ -174,7 +181,8 @@ impl Silhouette {
 impl Flattening<'_> {
     /// From where a point of a piece casts its shadow.
     pub fn slide(&self, pose: &Pose, piece: &Piece, point: DVec3) -> DVec3 {
-        let (&Silhouette { eye, up, base, ramp, .. }, bent) = (self.silhouette, pose.bend(piece, point));
+        let &Silhouette { eye, up, base, ramp, .. } = self.silhouette;
+        let bent = pose.bend(piece, point);
         let steps = (eye.dot(self.normal) - self.offset) / (eye - bent).dot(self.normal).max(1e-30);
         let flat = eye.lerp(bent, steps.clamp(0.2, 5.0));
         let share =

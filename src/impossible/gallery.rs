@@ -48,8 +48,10 @@ impl Preset {
 }
 
 fn cube(kit: &mut Kit) {
-    let (outer, inner) = (3.0, 2.2);
-    let (low, high) = (outer - inner, outer + inner);
+    let outer = 3.0;
+    let inner = 2.2;
+    let low = outer - inner;
+    let high = outer + inner;
     let posts = [("post-1", 1.0, 1.0), ("post-2", -1.0, 1.0), ("post-3", -1.0, -1.0), ("post-4", 1.0, -1.0)];
     let mut blocks: Vec<Block> = vec![
         ("top", [-outer, -outer, high], [outer, outer, 2.0 * outer]),
@@ -70,7 +72,8 @@ fn cube(kit: &mut Kit) {
     }
     kit.ball("ball", [-4.4, 7.6, 0.0], 0.9);
     kit.paint_scenery(paint(0xf2a541, None));
-    (kit.view, kit.key) = (dvec3(1.0, 0.48, 0.5), [-72.0, 42.0]);
+    kit.view = dvec3(1.0, 0.48, 0.5);
+    kit.key = [-72.0, 42.0];
 }
 
 fn triangle(kit: &mut Kit) {
@@ -93,12 +96,15 @@ fn triangle(kit: &mut Kit) {
     kit.stretch(Y, [-0.5, -1.3], &[]);
     kit.turned("pedestal", [0.0, 0.0, -1.1], Z, 48, &[(1.5, 0.0), (1.5, 0.3), (1.0, 0.3), (1.0, 1.1)]);
     kit.paint_scenery(paint(0xfaf6ee, None));
-    (kit.key, kit.is_orthographic) = ([78.0, 48.0], true);
+    kit.key = [78.0, 48.0];
+    kit.is_orthographic = true;
 }
 
 fn staircase(kit: &mut Kit) {
     const STEPS: u32 = 5;
-    let (tread, rise, half) = (1.3, 1.0, 5.5);
+    let tread = 1.3;
+    let rise = 1.0;
+    let half = 5.5;
     let [x, z] = [|step: u32| -1.3 * f64::from(step), |step: u32| f64::from(step)];
     kit.blocks(
         &(0..STEPS)
@@ -124,7 +130,9 @@ fn staircase(kit: &mut Kit) {
 }
 
 fn shelves(kit: &mut Kit) {
-    let (depth, thick, half) = (1.15, 0.7, 5.0);
+    let depth = 1.15;
+    let thick = 0.7;
+    let half = 5.0;
     let level = |count: f64| 0.9 + count * thick;
     let plank = |part, count: f64, from: f64, to: f64| {
         (part, [-depth, from, level(count)], [0.0, to, level(count + 1.0)])
@@ -158,7 +166,8 @@ fn shelves(kit: &mut Kit) {
 }
 
 fn trident(kit: &mut Kit) {
-    let (depth, half) = (1.25f64, 6.0);
+    let depth = 1.25f64;
+    let half = 6.0;
     kit.blocks(&[
         ("base", [-depth, -half - 1.0, 0.0], [0.0, -half, 4.0]),
         ("square-prongs", [-depth, -half, 0.0], [0.0, 4.2, 1.0]),
@@ -173,18 +182,22 @@ fn trident(kit: &mut Kit) {
     kit.cut("round-prongs", None, &[axis([0.0, -4.6, -9.0], [0.0, -4.6, 14.0], 4.4, 0.1)]);
     kit.anchor([("round-prongs", [0.0, 0.0, 2.0]), ("square-prongs", [-depth, 0.0, 1.0])], Some(Y));
     kit.stretch(X, [0.5, -depth], &[]);
-    (kit.view, kit.is_orthographic) = (dvec3(depth, 0.9, 1.0), true);
+    kit.view = dvec3(depth, 0.9, 1.0);
+    kit.is_orthographic = true;
 }
 
 fn fence(kit: &mut Kit) {
-    let (radius, half, behind) = (0.24, 5.6, -0.9);
+    let radius = 0.24;
+    let half = 5.6;
+    let behind = -0.9;
     let pointed = |width: f64, height: f64| [(width, 0.0), (width, height), (0.0, height + width)];
     for end in [-half, half] {
         kit.turned("posts", [behind, end, 0.0], Z, 4, &pointed(0.7, 5.6));
     }
     let rails = [1.6, 3.9].map(|height| axis([behind, -half, height], [behind, half, height], radius, 1.0));
     for index in 0..5 {
-        let (picket, y) = (format!("picket-{}", index + 1), 1.85 * (index as f64 - 1.8));
+        let picket = format!("picket-{}", index + 1);
+        let y = 1.85 * (index as f64 - 1.8);
         kit.turned(&picket, [0.0, y, 0.0], Z, 4, &pointed(0.52, 5.2));
         // The gate leaves a cut only the picket's right side, so that the rail seems to come out of that.
         let gate = axis([-0.37, y + 0.37, 0.0], [-0.37, y + 0.37, 5.2], 0.2, 1.0);
@@ -196,13 +209,16 @@ fn fence(kit: &mut Kit) {
     kit.paint(paint(0xf7e9c6, None));
     rails.iter().for_each(|rail| kit.rod("rails", rail.ends[0].into(), rail.ends[1].into(), radius));
     kit.paint(paint(0xd1495b, None));
-    (kit.view, kit.key) = (dvec3(1.0, 0.62, 0.42), [-52.0, 42.0]);
+    kit.view = dvec3(1.0, 0.62, 0.42);
+    kit.key = [-52.0, 42.0];
 }
 
 fn waterfall(kit: &mut Kit) {
     const LEG: f64 = 6.0;
     const SPOUT: f64 = 3.6;
-    let (floor, water, ground) = (-0.9, -0.22, -3.4);
+    let floor = -0.9;
+    let water = -0.22;
+    let ground = -3.4;
     let corners = [[0.0, 0.0], [-LEG, 0.0], [-LEG, -LEG], [-2.0 * LEG, -LEG], [-2.0 * LEG, -2.0 * LEG]];
     let path = [
         [SPOUT + 0.6, 0.0],
@@ -238,7 +254,8 @@ fn waterfall(kit: &mut Kit) {
 
     // Three storeys of pillars, each of which seems to carry the corner that is two legs on.
     for (index, [x, y]) in corners.into_iter().enumerate() {
-        let (pillars, is_tower) = (format!("pillars-{}", index + 1), index >= 3);
+        let pillars = format!("pillars-{}", index + 1);
+        let is_tower = index >= 3;
         let top = if is_tower { 2.2 } else { LEG + floor };
         let mut blocks: Vec<Block> = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]]
             .map(|[u, v]| {

@@ -55,8 +55,10 @@ impl Moments {
 
     /// Those of the shape's image under a linear map.
     pub fn mapped(&self, map: DMat2) -> Self {
-        let (rows, factor) = ([map.row(0), map.row(1)], map.determinant().abs());
-        let ([xx, xy, yy], [xxx, xxy, xyy, yyy]) = (self.second, self.third);
+        let rows = [map.row(0), map.row(1)];
+        let factor = map.determinant().abs();
+        let [xx, xy, yy] = self.second;
+        let [xxx, xxy, xyy, yyy] = self.third;
         let pair = |[xx, xy, yy]: [f64; 3], a: DVec2, b: DVec2| {
             xx * a.x * b.x + xy * (a.x * b.y + a.y * b.x) + yy * a.y * b.y
         };
@@ -73,8 +75,13 @@ impl Moments {
     pub fn hu(&self) -> [f64; 7] {
         let [n20, n11, n02] = self.second.map(|moment| moment / self.area.powi(2));
         let [n30, n21, n12, n03] = self.third.map(|moment| moment / (self.area.powi(2) * self.area.sqrt()));
-        let (a, b, c, d, e) = (n30 + n12, n21 + n03, n30 - 3.0 * n12, 3.0 * n21 - n03, n20 - n02);
-        let (p, q) = (a * (a * a - 3.0 * b * b), b * (3.0 * a * a - b * b));
+        let a = n30 + n12;
+        let b = n21 + n03;
+        let c = n30 - 3.0 * n12;
+        let d = 3.0 * n21 - n03;
+        let e = n20 - n02;
+        let p = a * (a * a - 3.0 * b * b);
+        let q = b * (3.0 * a * a - b * b);
         [
             n20 + n02,
             e * e + 4.0 * n11 * n11,

@@ -76,7 +76,8 @@ impl Kit {
     }
 
     fn add(&mut self, part: &str, corners: &[u32]) {
-        let (first, name) = (self.mesh.faces.len(), self.named(part));
+        let first = self.mesh.faces.len();
+        let name = self.named(part);
         self.mesh.add_polygon(corners);
         self.mesh.label_from(first, Some(&name));
     }
@@ -103,8 +104,8 @@ impl Kit {
             };
             blocks.iter().rfind(holds).map(|block| block.0).filter(|part| !part.is_empty())
         };
-        let ([nx, ny, nz], mut numbers) =
-            (planes.each_ref().map(|planes| planes.len() as i32), HashMap::new());
+        let [nx, ny, nz] = planes.each_ref().map(|planes| planes.len() as i32);
+        let mut numbers = HashMap::new();
         for cell in (0..nx * ny * nz).map(|index| IVec3::new(index % nx, index / nx % ny, index / nx / ny)) {
             for (axis, side) in (0..6).map(|index| (index / 2, index as i32 % 2)) {
                 let [out, u, v] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
@@ -127,7 +128,8 @@ impl Kit {
     pub fn turned(&mut self, part: &str, base: Point, direction: DVec3, sides: u32, profile: &[(f64, f64)]) {
         let across = direction.cross(DVec3::Z).normalize_or(DVec3::X);
         let mut ring = |&(radius, height): &(f64, f64)| -> Vec<u32> {
-            let (first, count) = (self.mesh.vertices.len() as u32, if radius > 1e-9 { sides } else { 1 });
+            let first = self.mesh.vertices.len() as u32;
+            let count = if radius > 1e-9 { sides } else { 1 };
             self.mesh.vertices.extend((0..count).map(|side| {
                 let spoke =
                     DVec2::from_angle((f64::from(side) + 0.5) * std::f64::consts::TAU / f64::from(sides))

@@ -40,7 +40,8 @@ fn write(picture: &mut RgbImage, text: &str, place: DVec2, size: f32, alignment:
     let width: f32 = text.chars().map(|character| font.h_advance(font.glyph_id(character))).sum();
     let mut pen = point(place.x as f32 - alignment * width, place.y as f32 + 0.3 * size);
     for mut glyph in text.chars().map(|character| font.scaled_glyph(character)) {
-        (glyph.position, pen.x) = (pen, pen.x + font.h_advance(glyph.id));
+        glyph.position = pen;
+        pen.x += font.h_advance(glyph.id);
         let Some(outline) = font.outline_glyph(glyph) else { continue };
         let corner = outline.px_bounds().min;
         outline.draw(|x, y, coverage| {
@@ -81,12 +82,13 @@ impl RangeMap {
 
     /// With axes, a legend, and a ring at the project's own direction.
     pub fn picture(&self) -> RgbImage {
-        let (plot, [corner, rest]) = (self.badness.size * ZOOM, MARGINS);
+        let plot = self.badness.size * ZOOM;
+        let [corner, rest] = MARGINS;
         let mut picture =
             RgbImage::from_pixel(corner.x + plot.x + rest.x, corner.y + plot.y + rest.y, Rgb([255; 3]));
         for pixel in cells_of(plot) {
-            let (colour, is_ruled) =
-                (colour_of(self.badness[pixel / ZOOM]), (pixel % (30 * ZOOM)).min_element() == 0);
+            let colour = colour_of(self.badness[pixel / ZOOM]);
+            let is_ruled = (pixel % (30 * ZOOM)).min_element() == 0;
             let ring = (pixel.as_dvec2().distance((self.own * ZOOM + 1).as_dvec2()) - 6.0).abs() < 1.3;
             picture[(corner + pixel).into()] = match (ring, is_ruled) {
                 (true, _) => Rgb([226, 74, 51]),

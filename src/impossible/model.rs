@@ -46,7 +46,8 @@ pub(crate) struct FigureModel {
 
 impl Axis {
     pub(crate) fn distance(&self, point: DVec3) -> f64 {
-        let (span, offset) = (self.ends[1] - self.ends[0], point - self.ends[0]);
+        let span = self.ends[1] - self.ends[0];
+        let offset = point - self.ends[0];
         offset.distance(span * (offset.dot(span) / span.length_squared()).clamp(0.0, 1.0))
     }
 }
@@ -73,14 +74,14 @@ impl FigureModel {
             })
         };
         let mesh = refined(proxy.mesh().clone(), proxy.mesh().faces.len() + MOST_FACES, is_near_a_bend);
-        let (labels, objects): (_, Vec<Object>) =
-            (mesh.labels(), figures.objects.values().cloned().collect());
+        let labels = mesh.labels();
+        let objects: Vec<Object> = figures.objects.values().cloned().collect();
         let piece = |name: Option<&str>| {
             let object =
                 objects.iter().position(|object| name.is_some_and(|name| object.parts.contains_key(name)));
             let paint = object.zip(name).map(|(object, name)| objects[object].parts[name].clone());
-            let (paint, mesh) =
-                (paint.or((!has_photos).then(Paint::default)), mesh.with_faces(|face| labels[face] == name));
+            let paint = paint.or((!has_photos).then(Paint::default));
+            let mesh = mesh.with_faces(|face| labels[face] == name);
             let normals = if paint.is_some() { corner_normals(&mesh) } else { vec![] };
             Piece {
                 name: name.unwrap_or_default().into(),
@@ -173,8 +174,8 @@ fn lies_on(point: DVec3, [a, b, c]: [DVec3; 3]) -> bool {
 }
 
 fn corner_normals(mesh: &Mesh) -> Vec<[DVec3; 3]> {
-    let (rings, own): (_, Vec<DVec3>) =
-        (mesh.rings(), mesh.faces.iter().map(|&face| mesh.normal(face).normalize_or_zero()).collect());
+    let rings = mesh.rings();
+    let own: Vec<DVec3> = mesh.faces.iter().map(|&face| mesh.normal(face).normalize_or_zero()).collect();
     let smoothed = |normal: DVec3, corner: u32| {
         let angle_at = |face: u32| {
             let others = mesh.faces[face as usize].into_iter().filter(|&other| other != corner);

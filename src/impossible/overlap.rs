@@ -28,10 +28,8 @@ impl Pose<'_> {
                 / (point - self.eye).dot(sight).max(1e-9)
         };
         let corners = near.vertices.iter().map(|&vertex| across(vertex));
-        let (low, high) = (
-            corners.clone().fold(glam::DVec2::MAX, glam::DVec2::min),
-            corners.fold(glam::DVec2::MIN, glam::DVec2::max),
-        );
+        let low = corners.clone().fold(glam::DVec2::MAX, glam::DVec2::min);
+        let high = corners.fold(glam::DVec2::MIN, glam::DVec2::max);
         points.any(|point| {
             across(point).clamp(low, high) == across(point)
                 && near
@@ -52,7 +50,8 @@ impl Pose<'_> {
 
     /// Whether the illusion holds: all anchors are aligned and, in a figure with none, some cut or bend is at work.
     pub fn holds(&self) -> bool {
-        let (model, figures) = (self.model, &self.model.figures);
+        let model = self.model;
+        let figures = &self.model.figures;
         let is_at_work = |cut: &Cut| {
             model.piece(&cut.part).is_some_and(|piece| {
                 match (cut.behind.as_deref().and_then(|far| model.piece(far)), cut.axes.first()) {

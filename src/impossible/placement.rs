@@ -34,7 +34,8 @@ fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> 
 
 /// The turn that leaves a kit upright and facing the eye, and then the whole motion, which may also tip it.
 fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
-    let (vertices, view) = (kit.mesh.vertices.iter().copied(), kit.view.normalize());
+    let vertices = kit.mesh.vertices.iter().copied();
+    let view = kit.view.normalize();
     let radius = bounding_sphere(vertices.clone().map(|vertex| vertex.reject_from_normalized(view))).1;
     let toward =
         site.eye.map_or(view, |eye| (eye - site.foot - site.up * site.size / 3.0).normalize_or(site.up));
@@ -42,7 +43,8 @@ fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
         let right = up.cross(view).normalize_or(up.any_orthonormal_vector());
         DMat3::from_cols(right.cross(up), right, up)
     };
-    let (own, scale) = (frame(view, DVec3::Z), site.size / (2.0 * radius));
+    let own = frame(view, DVec3::Z);
+    let scale = site.size / (2.0 * radius);
     let upright = frame(toward, site.up) * own.transpose() * scale;
     let tip =
         (LOWEST_VIEW * view.z.asin() - toward.dot(site.up).asin()).max(0.0) * f64::from(site.has_photos);
@@ -65,7 +67,8 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
         .chain((2..).map(|number| format!("{stem}{number}")))
         .find(is_free)
         .unwrap_or_default();
-    let (mut kit, mut figures) = (figure.build(&name), proxy.figures().clone());
+    let mut kit = figure.build(&name);
+    let mut figures = proxy.figures().clone();
     if site.has_photos {
         kit.figures.objects.retain(|_, object| object.copycat.is_some());
         kit.mesh = kit.figures.share_of(&kit.mesh, true);
@@ -100,12 +103,14 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
 
 /// The viewpoint in a direction that shows every object, and every shadow of the key light.
 fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) -> DefaultCamera {
-    let ((middle, radius), up, light) = (model.bounds(), model.up, model.figures.lights[0].direction);
-    let (half_angle, right) = ((FIELD_OF_VIEW / 2.0).to_radians(), up.cross(view).normalize_or(DVec3::Y));
-    let (pose, mut points) = (
-        Pose::new(model, middle + view * if orthographic { 1e3 } else { 1.3 } * radius / half_angle.tan()),
-        Vec::new(),
-    );
+    let (middle, radius) = model.bounds();
+    let up = model.up;
+    let light = model.figures.lights[0].direction;
+    let half_angle = (FIELD_OF_VIEW / 2.0).to_radians();
+    let right = up.cross(view).normalize_or(DVec3::Y);
+    let pose =
+        Pose::new(model, middle + view * if orthographic { 1e3 } else { 1.3 } * radius / half_angle.tan());
+    let mut points = Vec::new();
     for (index, object) in model.objects.iter().enumerate() {
         let silhouette = pose.silhouette(index);
         let flattening = silhouette.flattening(light, object.copycat.unwrap_or(0.0));

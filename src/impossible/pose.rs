@@ -62,7 +62,8 @@ impl<'a> Pose<'a> {
                 ((reach - bend.axis.distance(point)) / (reach - hardness * reach).max(1e-9)).clamp(0.0, 1.0);
             bend.depth * share * share * (3.0 - 2.0 * share)
         };
-        let (placed, depth) = (self.place(piece, point), bends.map(slide).sum::<f64>());
+        let placed = self.place(piece, point);
+        let depth = bends.map(slide).sum::<f64>();
         placed + (placed - self.eye).normalize_or_zero() * depth.max(-0.9 * placed.distance(self.eye))
     }
 

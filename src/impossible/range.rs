@@ -17,7 +17,8 @@ type Compass<'a> = &'a (dyn Fn(f64, f64) -> DVec3 + Sync);
 
 /// One value for each whole degree of azimuth, from −180, and each degree of elevation, from the top.
 fn survey(compass: Compass, progress: Progress, value: impl Fn(DVec3) -> f64 + Sync) -> Grid<f64> {
-    let (size, step) = (UVec2::new(360, 90), steps(progress, "Mapping directions", 90));
+    let size = UVec2::new(360, 90);
+    let step = steps(progress, "Mapping directions", 90);
     let row = |row: u32| -> Vec<f64> {
         let direction = |column: u32| {
             compass((f64::from(column) - 180.0).to_radians(), (89.5 - f64::from(row)).to_radians())
@@ -57,7 +58,8 @@ impl Pose<'_> {
         flattening: &Flattening,
         light: DVec3,
     ) -> f64 {
-        let (mut corners, mut faces) = (Vec::new(), Vec::new());
+        let mut corners = Vec::new();
+        let mut faces = Vec::new();
         for piece in self.model.pieces_of(object) {
             faces
                 .extend(piece.fine.faces.iter().map(|face| face.map(|corner| corner + corners.len() as u32)));

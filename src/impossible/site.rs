@@ -40,7 +40,8 @@ pub(crate) struct Setting<'a> {
 
 impl Setting<'_> {
     pub fn beside_the_others(&self, foot: Option<DVec3>, size: Option<f64>) -> Site {
-        let (eye, size) = (self.viewpoint.middle(), size.unwrap_or(SIZE_ALONE));
+        let eye = self.viewpoint.middle();
+        let size = size.unwrap_or(SIZE_ALONE);
         let ground = self.figures.ground.as_ref().map_or(DVec3::ZERO, |ground| ground.point);
         let reach =
             self.mesh.vertices.iter().map(|&vertex| (vertex - ground).dot(eye.right())).fold(0.0, f64::max);
@@ -49,7 +50,9 @@ impl Setting<'_> {
     }
 
     pub fn among_photos(&self, figure: Preset, foot: Option<DVec3>, size: Option<f64>) -> Site {
-        let (eye, up, mesh) = (self.viewpoint.middle(), self.up, self.figures.share_of(self.mesh, false));
+        let eye = self.viewpoint.middle();
+        let up = self.up;
+        let mesh = self.figures.share_of(self.mesh, false);
         let foot = foot.unwrap_or_else(|| self.floor(&mesh));
         let height = foot.distance(eye.centre()) * f64::from(eye.lens.size.min_element()) / eye.lens.focal.y;
         let site = |size: f64| Site { foot, size, up, eye: Some(eye.centre()), has_photos: true };
@@ -70,7 +73,8 @@ impl Setting<'_> {
 
     /// The first floor that the picture shows from its foot up or, with none, a place afloat before the scene.
     fn floor(&self, mesh: &Mesh) -> DVec3 {
-        let (eye, up) = (self.viewpoint.middle(), self.up);
+        let eye = self.viewpoint.middle();
+        let up = self.up;
         let ray = |column: f64, row: f64| eye.ray(dvec2(column, row) * eye.lens.size.as_dvec2());
         let on_a_floor = |(column, row): (f64, f64)| {
             let [low, high] =

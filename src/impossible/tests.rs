@@ -50,8 +50,8 @@ fn anchors_stay_within_a_pixel_in_both_eyes_as_the_view_turns() {
 #[test]
 fn from_behind_the_triangle_is_the_possible_object() {
     let (model, DefaultCamera { target, .. }) = staged(Preset::Triangle);
-    let (pose, piece) =
-        (Pose::new(&model, target + direction(200, 30) * 4.0), model.piece("triangle-near-end").unwrap());
+    let pose = Pose::new(&model, target + direction(200, 30) * 4.0);
+    let piece = model.piece("triangle-near-end").unwrap();
     assert!(!pose.holds() && pose.cuts(piece).is_empty() && pose.mesh(piece).vertices == piece.mesh.vertices);
 }
 
@@ -79,11 +79,9 @@ fn the_automatic_plane_copies_better_than_any_fixed_one_and_than_the_true_shadow
             .step_by(15)
             .map(|azimuth| direction(azimuth, 0))
             .filter(|normal| normal.dot((home.eye - home.target).normalize()) > 0.1);
-        let (automatic, fixed, truth) = (
-            mean(None),
-            upright.map(|normal| mean(Some((normal, 1.0)))).fold(f64::MAX, f64::min),
-            mean(Some((DVec3::X, 0.0))),
-        );
+        let automatic = mean(None);
+        let fixed = upright.map(|normal| mean(Some((normal, 1.0)))).fold(f64::MAX, f64::min);
+        let truth = mean(Some((DVec3::X, 0.0)));
         println!("{name}: automatic {automatic:.2}, best fixed {fixed:.2}, true {truth:.2}");
         assert!(automatic < fixed && automatic < truth, "{name}");
     }
@@ -93,7 +91,8 @@ fn the_automatic_plane_copies_better_than_any_fixed_one_and_than_the_true_shadow
 fn a_sweep_of_the_light_never_jumps_and_never_grazes_the_plane() {
     for &(name, figure) in Preset::NAMED {
         let (model, home) = staged(figure);
-        let (pose, height) = (Pose::new(&model, home.eye), home.field_of_view_deg.to_radians());
+        let pose = Pose::new(&model, home.eye);
+        let height = home.field_of_view_deg.to_radians();
         let silhouette = pose.silhouette(0);
         let shadow = |light: DVec3, strength: f64| -> Vec<_> {
             let plane = silhouette.flattening(light, strength);

@@ -112,7 +112,8 @@ pub(crate) struct Controllers {
 
 impl Controllers {
     pub fn new(session: &Session) -> xr::Result<Self> {
-        let (instance, names) = (session.instance(), ["/user/hand/left", "/user/hand/right"]);
+        let instance = session.instance();
+        let names = ["/user/hand/left", "/user/hand/right"];
         let sides = [instance.string_to_path(names[0])?, instance.string_to_path(names[1])?];
         let set = instance.create_action_set("modeling", "Modeling", 0)?;
         let analogue = |name, title| set.create_action::<f32>(name, title, &sides);
@@ -122,10 +123,8 @@ impl Controllers {
             analogue("grab", "Grab the scene")?,
             analogue("browse", "Browse")?,
         ];
-        let (aim, haptic) = (
-            set.create_action::<xr::Posef>("aim", "Cursor", &sides)?,
-            set.create_action("tick", "Snap", &sides)?,
-        );
+        let aim = set.create_action::<xr::Posef>("aim", "Cursor", &sides)?;
+        let haptic = set.create_action("tick", "Snap", &sides)?;
         let profiles = PROFILES
             .iter()
             .map(|profile| instance.string_to_path(profile.name))
@@ -227,7 +226,9 @@ fn bare_hand(joints: &xr::HandJointLocations, before: Hand) -> Option<Hand> {
         [Joint::THUMB_TIP, Joint::INDEX_TIP, Joint::MIDDLE_TIP, Joint::RING_TIP, Joint::PALM].map(|joint| {
             is_tracked(joints[joint].location_flags).then(|| rigid(joints[joint].pose).translation)
         });
-    let (thumb, index, middle) = (thumb?, index?, middle?);
+    let thumb = thumb?;
+    let index = index?;
+    let middle = middle?;
     // A fist brings the thumb near every finger, and a pinch near its neighbour, so what began first lasts.
     let grab = !before.pinch && FIST.is_closed(palm?.distance(ring?), before.grab);
     let pinch = !grab && !before.second && FINGER_GAP.is_closed(thumb.distance(index), before.pinch);

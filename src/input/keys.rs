@@ -7,7 +7,8 @@ use crate::editor::{Command, Control, Tool};
 /// The command of a key. With `has_tool`, something is following the cursor, and X, Y and Z name axes.
 pub(crate) fn command_for(key: &Key, modifiers: ModifiersState, has_tool: bool) -> Option<Command> {
     use Command::*;
-    let (shift, alt) = (modifiers.shift_key(), modifiers.alt_key());
+    let shift = modifiers.shift_key();
+    let alt = modifiers.alt_key();
     Some(match key {
         Key::Character(letter) if modifiers.control_key() || modifiers.super_key() => {
             match letter.to_lowercase().as_str() {

@@ -6,12 +6,18 @@ use super::setup::Workspace;
 use crate::capture::Viewpoint;
 use crate::tracking::Up;
 
+struct LastFrame {
+    cursor: DVec3,
+    viewpoint: Viewpoint,
+    is_browsing: bool,
+}
+
 pub(super) struct Reach {
     workspace: Workspace,
     /// The place of the hand that puts the cursor in the middle of the screen.
     seat: Option<DVec3>,
     /// The last cursor, the viewpoint that it was made for, and whether it was being held still.
-    last: Option<(DVec3, Viewpoint, bool)>,
+    last: Option<LastFrame>,
 }
 
 impl Reach {
@@ -21,7 +27,8 @@ impl Reach {
 
     /// With no seat, the hand's next place is taken.
     pub fn sit_at(&mut self, seat: Option<DVec3>) {
-        (self.seat, self.last) = (seat, None);
+        self.seat = seat;
+        self.last = None;
     }
 
     pub fn cursor(
@@ -35,13 +42,13 @@ impl Reach {
         let scene_from_offset = self.workspace.scene_from_offset(viewpoint, up);
         // The cursor stays put in the scene while the modeler browses, or holds something as the view changes.
         // Moving the seat does that, and leaves the hand wherever is comfortable.
-        if let Some((cursor, before, was_browsing)) = &self.last
-            && (is_browsing || *was_browsing || (is_holding && before != viewpoint))
+        if let Some(last) = &self.last
+            && (is_browsing || last.is_browsing || (is_holding && last.viewpoint != *viewpoint))
         {
-            self.seat = Some(tip - scene_from_offset.inverse().transform_point3(*cursor));
+            self.seat = Some(tip - scene_from_offset.inverse().transform_point3(last.cursor));
         }
         let cursor = scene_from_offset.transform_point3(tip - *self.seat.get_or_insert(tip));
-        self.last = Some((cursor, *viewpoint, is_browsing));
+        self.last = Some(LastFrame { cursor, viewpoint: *viewpoint, is_browsing });
         cursor
     }
 }

@@ -120,7 +120,8 @@ pub(crate) struct HandsRecorder {
 
 impl HandsRecorder {
     pub fn create(path: &Path) -> Result<Self, Error> {
-        let (mut file, path) = (File::create(path).map_err(Error::writing(path))?, path.to_owned());
+        let mut file = File::create(path).map_err(Error::writing(path))?;
+        let path = path.to_owned();
         let (inbox, received) = mpsc::channel();
         let thread = thread::spawn(move || {
             let mut before = None;

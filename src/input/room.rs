@@ -33,7 +33,8 @@ fn yaw(head: &Camera) -> f64 {
 impl Room {
     pub fn new(setup: &Setup, up: DVec3) -> Self {
         let mut workspace = setup.workspace;
-        (workspace.facing_deg, workspace.centre) = (0.0, Some(REST));
+        workspace.facing_deg = 0.0;
+        workspace.centre = Some(REST);
         Self {
             seat: Rigid::IDENTITY,
             reach: Reach::new(workspace),
@@ -99,7 +100,8 @@ impl Room {
         let rotation = self.scene_from_room.rotation;
         match [0, 1].map(|side| grabs(&self.before, side).zip(grabs(hands, side))) {
             [Some((a, new_a)), Some((b, new_b))] if a.distance(b).min(new_a.distance(new_b)) > 0.03 => {
-                let (held, heading) = (self.in_scene(a.midpoint(b)), |span: DVec3| (-span.z).atan2(span.x));
+                let held = self.in_scene(a.midpoint(b));
+                let heading = |span: DVec3| (-span.z).atan2(span.x);
                 self.scale *= a.distance(b) / new_a.distance(new_b);
                 self.pin(
                     rotation * DQuat::from_rotation_y(heading(b - a) - heading(new_b - new_a)),
@@ -119,7 +121,8 @@ impl Room {
         if viewpoint.is_none() {
             self.grab(&hands);
         }
-        let ([left, right], before) = (hands, std::mem::replace(&mut self.before, hands));
+        let [left, right] = hands;
+        let before = std::mem::replace(&mut self.before, hands);
         let is_there = left.tip.is_some();
         // Before the hanging picture there is nothing to grab, so the left grip browses by the head's turn.
         let buttons = Buttons {
@@ -152,8 +155,8 @@ impl Room {
 fn what_two_hands_grab_stays_in_them_and_the_scene_stays_upright() {
     let head = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
     let mut room = Room::new(&Setup::default(), DVec3::Y);
-    let (from, to) =
-        ([dvec3(-0.2, 1.0, -0.3), dvec3(0.2, 1.0, -0.3)], [dvec3(0.0, 1.3, 0.1), dvec3(0.5, 1.3, -0.6)]);
+    let from = [dvec3(-0.2, 1.0, -0.3), dvec3(0.2, 1.0, -0.3)];
+    let to = [dvec3(0.0, 1.3, 0.1), dvec3(0.5, 1.3, -0.6)];
     let held = from.map(|tip| room.in_scene(tip));
     for tips in [from, to] {
         room.read(tips.map(|tip| Hand { tip: Some(tip), grab: true, ..Hand::default() }), &head, None);

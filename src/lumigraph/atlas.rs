@@ -50,12 +50,15 @@ struct Entry {
 
 impl Atlas {
     fn new(folder: &Path, trim: Arc<Trim>, order: Vec<usize>) -> Self {
-        let (mut starts, mut total) = (vec![0; order.len()], 0);
+        let mut starts = vec![0; order.len()];
+        let mut total = 0;
         for &view in &order {
-            (starts[view], total) = (total, total + trim.count(view));
+            starts[view] = total;
+            total += trim.count(view);
         }
         let count = total.div_ceil(WIDEST * WIDEST).max(1);
-        let (each, across) = (total.div_ceil(count), (total.div_ceil(count).isqrt() + 1).min(WIDEST));
+        let each = total.div_ceil(count);
+        let across = (total.div_ceil(count).isqrt() + 1).min(WIDEST);
         Self {
             folder: folder.into(),
             trim,
@@ -78,7 +81,8 @@ impl Atlas {
 
     /// The page of a tile with this number, and its column and row there.
     fn slot(&self, number: u32) -> (u32, UVec2) {
-        let (across, each) = (self.pages.0.x, self.pages.0.element_product());
+        let across = self.pages.0.x;
+        let each = self.pages.0.element_product();
         (number / each, UVec2::new(number % across, number % each / across))
     }
 
@@ -102,7 +106,8 @@ impl Atlas {
 
     /// For each view.
     pub fn thumbnails(&self) -> Result<Vec<RgbaImage>, Error> {
-        let (side, count) = (THUMBNAIL_SIDE, self.order.len() as u32);
+        let side = THUMBNAIL_SIDE;
+        let count = self.order.len() as u32;
         let strip = self.picture(THUMBNAILS, UVec2::new(side, side * count))?;
         Ok((0..count).map(|view| strip.view(0, view * side, side, side).to_image()).collect())
     }
@@ -123,15 +128,18 @@ impl Atlas {
             return Err(Error::content(folder, "the trim is of another project"));
         }
         let this = Self::new(folder, trim, along_the_path(capture));
-        let (step, side) = (steps(progress, "Packing photos", this.order.len()), THUMBNAIL_SIDE);
+        let step = steps(progress, "Packing photos", this.order.len());
+        let side = THUMBNAIL_SIDE;
         let save = |name: &str, picture: RgbaImage| {
             write_picture(&folder.join(name), &DynamicImage::from(picture).into_rgb8())
         };
         let blank = || RgbaImage::new(this.pages.0.x * PITCH, this.pages.0.y * PITCH);
-        let (mut current, mut page, mut strip) =
-            (0, blank(), RgbaImage::new(side, side * this.order.len() as u32));
+        let mut current = 0;
+        let mut page = blank();
+        let mut strip = RgbaImage::new(side, side * this.order.len() as u32);
         for &view in &this.order {
-            let (size, kept) = (capture.views[view].camera.lens.size, &this.trim.tiles[view]);
+            let size = capture.views[view].camera.lens.size;
+            let kept = &this.trim.tiles[view];
             let photo = capture.photo(view, size)?;
             strip.copy_from(&thumbnail(&photo), 0, view as u32 * side).expect("the strip has room");
             for (number, tile) in (this.starts[view]..).zip(cells_of(kept.size).filter(|&tile| kept[tile])) {
@@ -166,11 +174,13 @@ impl Atlas {
     }
 
     pub fn read(folder: &Path, capture: &Capture) -> Result<Self, Error> {
-        let (path, count) = (folder.join(INDEX), capture.views.len());
+        let path = folder.join(INDEX);
+        let count = capture.views.len();
         let index: Index = file::parse_json(&path)?;
         let tiles =
             capture.cameras().map(|camera| Grid::from_fn(tiles_in(camera.lens.size), |_| false)).collect();
-        let (mut trim, mut order) = (Trim { tiles }, Vec::new());
+        let mut trim = Trim { tiles };
+        let mut order = Vec::new();
         for Entry { name, tiles } in index.views {
             let cells: Vec<bool> = tiles.concat().bytes().map(|tile| tile == b'#').collect();
             let fits = |view: &usize| !order.contains(view) && trim.tiles[*view].cells.len() == cells.len();
@@ -190,7 +200,8 @@ impl Atlas {
 
 /// The views, each followed by the nearest of those that are left.
 fn along_the_path(capture: &Capture) -> Vec<usize> {
-    let (mut path, unit): (Vec<usize>, _) = ((0..capture.views.len()).collect(), capture.subject().1);
+    let mut path: Vec<usize> = (0..capture.views.len()).collect();
+    let unit = capture.subject().1;
     for next in 1..path.len() {
         let gap =
             |view: usize| capture.views[view].camera.unlikeness(&capture.views[path[next - 1]].camera, unit);

@@ -23,7 +23,8 @@ pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth
 
     // Inverse depth is linear across the picture of a plane.
     const PRIOR: f64 = 0.01;
-    let (mut normal_matrix, mut moments) = (DMat3::IDENTITY * PRIOR, DVec3::Z * PRIOR / default_depth);
+    let mut normal_matrix = DMat3::IDENTITY * PRIOR;
+    let mut moments = DVec3::Z * PRIOR / default_depth;
     for local in landmarks.iter().map(|&point| camera.local(point)).filter(|local| local.z > 0.0) {
         let place = place_of(local);
         // The second factor fades a landmark that the camera is about to pass, whose inverse depth has no bound.
@@ -52,7 +53,8 @@ pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth
         |column: u32, row: u32| low + (high - low) * dvec2(column.into(), row.into()) / f64::from(CELLS);
     let grid = |count: u32| (0..count).flat_map(move |row| (0..count).map(move |column| (column, row)));
     let cell = |(column, row): (u32, u32)| {
-        let (top, bottom) = (row * (CELLS + 1) + column, (row + 1) * (CELLS + 1) + column);
+        let top = row * (CELLS + 1) + column;
+        let bottom = (row + 1) * (CELLS + 1) + column;
         [[top, bottom, top + 1], [top + 1, bottom, bottom + 1]]
     };
     Mesh {

@@ -49,7 +49,8 @@ impl ImageQuality {
             size: picture.dimensions().into(),
             cells: picture.pixels().map(|pixel| luma(pixel.0) - 128.0).collect(),
         };
-        let (a, b) = (grey(picture), grey(truth));
+        let a = grey(picture);
+        let b = grey(truth);
         let [sums, products] = [a.zip(&b, |a, b| a * a + b * b), a.zip(&b, |a, b| a * b)];
         let [a, b, sums, products] = [a, b, sums, products].map(|grid| grid.blurred(&gaussian()));
         let margin = ((a.size - 1) / 2).min(glam::UVec2::splat(WINDOW as u32 / 2));

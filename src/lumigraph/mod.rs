@@ -135,7 +135,8 @@ impl Settings {
 
 /// Tells a mesh from others, whatever its scale, so that what was worked out for its vertices knows when it is stale.
 pub(crate) fn fingerprint(mesh: &Mesh) -> u32 {
-    let (mut hasher, origin) = (crc32fast::Hasher::new(), mesh.vertices.first().copied().unwrap_or_default());
+    let mut hasher = crc32fast::Hasher::new();
+    let origin = mesh.vertices.first().copied().unwrap_or_default();
     let size = mesh.vertices.iter().map(|vertex| vertex.distance(origin)).fold(f64::MIN_POSITIVE, f64::max);
     // An odd step, so that round coordinates do not fall on the edge between two.
     let rounded =

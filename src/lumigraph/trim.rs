@@ -34,7 +34,8 @@ impl Trim {
     /// is kept; and the rest, which `slot` gives, its column (8 bits), row (8) and page in an atlas. For a tile that is
     /// dropped, the rest are its distance from the nearest kept one.
     pub(crate) fn entries(&self, view: usize, mut slot: impl FnMut(UVec2) -> u32) -> Grid<u32> {
-        let (kept, corners) = (&self.tiles[view], [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]);
+        let kept = &self.tiles[view];
+        let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
         let distances = distances_to(kept);
         Grid::from_fn(kept.size, |tile| {
             let is_inside = |corner: IVec2| {

@@ -46,10 +46,12 @@ impl ViewVisibility {
     /// The pixel that shows a point, and how well: 1, fading to 0 at the photo's edge and behind the proxy.
     #[inline]
     pub fn project_visible(&self, point: DVec3) -> Option<(DVec2, f32)> {
-        let (local, lens) = (self.camera_from_scene * (point - self.camera.centre()), &self.camera.lens);
+        let local = self.camera_from_scene * (point - self.camera.centre());
+        let lens = &self.camera.lens;
         let normalized = Some(local.truncate() / local.z)
             .filter(|normalized| local.z > 0.0 && normalized.length_squared() < self.reach_squared)?;
-        let (pixel, size) = (lens.project(normalized), lens.size.as_dvec2());
+        let pixel = lens.project(normalized);
+        let size = lens.size.as_dvec2();
         let framed = Some(pixel.min(size - pixel).min_element() / (f64::from(FEATHER) * size.max_element()))
             .filter(|&framed| framed > 0.0)?;
         // The farthest of four texels, so that a slanted surface never hides itself.

@@ -19,9 +19,11 @@ pub(crate) struct Autosave {
 fn write(writer: &mut ProjectWriter, unsaved: &mut Unsaved, factor: &mut f64) -> Result<(), Error> {
     if let Some(wanted) = unsaved.scale {
         writer.scale(wanted / *factor)?;
-        (*factor, unsaved.scale) = (wanted, None);
+        *factor = wanted;
+        unsaved.scale = None;
     }
-    let (mut events, mut mesh): (Vec<Event>, _) = (unsaved.events.clone(), unsaved.mesh.clone());
+    let mut events: Vec<Event> = unsaved.events.clone();
+    let mut mesh = unsaved.mesh.clone();
     events.iter_mut().for_each(|event| event.scale(*factor));
     mesh.vertices.iter_mut().for_each(|vertex| *vertex *= *factor);
     let mut figures = unsaved.figures.clone();
@@ -35,7 +37,8 @@ impl Autosave {
         let trouble = Arc::new(Mutex::new(None));
         let report = Arc::clone(&trouble);
         let thread = thread::spawn(move || {
-            let (mut unsaved, mut factor) = (None, 1.0);
+            let mut unsaved = None;
+            let mut factor = 1.0;
             loop {
                 let arrived = inbox.recv_timeout(Duration::from_secs(1));
                 let is_last_chance = matches!(arrived, Err(mpsc::RecvTimeoutError::Disconnected));

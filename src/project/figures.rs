@@ -30,7 +30,9 @@ impl Project {
         foot: Option<DVec3>,
         size: Option<f64>,
     ) -> Result<Self, Error> {
-        let (draft, mut proxy, up) = (Draft::begin(destination)?, Proxy::new(Mesh::default()), DVec3::Z);
+        let draft = Draft::begin(destination)?;
+        let mut proxy = Proxy::new(Mesh::default());
+        let up = DVec3::Z;
         let site = Site::alone(foot.unwrap_or_default(), size, up);
         impossible::place(&mut proxy, figure, site);
         let capture = Capture { up, ..Capture::new(vec![], vec![], draft.destination().join(PHOTOS)) };
@@ -59,7 +61,8 @@ impl Project {
 
     /// From which directions the illusion holds, at the distance of the project's own viewpoint.
     pub fn view_range(&self, progress: Progress) -> Result<RangeMap, Error> {
-        let (model, figures) = (self.model(), &self.figures);
+        let model = self.model();
+        let figures = &self.figures;
         if figures.cuts.is_empty()
             && figures.bends.is_empty()
             && figures.objects.values().all(|object| object.anchors.is_empty())
@@ -111,7 +114,8 @@ impl ProjectWriter {
         foot: Option<DVec3>,
         size: Option<f64>,
     ) -> Result<String, Error> {
-        let (viewpoint, up) = (self.own_viewpoint(None), self.capture.up);
+        let viewpoint = self.own_viewpoint(None);
+        let up = self.capture.up;
         let setting = Setting { mesh: &self.proxy, figures: &self.figures, viewpoint, up };
         let site = match self.capture.has_photos() {
             true => setting.among_photos(figure, foot, size),
@@ -136,7 +140,8 @@ impl ProjectWriter {
 
     /// Takes a picture into the project, and returns its name as a texture. No other picture is replaced.
     pub fn add_texture(&mut self, picture: &Path) -> Result<String, Error> {
-        let (pixels, folder) = (decode_photo(picture)?.into_rgb8(), self.capture.texture_folder());
+        let pixels = decode_photo(picture)?.into_rgb8();
+        let folder = self.capture.texture_folder();
         let stem = picture.file_stem().unwrap_or_default().to_string_lossy();
         let is_free = |name: &String| {
             let path = folder.join(name);

@@ -53,7 +53,8 @@ impl Folder {
         const RETRIES: usize = 4;
         let stamp = || self.path.metadata().and_then(|about| about.modified()).ok();
         for _ in 0..RETRIES {
-            let (before, outcome) = (stamp(), read(self));
+            let before = stamp();
+            let outcome = read(self);
             let was_moved = outcome.is_err() && self.path.join(COMMIT).exists();
             if !was_moved && before == stamp() {
                 return outcome;
@@ -77,7 +78,8 @@ impl Folder {
 
     /// Replaces all of these files, or none.
     pub fn write(&self, entries: &[Entry]) -> Result<(), formats::Error> {
-        let (staging, commit) = (self.path.join(STAGING), self.path.join(COMMIT));
+        let staging = self.path.join(STAGING);
+        let commit = self.path.join(COMMIT);
         let failed = || formats::Error::writing(&self.path);
         move_into(&commit, &self.path).map_err(failed())?;
         if staging.exists() {

@@ -46,11 +46,13 @@ pub fn import_footage(
             "the calibration has no lens; give --lens, which `vergence calibrate lens` makes".into(),
         )
     };
-    let (mut lens, source) = (tracked.calibration.lens.ok_or_else(no_lens)?, Video::open(video)?);
+    let mut lens = tracked.calibration.lens.ok_or_else(no_lens)?;
+    let source = Video::open(video)?;
     let draft = Draft::begin(destination)?;
-    let (stride, name) = (source.times.len().div_ceil(MOST_FRAMES), super::posing::frame_name);
-    let (step, mut motion) =
-        (steps(progress, "Reading the video", source.times.len()), ImageMotion::default());
+    let stride = source.times.len().div_ceil(MOST_FRAMES);
+    let name = super::posing::frame_name;
+    let step = steps(progress, "Reading the video", source.times.len());
+    let mut motion = ImageMotion::default();
     for (index, frame) in source.frames()?.enumerate().inspect(|_| step()) {
         let frame = frame?;
         lens = lens
@@ -63,12 +65,17 @@ pub fn import_footage(
     }
 
     let footage = pose_footage(
-        (&source.times, &motion, &lens),
-        (&tracked.take.frames, tracked.body.as_deref()),
+        &source.times,
+        &motion,
+        &lens,
+        &tracked.take.frames,
+        tracked.body.as_deref(),
         &tracked.calibration,
         tracked.time_offset,
     )?;
-    let (mut views, mut skipped, mut too_fast) = (Vec::new(), Vec::new(), Vec::new());
+    let mut views = Vec::new();
+    let mut skipped = Vec::new();
+    let mut too_fast = Vec::new();
     for (name, pose) in
         footage.poses.iter().enumerate().step_by(stride).map(|(index, pose)| (name(index), pose))
     {

@@ -63,7 +63,9 @@ impl Head {
 
     /// The history, back to the newest line that cannot be read.
     pub fn history(&mut self, folder: &Folder) -> Result<History, formats::Error> {
-        let (path, mut lines, mut history) = (folder.locate(EVENTS), Vec::new(), History::default());
+        let path = folder.locate(EVENTS);
+        let mut lines = Vec::new();
+        let mut history = History::default();
         let start = if self.bytes > 2 * KEPT_BYTES { self.bytes - KEPT_BYTES } else { 0 };
         if self.bytes > 0 {
             let mut read = || {

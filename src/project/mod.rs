@@ -133,7 +133,8 @@ impl Project {
     /// The rectangle through most of the sparse points or, where they span none, one that faces the middle photo.
     /// Nothing with no photos.
     pub fn fitted_plane(&self) -> Option<Mesh> {
-        let (capture, middle) = (&self.capture, self.capture.views.len() / 2);
+        let capture = &self.capture;
+        let middle = self.capture.views.len() / 2;
         let camera = capture.views.get(middle)?.camera;
         let points: Vec<_> = capture.points.iter().map(|point| point.position).collect();
         fit_plane(&points, camera.centre(), capture.up)

@@ -42,8 +42,8 @@ impl Workshop {
                 format!("{:?} {} {:?}\n", source.file_name(), about.len(), about.modified().ok())
             })
         };
-        let (stamp, record) =
-            (sources.iter().flat_map(describe).collect::<String>(), path.join("sources.txt"));
+        let stamp = sources.iter().flat_map(describe).collect::<String>();
+        let record = path.join("sources.txt");
         if path.exists() && !fs::read_to_string(&record).is_ok_and(|old| old == stamp) {
             drop(Folder::new(&path).lock()?);
             file::retry_while_in_use(|| fs::remove_dir_all(&path)).map_err(formats::Error::writing(&path))?;
@@ -100,7 +100,8 @@ pub(super) fn import(source: &Path, destination: &Path, progress: Progress) -> R
         )
         .into());
     }
-    let (draft, colmap) = (Draft::begin(destination)?, Colmap::find().map_err(Error::Posing)?);
+    let draft = Draft::begin(destination)?;
+    let colmap = Colmap::find().map_err(Error::Posing)?;
     let sources = given.as_ref().map_or(vec![source.into()], |folder| {
         photos_in(folder).iter().map(|name| folder.join(name)).collect()
     });
@@ -128,14 +129,18 @@ fn pose(
     folder: &Path,
     progress: Progress,
 ) -> Result<(Reconstruction, Vec<Skipped>), Error> {
-    let (all, is_video) = (photos_in(folder), folder.starts_with(&workshop.path));
+    let all = photos_in(folder);
+    let is_video = folder.starts_with(&workshop.path);
     let step = steps(progress, "Reading photos", all.len());
     let look = |name: &String| {
         decode_photo(&folder.join(name))
             .map(|photo| ((photo.width(), photo.height()), Glance::of(&photo.into_rgba8())))
     };
-    let (mut names, mut aliases, mut sizes, mut glances, mut skipped) =
-        (vec![], vec![], vec![], vec![], vec![]);
+    let mut names = vec![];
+    let mut aliases = vec![];
+    let mut sizes = vec![];
+    let mut glances = vec![];
+    let mut skipped = vec![];
     for (index, (name, looked)) in
         all.iter().zip(all.par_iter().map(look).inspect(|_| step()).collect::<Vec<_>>()).enumerate()
     {

@@ -23,7 +23,8 @@ impl Project {
     }
 
     fn camera_at(&self, home: DefaultCamera, offset: DVec3, size: Option<UVec2>) -> Camera {
-        let (size, up) = (size.unwrap_or(STILL), self.capture.up);
+        let size = size.unwrap_or(STILL);
+        let up = self.capture.up;
         let remoteness = if home.orthographic { REMOTENESS } else { 1.0 };
         let focal = remoteness * f64::from(STILL.y) / 2.0 / (home.field_of_view_deg / 2.0).to_radians().tan();
         Camera {
@@ -100,7 +101,8 @@ impl Project {
     /// that begins at the stored viewpoint. All are in perspective.
     pub fn viewpoints(&self) -> Vec<Viewpoint> {
         if let Some(home) = self.home() {
-            let (offset, home) = (home.eye - home.target, DefaultCamera { orthographic: false, ..home });
+            let offset = home.eye - home.target;
+            let home = DefaultCamera { orthographic: false, ..home };
             let turn =
                 |step: u32| DQuat::from_axis_angle(self.capture.up, TAU * f64::from(step) / f64::from(RING));
             let cameras = (0..RING).map(|step| self.camera_at(home, turn(step) * offset, Some(WINDOW)));
@@ -108,7 +110,8 @@ impl Project {
                 .map(|camera| Viewpoint::around(&camera, offset.length() / 40.0, offset.length()))
                 .collect();
         }
-        let (capture, baseline) = (&self.capture, self.default_baseline());
+        let capture = &self.capture;
+        let baseline = self.default_baseline();
         let single = |view| Viewpoint::of_photo(capture, view, baseline);
         if self.pairs.is_empty() {
             return (0..capture.views.len()).map(single).collect();

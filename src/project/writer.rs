@@ -62,7 +62,8 @@ impl ProjectWriter {
     /// Makes one undo step of a change.
     pub(super) fn edit<T>(&mut self, change: impl FnOnce(&mut Proxy) -> T) -> Result<T, Error> {
         let mut proxy = self.to_proxy();
-        let (outcome, event) = (change(&mut proxy), proxy.commit());
+        let outcome = change(&mut proxy);
+        let event = proxy.commit();
         proxy.figures().check(proxy.mesh(), self.capture.up).map_err(Error::Figures)?;
         self.save(event.as_slice(), proxy.mesh().clone(), proxy.figures().clone()).map(|()| outcome)
     }
@@ -77,7 +78,9 @@ impl ProjectWriter {
             (FIGURES, &|out| figures::write(out, &figures)),
         ];
         self.folder.write(&entries[..2 + usize::from(figures != self.figures)])?;
-        (self.project.proxy, self.project.figures, self.head) = (mesh, figures, head);
+        self.project.proxy = mesh;
+        self.project.figures = figures;
+        self.head = head;
         Ok(())
     }
 
@@ -113,7 +116,8 @@ impl ProjectWriter {
         let event = Some(Event::Scaled(factor)).filter(|_| !self.head.is_blank());
         let head = self.head.append(&self.folder, event.as_slice(), &obj)?;
         write_whole(&self.folder, &scaled, &[(HEAD, &|out| head.write(out))])?;
-        (self.project, self.head) = (scaled, head);
+        self.project = scaled;
+        self.head = head;
         Ok(())
     }
 }
@@ -142,9 +146,7 @@ pub(super) fn write_whole(folder: &Folder, project: &Project, more: &[Entry]) ->
         (&format!("{MODEL}/images.txt"), &|out| colmap::write_images(out, views, points)),
         (&format!("{MODEL}/points3D.txt"), &|out| colmap::write_points(out, views, points)),
     ];
-    let (figures, model): (&[_], &[_]) = (
-        if project.figures.is_empty() { &[] } else { &figures },
-        if views.is_empty() { &[] } else { &model },
-    );
+    let figures: &[_] = if project.figures.is_empty() { &[] } else { &figures };
+    let model: &[_] = if views.is_empty() { &[] } else { &model };
     folder.write(&[&always, figures, model, more].concat())
 }

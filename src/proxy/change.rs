@@ -52,7 +52,8 @@ impl Change {
         fn ascend(mut indices: impl Iterator<Item = u32> + Clone, count: usize) -> bool {
             indices.clone().is_sorted_by(|a, b| a < b) && indices.all(|index| (index as usize) < count)
         }
-        let (vertices, faces) = (mesh.vertices.len(), mesh.faces.len());
+        let vertices = mesh.vertices.len();
+        let faces = mesh.faces.len();
         let are_faces = |new: &[(u32, [u32; 3])]| {
             new.iter().flat_map(|(_, face)| face).all(|&corner| (corner as usize) < vertices)
         };
@@ -150,7 +151,8 @@ fn remove<'a, T: Copy>(
         .into_iter()
         .for_each(|index| *index -= indices.partition_point(|removed| removed < index) as u32);
     let removed = indices.iter().map(|&index| (index, list[index as usize])).collect();
-    let (mut doomed, mut index) = (indices.iter().peekable(), 0..);
+    let mut doomed = indices.iter().peekable();
+    let mut index = 0..;
     list.retain(|_| {
         let here = index.next();
         doomed.next_if(|&&next| Some(next) == here).is_none()

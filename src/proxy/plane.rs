@@ -31,7 +31,8 @@ pub(crate) fn fit_plane(points: &[DVec3], viewer: DVec3, up: DVec3) -> Option<Me
     let x = y.cross(normal);
     let extent = |axis: DVec3, share| quantile(points.iter().map(|&point| axis.dot(point - anchor)), share);
     let [low, high] = [0.01, 0.99].map(|share| extent(x, share).zip(extent(y, share)).map(DVec2::from));
-    let (low, high) = (low?, high?);
+    let low = low?;
+    let high = high?;
     let corners = [(low.x, low.y), (high.x, low.y), (high.x, high.y), (low.x, high.y)];
     Some(quad(corners.map(|(u, v)| anchor + x * u + y * v)))
 }

@@ -35,7 +35,8 @@ impl Primitive {
         let vertices = [-0.5, 0.5].into_iter().flat_map(|z| {
             outline.iter().map(move |place| scene_from_shape.transform_point3(place.extend(z)))
         });
-        let (mut mesh, count) = (Mesh::new(vertices.collect(), vec![]), outline.len() as u32);
+        let mut mesh = Mesh::new(vertices.collect(), vec![]);
+        let count = outline.len() as u32;
         for (a, b) in (0..if self == Self::Plane { 1 } else { count }).map(|a| (a, (a + 1) % count)) {
             mesh.add_polygon(&[a, b, count + b, count + a]);
         }

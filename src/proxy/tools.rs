@@ -37,8 +37,8 @@ impl Proxy {
     pub(crate) fn facing(&self, vertices: &[u32]) -> Option<DVec3> {
         let normals: Vec<DVec3> =
             self.faces_with(3, vertices).iter().map(|&(_, face)| self.mesh.normal(face)).collect();
-        let (sum, area) =
-            (normals.iter().sum::<DVec3>(), normals.iter().map(|normal| normal.length()).sum::<f64>());
+        let sum = normals.iter().sum::<DVec3>();
+        let area = normals.iter().map(|normal| normal.length()).sum::<f64>();
         sum.try_normalize().filter(|_| sum.length() > 0.3 * area)
     }
 
@@ -59,7 +59,8 @@ impl Proxy {
 
     /// The first of each pair of faces, under the name of the second's part.
     fn by_part(&self, pairs: impl Iterator<Item = (u32, u32)>) -> BTreeMap<String, Vec<u32>> {
-        let (labels, mut groups) = (self.mesh.labels(), BTreeMap::<_, Vec<_>>::new());
+        let labels = self.mesh.labels();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (face, name) in pairs.filter_map(|(face, other)| Some((face, labels[other as usize]?))) {
             groups.entry(name).or_default().push(face);
         }
@@ -88,7 +89,8 @@ impl Proxy {
 
     /// Adds a whole mesh, with its parts renamed where their names are taken.
     pub(crate) fn append(&mut self, mesh: &Mesh) -> Vec<u32> {
-        let (added, first) = (self.add_vertices(mesh.vertices.iter().copied()), self.mesh.faces.len() as u32);
+        let added = self.add_vertices(mesh.vertices.iter().copied());
+        let first = self.mesh.faces.len() as u32;
         self.add_faces(
             mesh.faces.iter().map(|face| (face.map(|corner| added[corner as usize]), None)).collect(),
         );
@@ -114,7 +116,8 @@ impl Proxy {
     /// Moves faces into the part with this name, which need not exist. A whole part is renamed, and keeps its paint.
     pub(crate) fn name_part(&mut self, vertices: &[u32], name: &str) {
         let faces: Vec<u32> = self.faces_with(3, vertices).into_iter().map(|(index, _)| index).collect();
-        let (name, mut figures) = (part_name(name), self.figures.clone());
+        let name = part_name(name);
+        let mut figures = self.figures.clone();
         if !self.mesh.parts.contains_key(&name)
             && let Some((old, _)) = self.mesh.parts.iter().find(|(_, own)| **own == faces)
         {
@@ -149,7 +152,8 @@ impl Proxy {
     }
 
     pub(crate) fn duplicate(&mut self, vertices: &[u32]) -> Vec<u32> {
-        let (faces, copy_of) = (self.faces_with(3, vertices), self.copy_vertices(vertices));
+        let faces = self.faces_with(3, vertices);
+        let copy_of = self.copy_vertices(vertices);
         self.add_faces(
             faces.iter().map(|&(index, face)| (face.map(|corner| copy_of[&corner]), Some(index))).collect(),
         );
@@ -159,7 +163,8 @@ impl Proxy {
     /// Lifts faces off their outline, and joins them to it by walls that have no height yet. With no face among
     /// the vertices, the walls stand on the open edges between them or, failing those, on the line through them.
     pub(crate) fn extrude(&mut self, vertices: &[u32]) -> Vec<u32> {
-        let (region, is_member) = (self.faces_with(3, vertices), self.membership(vertices));
+        let region = self.faces_with(3, vertices);
+        let is_member = self.membership(vertices);
         let outline = |faces: &[(u32, [u32; 3])]| -> Vec<([u32; 2], Option<u32>)> {
             let all = || faces.iter().flat_map(|&(index, face)| sides(face).map(|side| (side, Some(index))));
             let present: HashSet<[u32; 2]> = all().map(|(side, _)| side).collect();
@@ -202,7 +207,8 @@ impl Proxy {
         else {
             return vertices.to_vec();
         };
-        let (is_member, mut seen) = (self.membership(vertices), HashSet::new());
+        let is_member = self.membership(vertices);
+        let mut seen = HashSet::new();
         let redirect = |(index, face): (u32, [u32; 3])| {
             (index, face.map(|corner| if is_member[corner as usize] { kept } else { corner }))
         };
@@ -217,7 +223,8 @@ impl Proxy {
 
     /// Halves every edge between the vertices, and cuts the faces on both sides of it.
     pub(crate) fn split(&mut self, vertices: &[u32]) -> Vec<u32> {
-        let (faces, is_member) = (self.faces_with(2, vertices), self.membership(vertices));
+        let faces = self.faces_with(2, vertices);
+        let is_member = self.membership(vertices);
         let edge = |[a, b]: [u32; 2]| [a.min(b), a.max(b)];
         let chosen = faces
             .iter()
@@ -226,7 +233,8 @@ impl Proxy {
         let edges: indexmap::IndexSet<[u32; 2]> = chosen.map(edge).collect();
         let middles = self
             .add_vertices(edges.iter().filter_map(|ends| centroid(self.positions(ends))).collect::<Vec<_>>());
-        let (mut firsts, mut rest) = (Vec::new(), Vec::new());
+        let mut firsts = Vec::new();
+        let mut rest = Vec::new();
         for (index, face) in faces {
             let pieces = split_face(
                 face,
@@ -248,7 +256,8 @@ impl Proxy {
 
     /// The vertices, and all that share a named part with them or, outside the parts, are joined to them.
     pub(crate) fn linked(&self, vertices: &[u32]) -> Vec<u32> {
-        let (labels, mut ring) = (self.mesh.labels(), vec![Vec::new(); self.mesh.vertices.len()]);
+        let labels = self.mesh.labels();
+        let mut ring = vec![Vec::new(); self.mesh.vertices.len()];
         for (face, _) in self.mesh.faces.iter().zip(&labels).filter(|(_, label)| label.is_none()) {
             face.iter().for_each(|&corner| ring[corner as usize].extend(face));
         }

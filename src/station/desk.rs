@@ -73,7 +73,8 @@ impl Desk {
     }
 
     fn follow_gamepad(&mut self, elapsed: f64, station: &mut Station) -> bool {
-        let (size, mut is_used) = (station.view.window.as_dvec2(), false);
+        let size = station.view.window.as_dvec2();
+        let mut is_used = false;
         let middle = station.view.eye_size().as_dvec2() / 2.0;
         while let Some(command) = self.gamepad.poll() {
             self.pixel.get_or_insert(middle);
@@ -161,12 +162,15 @@ impl Desk {
 
     /// Gives the editor the hands that the pointer stands for. Shift and Ctrl are the left and middle buttons.
     fn point(&mut self, station: &mut Station) {
-        let (view, editor, pad) = (&station.view, &station.session.editor, self.gamepad.state);
+        let view = &station.view;
+        let editor = &station.session.editor;
+        let pad = self.gamepad.state;
         let Some(pixel) = self.pixel.filter(|_| view.flight.is_none() && !station.is_cursor_tracked()) else {
             return;
         };
         let (side, pixel) = view.stereo.eye_under(pixel, view.window, view.swap_eyes);
-        let (eye, depth) = (view.converged(editor.viewpoint()).eyes[side], editor.viewpoint().screen_depth);
+        let eye = view.converged(editor.viewpoint()).eyes[side];
+        let depth = editor.viewpoint().screen_depth;
         let aim = Aim { eye: Camera { lens: eye.lens.fitted(view.eye_size()), ..eye }, pixel };
         let cursor = match editor.hands().pinch || editor.is_busy() {
             true => self.pointer.drag(aim, depth),

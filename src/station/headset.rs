@@ -24,8 +24,15 @@ struct Wearer {
     registration: Registration,
     /// Until the first pinch.
     is_new: bool,
-    /// The viewpoint that the room was arranged for, whether to walk in, and when.
-    arranged: Option<((usize, bool), Instant)>,
+    arranged: Option<Arrangement>,
+}
+
+/// What the room was last arranged for, and when.
+#[derive(Clone, Copy)]
+struct Arrangement {
+    viewpoint: usize,
+    is_walking: bool,
+    since: Instant,
 }
 
 pub(super) fn run(
@@ -43,8 +50,9 @@ pub(super) fn run(
         arranged: None,
     };
     let mut desk = Desk::default();
-    (station.view.stereo, station.view.swap_eyes, station.view.wants_recentring) =
-        (Stereo::Separate, false, true);
+    station.view.stereo = Stereo::Separate;
+    station.view.swap_eyes = false;
+    station.view.wants_recentring = true;
     while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
         desk.handle(&headset.mirror_events(), station);
         let moment = headset.wait()?;
@@ -54,7 +62,8 @@ pub(super) fn run(
         let Some(moment) = moment else { continue };
         if moment.was_recentred {
             // The room's frame has moved, and the tracker's has not.
-            (wearer.registration, station.view.wants_recentring) = (Registration::default(), true);
+            wearer.registration = Registration::default();
+            station.view.wants_recentring = true;
         }
         let Some(eyes) = moment.eyes else {
             headset.skip(&moment)?;
@@ -83,7 +92,8 @@ impl Wearer {
         eyes: &[Camera; 2],
         station: &mut Station,
     ) -> Result<(), Error> {
-        let (runtime, snaps) = (&headset.runtime, station.session.editor.snaps());
+        let runtime = &headset.runtime;
+        let snaps = station.session.editor.snaps();
         if !runtime.has_focus() || self.arranged.is_none() {
             // This is lost tracking, which holds a drag.
             station.session.feed(Hands { walker: station.session.editor.hands().walker, ..Hands::default() });
@@ -92,7 +102,8 @@ impl Wearer {
         self.controllers
             .update(&runtime.session, &runtime.room, moment.time)
             .map_err(display::Error::from)?;
-        let ([left, right], mut rights) = (self.controllers.hands, Vec::new());
+        let [left, right] = self.controllers.hands;
+        let mut rights = Vec::new();
         if right.second && station.tracker.as_ref().is_some_and(Tracker::holds_unseen) {
             station.run(Command::Cancel);
         }
@@ -135,18 +146,19 @@ impl Wearer {
     /// Moves the scene if the viewpoint has changed, and returns how far the picture has come back since.
     fn arrange(&mut self, eyes: &[Camera; 2], station: &mut Station) -> f32 {
         let editor = &station.session.editor;
-        let wanted = (editor.position().0, station.view.is_walking);
+        let viewpoint = editor.position().0;
+        let is_walking = station.view.is_walking;
         if std::mem::take(&mut station.view.wants_recentring)
-            || self.arranged.is_some_and(|((_, was_walking), _)| was_walking && !wanted.1)
+            || self.arranged.is_some_and(|old| old.is_walking && !is_walking)
         {
             self.room.recentre(eyes);
             self.arranged = None;
         }
-        if self.arranged.is_none_or(|(arranged, _)| arranged != wanted) {
+        if self.arranged.is_none_or(|old| old.viewpoint != viewpoint || old.is_walking != is_walking) {
             self.room.enter(editor.current_pair(), eyes);
-            self.arranged = Some((wanted, Instant::now()));
+            self.arranged = Some(Arrangement { viewpoint, is_walking, since: Instant::now() });
         }
-        self.arranged.map_or(1.0, |(_, since)| since.elapsed().div_duration_f32(FADE).min(1.0).powi(2))
+        self.arranged.map_or(1.0, |arranged| arranged.since.elapsed().div_duration_f32(FADE).min(1.0).powi(2))
     }
 
     fn describe<'a>(
@@ -155,10 +167,8 @@ impl Wearer {
         station: &'a Station,
         photos: PhotoProgress,
     ) -> (Frame<'a>, Staging) {
-        let (editor, is_unregistered) = (
-            &station.session.editor,
-            station.tracker.is_some() && self.registration.room_from_tracker.is_none(),
-        );
+        let editor = &station.session.editor;
+        let is_unregistered = station.tracker.is_some() && self.registration.room_from_tracker.is_none();
         let remark = match station.tracker.as_ref().is_some_and(Tracker::holds_unseen) {
             true => Some("The pincers are lost, and the drag is held. The menu button gives it up"),
             false => is_unregistered
@@ -172,7 +182,8 @@ impl Wearer {
         }
         let eyes = eyes.map(|eye| self.room.camera_in_scene(&eye));
         frame.viewpoint = Viewpoint::around(&eyes[0], 0.0, editor.current_pair().screen_depth);
-        (frame.viewpoint.eyes, frame.loupe) = (eyes, None);
+        frame.viewpoint.eyes = eyes;
+        frame.loupe = None;
         // The corners of a headset's picture cannot be read, and are not the same place for both eyes.
         for panel in &mut frame.panels {
             panel.anchor = match panel.anchor {

@@ -123,8 +123,8 @@ pub fn open(
     if let Some(bytes) = options.memory {
         project.lumigraph.limit_memory(bytes);
     }
-    let (title, mut pacing) =
-        (format!("Vergence: {}", path.display()), Pacing::new(options.frames, should_stop));
+    let title = format!("Vergence: {}", path.display());
+    let mut pacing = Pacing::new(options.frames, should_stop);
     let mut station = Station::begin(writer, &mut options)?;
     let mut run = || match options.headset {
         false => window::run(

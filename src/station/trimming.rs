@@ -9,6 +9,11 @@ use crate::proxy::{Proxy, Revision};
 /// The percentages that the control steps through.
 const STOPS: [f64; 14] = [2.0, 4.0, 6.0, 8.0, 10.0, 15.0, 20.0, 25.0, 30.0, 40.0, 50.0, 65.0, 80.0, 100.0];
 
+struct Kept {
+    trim: Arc<Trim>,
+    bytes: u64,
+}
+
 pub(super) struct Trimming {
     ranking: Result<Ranking, Error>,
     /// The proxy that it is for.
@@ -17,14 +22,15 @@ pub(super) struct Trimming {
     /// Nothing until the control is touched.
     percent: Option<f64>,
     /// With its bytes.
-    kept: Option<(Arc<Trim>, u64)>,
+    kept: Option<Kept>,
     whole_bytes: u64,
 }
 
 impl Trimming {
     pub fn new(project: &Project, proxy: &Proxy, keep: Option<(f64, Order)>) -> Result<Self, Error> {
         let ranking = if keep.is_some() { Ok(project.ranking()?) } else { project.ranking() };
-        let (percent, order) = (keep.map(|(share, _)| 100.0 * share), keep.unwrap_or_default().1);
+        let percent = keep.map(|(share, _)| 100.0 * share);
+        let order = keep.unwrap_or_default().1;
         let mut this = Self {
             ranking,
             revision: proxy.revision(),
@@ -53,21 +59,20 @@ impl Trimming {
         let asked = self.ranking.as_ref().ok().zip(self.percent.filter(|&percent| percent < 100.0));
         self.kept = asked
             .map(|(ranking, percent)| ranking.trim(percent / 100.0, self.order))
-            .map(|trim| (trim.bytes(), trim))
-            .map(|(bytes, trim)| (trim.into(), bytes));
+            .map(|trim| Kept { bytes: trim.bytes(), trim: trim.into() });
     }
 
     pub fn trim(&self) -> Option<Arc<Trim>> {
-        self.kept.as_ref().map(|(trim, _)| trim.clone())
+        self.kept.as_ref().map(|kept| kept.trim.clone())
     }
 
     pub fn status(&self, proxy: &Proxy) -> Option<String> {
-        let (percent, bytes) =
-            (self.percent?, self.kept.as_ref().map_or(self.whole_bytes, |&(_, bytes)| bytes));
+        let percent = self.percent?;
+        let bytes = self.kept.as_ref().map_or(self.whole_bytes, |kept| kept.bytes);
         Some(self.ranking.as_ref().map_or_else(Error::to_string, |ranking| {
             let [now, whole] = [percent / 100.0, 1.0].map(|share| ranking.quality(share, self.order));
-            let (name, [kept, all]) =
-                (ranking.quality_name(), [bytes, self.whole_bytes].map(|bytes| bytes as f64 / 1e6));
+            let name = ranking.quality_name();
+            let [kept, all] = [bytes, self.whole_bytes].map(|bytes| bytes as f64 / 1e6);
             let staleness =
                 if proxy.revision() == self.revision { "" } else { " · ranked before the last edit" };
             format!(

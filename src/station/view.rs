@@ -162,7 +162,8 @@ impl ViewState {
 
     /// The line that says where the modeler is.
     pub fn summary(&self, editor: &Editor) -> String {
-        let ((index, count), mesh) = (editor.position(), editor.proxy().mesh());
+        let (index, count) = editor.position();
+        let mesh = editor.proxy().mesh();
         let place = match (&self.flight, editor.current_pair().photos[1].is_some()) {
             (Some(_), _) => "flying".to_owned(),
             _ if self.is_walking => "walking".to_owned(),
@@ -204,7 +205,8 @@ impl ViewState {
             frame = Frame::new(frame.viewpoint, editor.proxy(), Show::TestCard);
             frame.panels.extend(super::marks::menu(editor));
         } else {
-            (frame.show, frame.trim) = (self.shown().0, self.trimming.trim());
+            frame.show = self.shown().0;
+            frame.trim = self.trimming.trim();
             frame
                 .panels
                 .splice(0..0, self.help.then_some(Panel { text: help, anchor: PanelAnchor::TopLeft }));

@@ -19,15 +19,19 @@ pub(super) fn run(
     if window.is_split() {
         station.view.stereo = Stereo::Separate;
     }
-    let (mut desk, mut status, mut is_stale) = (Desk::default(), String::new(), true);
-    let (mut last_moved, mut was_shown) = (Instant::now(), true);
+    let mut desk = Desk::default();
+    let mut status = String::new();
+    let mut is_stale = true;
+    let mut last_moved = Instant::now();
+    let mut was_shown = true;
     while !station.view.is_closed && !pacing.is_over() {
         let events = window.desktop.events(if is_stale { Duration::ZERO } else { IDLE });
         pacing.begin_frame();
         station.view.window = window.desktop.size();
         let earlier = station.view.flight.clone();
         if desk.handle(&events, station) | station.follow_props(desk.buttons, Duration::ZERO)? {
-            (is_stale, last_moved) = (true, Instant::now());
+            is_stale = true;
+            last_moved = Instant::now();
         }
         if let Some((flight, earlier)) = station.view.flight.as_mut().zip(earlier)
             && !station.session.editor.may_look(earlier.place(), flight.place())
@@ -42,7 +46,8 @@ pub(super) fn run(
         }
         window.desktop.set_full_screen(station.view.is_full_screen);
 
-        let (view, editor) = (&station.view, &station.session.editor);
+        let view = &station.view;
+        let editor = &station.session.editor;
         let strain = options
             .setup
             .screen

@@ -53,7 +53,8 @@ mod tests {
 
     #[test]
     fn a_step_follows_the_authors_implementation() {
-        let (mut filter, direction) = (OneEuro::at(DVec3::ZERO), DVec3::new(0.6, 0.0, -0.8));
+        let mut filter = OneEuro::at(DVec3::ZERO);
+        let direction = DVec3::new(0.6, 0.0, -0.8);
         for expected in [0.199074, 0.422267, 0.608184, 0.742722] {
             filter = filter.toward(direction, 0.01, Smoothing { min_cutoff: 1.0, beta: 0.5 });
             assert!(filter.position.distance(direction * expected) < 1e-6);

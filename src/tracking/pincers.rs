@@ -101,8 +101,8 @@ impl Grip {
 
     /// The smoothed tip, in the tracker's frame. While it is hidden there is none, and the pinch stays as it was.
     pub fn follow(&mut self, frame: &Frame) -> Option<DVec3> {
-        let (Pincers { tip, jaws, closed_below, open_above, button, smoothing }, before) =
-            (&self.pincers, self.filter.take());
+        let Pincers { tip, jaws, closed_below, open_above, button, smoothing } = &self.pincers;
+        let before = self.filter.take();
         let jaws = jaws.as_ref().and_then(|[first, second]| first.find(frame).zip(second.find(frame)));
         let raw =
             tip.as_ref().map_or(jaws.map(|(first, second)| first.midpoint(second)), |tip| tip.find(frame))?;

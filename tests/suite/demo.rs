@@ -16,8 +16,8 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
         let path = path.as_str().unwrap();
         keep(&path.replace('/', "-"), &sandbox.picture(path));
     }
-    let (project, set) =
-        (Project::open(&sandbox.path("vergence-demo")).unwrap(), DemoScene::build(&|_, _, _| {}));
+    let project = Project::open(&sandbox.path("vergence-demo")).unwrap();
+    let set = DemoScene::build(&|_, _, _| {});
     for &vertex in &project.proxy.vertices {
         let probes = [-1.0, 1.0].map(|side| Ray {
             origin: vertex + DVec3::new(0.02 * side, -0.02, 0.02),
@@ -37,7 +37,8 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_click_on_a_corner_of_the_street_lands_on_it_and_one_on_the_sky_is_refused() {
-    let (sandbox, set) = (Sandbox::new(), DemoScene::build(&|_, _, _| {}));
+    let sandbox = Sandbox::new();
+    let set = DemoScene::build(&|_, _, _| {});
     let mut demo = vergence::demo::create(&sandbox.path("p"), &|_, _, _| {}).unwrap();
     let eye = demo.project.viewpoints()[demo.pair].eyes[0];
     set.photograph(&eye).save(sandbox.path("eye.png")).unwrap();
@@ -57,8 +58,8 @@ fn a_click_on_a_corner_of_the_street_lands_on_it_and_one_on_the_sky_is_refused()
             .map(|i| eye.project(vertex).unwrap() + dvec2(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * 1.5);
         around.filter_map(depth).any(|truth| (eye.depth(vertex) / truth - 1.0).abs() < 0.01)
     };
-    let (made, good) =
-        (placed.iter().flatten().count(), placed.iter().flatten().filter(|&&vertex| is_true(vertex)).count());
+    let made = placed.iter().flatten().count();
+    let good = placed.iter().flatten().filter(|&&vertex| is_true(vertex)).count();
     println!("of {} corners, {made} got a vertex, {good} within 1 %", corners.len());
     assert!(good * 10 >= corners.len() * 9);
 

@@ -53,7 +53,8 @@ pub fn ask(sandbox: &Sandbox, commands: serde_json::Value) -> Mesh {
 #[test]
 fn undo_reaches_back_across_restarts_commands_and_a_new_scale() {
     let sandbox = Wall::default().project_with(TRIANGLE);
-    let (start, with_box) = (proxy(&sandbox), ask(&sandbox, json!([{"add": "box"}, {"name_part": "porch"}])));
+    let start = proxy(&sandbox);
+    let with_box = ask(&sandbox, json!([{"add": "box"}, {"name_part": "porch"}]));
     assert_eq!(with_box.parts["porch"].len(), 12);
     sandbox.run("proxy subdivide p");
     assert_eq!(ask(&sandbox, json!(["undo"])), with_box);
@@ -138,7 +139,8 @@ fn assimp_opens_every_export_and_its_own_come_back() {
 /// Clicks on pixels of the left eye with snapping on, and returns the vertex that each click made. With the sparse
 /// points left out of it, only the photos can tell.
 pub fn click_on(project: &Project, pair: usize, pixels: &[glam::DVec2]) -> Vec<Result<DVec3, String>> {
-    let (mut editor, mut hands) = (project.editor(), Hands::default());
+    let mut editor = project.editor();
+    let mut hands = Hands::default();
     hands.commands = vec![
         editor::Command::GoTo(pair),
         editor::Command::SelectAll,
@@ -148,13 +150,15 @@ pub fn click_on(project: &Project, pair: usize, pixels: &[glam::DVec2]) -> Vec<R
     editor.update(&hands);
     let viewpoint = *editor.viewpoint();
     let click = |&pixel: &glam::DVec2| {
-        (hands.cursor, hands.flat) = (Some(viewpoint.eyes[0].ray(pixel).at(viewpoint.screen_depth)), true);
+        hands.cursor = Some(viewpoint.eyes[0].ray(pixel).at(viewpoint.screen_depth));
+        hands.flat = true;
         for (pinch, commands) in [
             (false, vec![editor::Command::SelectAll, editor::Command::Delete]),
             (true, vec![]),
             (false, vec![]),
         ] {
-            (hands.pinch, hands.commands) = (pinch, commands);
+            hands.pinch = pinch;
+            hands.commands = commands;
             editor.update(&hands);
         }
         editor.proxy().mesh().vertices.first().copied().ok_or_else(|| editor.message().to_owned())
@@ -170,7 +174,8 @@ fn snapping_finds_the_points_that_colmap_did() {
         sandbox.run(&format!("import {} p", shared(&format!("scenes/{scene}"))));
         let mut project = Project::open(&sandbox.path("p")).unwrap();
         let viewpoint = project.viewpoints()[12];
-        let (eye, view) = (viewpoint.eyes[0], &mut project.capture.views[viewpoint.photos[0].unwrap()]);
+        let eye = viewpoint.eyes[0];
+        let view = &mut project.capture.views[viewpoint.photos[0].unwrap()];
         // Every fifth point is withheld, and then clicked on.
         let withheld: Vec<_> = view
             .observations

@@ -62,8 +62,10 @@ fn tracked(motion: impl Fn(f64) -> Rigid, ticks: impl Iterator<Item = u32>) -> S
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
-    let (sandbox, lens_path) = (Sandbox::new(), repository("calibration/lens.toml"));
-    let (lens, set) = (read_lens(&lens_path).unwrap(), DemoScene::build(&|_, _, _| ()));
+    let sandbox = Sandbox::new();
+    let lens_path = repository("calibration/lens.toml");
+    let lens = read_lens(&lens_path).unwrap();
+    let set = DemoScene::build(&|_, _, _| ());
     let waving =
         |t: f64| held(wander(dvec3(0.83, 1.13, 0.61), t) * 0.4, wander(dvec3(0.47, 0.71, 0.97), t) * 0.35);
     sandbox.write("waved.txt", tracked(waving, 0..4000));
@@ -98,8 +100,8 @@ fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
     // The tracker loses the rig for a fifth of a second.
     sandbox.write("walk.txt", tracked(filming, (0..1500).filter(|tick| !(800..820).contains(tick))));
     let imported = sandbox.run("import walk.mp4 street --track walk.txt --calibration rig.toml");
-    let (too_fast, skipped): (Vec<String>, Vec<String>) =
-        (parse(&imported["too_fast"]), parse(&imported["skipped"]));
+    let too_fast: Vec<String> = parse(&imported["too_fast"]);
+    let skipped: Vec<String> = parse(&imported["skipped"]);
     assert!((parse::<f64>(&imported["time_offset_s"]) - START).abs() < 0.003, "{imported}");
     assert!(
         too_fast.contains(&"frame_00087.jpg".into()) && too_fast.len() < 8 && skipped.len() == 5,
@@ -113,10 +115,8 @@ fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
         .iter()
         .filter(|view| !too_fast.contains(&parse(&view["name"])))
     {
-        let (filmed, posed) = (
-            truth(parse::<String>(&view["name"])[6..11].parse().unwrap()),
-            Camera { lens, scene_from_camera: parse(&view["scene_from_camera"]) },
-        );
+        let filmed = truth(parse::<String>(&view["name"])[6..11].parse().unwrap());
+        let posed = Camera { lens, scene_from_camera: parse(&view["scene_from_camera"]) };
         for pixel in
             [dvec2(0.1, 0.9), dvec2(0.5, 0.5), dvec2(0.9, 0.4)].map(|place| place * lens.size.as_dvec2())
         {

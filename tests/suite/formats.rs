@@ -18,7 +18,8 @@ fn format_1() -> Sandbox {
 fn projects_of_format_1_open_whole_and_look_as_they_did() {
     let sandbox = format_1();
     let project = Project::open(&sandbox.path("project")).unwrap();
-    let (figures, tuning) = (&project.figures, &project.lumigraph.tuning);
+    let figures = &project.figures;
+    let tuning = &project.lumigraph.tuning;
     assert_eq!((project.capture.views.len(), project.capture.points.len(), project.pairs.len()), (5, 12, 4));
     assert_eq!(
         (figures.objects.len(), figures.cuts.len(), figures.bends.len(), figures.lights.len()),

@@ -71,7 +71,8 @@ fn with_pad(sandbox: &Sandbox, command: &Command, events: &[(f64, u8, u16, i32)]
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_gamepad_is_listed_and_adds_a_shape_from_the_menu() {
-    let (sandbox, screen) = (Wall::default().project_with("v 9 9 9\n"), Screen::new());
+    let sandbox = Wall::default().project_with("v 9 9 9\n");
+    let screen = Screen::new();
     let report = json_lines(&with_pad(&sandbox, &sandbox.command("doctor --json"), &[]).output().unwrap());
     assert!(report[0]["gamepads"]["found"][0].as_str().unwrap().contains("360"));
 

@@ -26,7 +26,8 @@ fn pull_a_vertex(flags: &str, open: Hand, closed: Hand, metres: f32) {
     let station =
         Running::start(&mut monado.command(&format!("open p --headset --record hands.jsonl{flags}")));
     // The hand finds the vertex as a person's would, by watching the cursor.
-    let (rest, flip) = (HEAD + vec3(0.1, -0.2, -0.3), vec3(1.0, -1.0, -1.0));
+    let rest = HEAD + vec3(0.1, -0.2, -0.3);
+    let flip = vec3(1.0, -1.0, -1.0);
     recorded(&sandbox, "cursor", 0, Value::is_array);
     let mut cursor_at = |place: Vec3, hand: Hand| reach(&mut monado, &sandbox, Hand { place, ..hand });
     let [at_rest, aside] = [rest, rest + Vec3::X * 0.01].map(|place| cursor_at(place, closed));
@@ -65,7 +66,8 @@ fn a_bare_hand_moves_a_vertex_in_a_walk() {
 
 /// The two eyes, as the compositor's window shows them.
 fn eyes(monado: &Monado) -> [RgbImage; 2] {
-    let (shot, [width, height]) = (monado.screen.shot(), monado.screen.size_of("Monado"));
+    let shot = monado.screen.shot();
+    let [width, height] = monado.screen.size_of("Monado");
     [0, 1].map(|eye| shot.view(eye * width / 2, 0, width / 2, height).to_image())
 }
 

@@ -103,7 +103,8 @@ fn two_fades_lie_one_over_the_other_in_their_order() {
 
 /// Where an eye sees the cube's nearest post cross the bar at the back.
 fn crossing(project: &Project, eye: &Camera) -> DVec2 {
-    let (post, bar) = (middle_of(project, "cube-post-1"), middle_of(project, "cube-back"));
+    let post = middle_of(project, "cube-post-1");
+    let bar = middle_of(project, "cube-back");
     let along = (post.y - eye.centre().y) * (bar.x - eye.centre().x) / (post.x - eye.centre().x);
     eye.project(bar.with_y(eye.centre().y + along)).unwrap()
 }
@@ -113,12 +114,11 @@ fn the_far_bar_wins_at_the_cubes_crossing_in_both_eyes_until_they_are_swapped() 
     let sandbox = figure("cube");
     sandbox.run("impossible paint p cube-post-1 --colour ff0000");
     sandbox.run("impossible paint p cube-back --colour 0000ff");
-    let (project, size) = (open(&sandbox), UVec2::new(240, 160));
+    let project = open(&sandbox);
+    let size = UVec2::new(240, 160);
     let far_wins = || {
-        let (picture, eyes) = (
-            sandbox.render("p --size 240x160 --stereo side-by-side"),
-            project.own_viewpoint(Some(size)).eyes,
-        );
+        let picture = sandbox.render("p --size 240x160 --stereo side-by-side");
+        let eyes = project.own_viewpoint(Some(size)).eyes;
         [0, 1]
             .map(|eye| (crossing(&project, &eyes[eye]).as_uvec2() + UVec2::X * size.x * eye as u32).into())
             .map(|pixel| picture[pixel][2] > picture[pixel][0])
@@ -142,15 +142,16 @@ fn overlap(a: &RgbImage, b: &RgbImage) -> f64 {
 #[test]
 fn a_bend_shows_in_the_true_shadow_alone() {
     let sandbox = figure("cube");
-    let ([object, copycat], [_, truth]) = (masks(&sandbox, ""), masks(&sandbox, "--shadow true"));
+    let [object, copycat] = masks(&sandbox, "");
+    let [_, truth] = masks(&sandbox, "--shadow true");
     assert!(masks(&sandbox, "--copycat-strength 0")[1] == truth && overlap(&copycat, &truth) < 0.8);
     let DVec3 { x, y, z } = middle_of(&open(&sandbox), "cube-post-1");
     sandbox.run(&format!(
         "impossible bend p cube-post-1 --axis {x},{y},{z},{x},{y},{} --reach 17cm --toward 60cm",
         z + 0.01
     ));
-    let ([bent_object, bent_copycat], [_, bent_truth]) =
-        (masks(&sandbox, ""), masks(&sandbox, "--shadow true"));
+    let [bent_object, bent_copycat] = masks(&sandbox, "");
+    let [_, bent_truth] = masks(&sandbox, "--shadow true");
     let overlaps = [(&object, &bent_object), (&copycat, &bent_copycat), (&truth, &bent_truth)]
         .map(|(a, b)| overlap(a, b));
     println!("overlap of the silhouette, the copycat and the true shadow: {overlaps:.3?}");
@@ -160,9 +161,10 @@ fn a_bend_shows_in_the_true_shadow_alone() {
 #[test]
 fn the_true_shadow_is_where_rays_to_the_light_meet_the_mesh_and_the_copycat_touches_the_base() {
     let sandbox = figure("cube");
-    let ([_, shadow], project) = (masks(&sandbox, "--shadow true --outlines off"), open(&sandbox));
-    let (eye, light) =
-        (project.own_viewpoint(Some(UVec2::new(300, 200))).middle(), project.figures.lights[0].direction);
+    let [_, shadow] = masks(&sandbox, "--shadow true --outlines off");
+    let project = open(&sandbox);
+    let eye = project.own_viewpoint(Some(UVec2::new(300, 200))).middle();
+    let light = project.figures.lights[0].direction;
     let mut cube = project.proxy.clone();
     cube.faces.drain(project.proxy.parts["cube-ball"][0] as usize..);
     let traced = RgbImage::from_fn(300, 200, |x, y| {
@@ -226,11 +228,10 @@ fn among_photos_a_figure_is_hidden_by_the_proxy_and_shades_it() {
     let bare = sandbox.render("p --view 3 --blend pixel");
     sandbox.run("lumigraph rank p");
     sandbox.run("impossible new cube p --at 0,0.6,3.2 --size 1.7m");
-    let (picture, [object, shadow]) = (
-        sandbox.render("p --view 3 --blend pixel --masks m"),
-        ["object", "shadow"].map(|name| format!("m/{name}.png")),
-    );
-    let (object, shadow) = (sandbox.picture(&object), sandbox.picture(&shadow));
+    let picture = sandbox.render("p --view 3 --blend pixel --masks m");
+    let [object, shadow] = ["object", "shadow"].map(|name| format!("m/{name}.png"));
+    let object = sandbox.picture(&object);
+    let shadow = sandbox.picture(&shadow);
     keep("cube-among-photos", &picture);
     assert!(
         (0..240).all(|y| object[(160, y)][0] == 0)
@@ -254,8 +255,8 @@ fn a_photographed_part_can_be_cut_and_shows_what_the_other_photos_saw_behind_it(
     sandbox.write("named.obj", sandbox.read("proxy.obj").replace("f -4", "o post\nf -4"));
     sandbox.run("proxy import p named.obj");
     sandbox.run("impossible cut p post --axis -1,0,2,1,0,2 --reach 20cm");
-    let (picture, wall) =
-        (sandbox.render("p --view 3 --show photos"), Wall::default().photo(dvec3(0.0, 0.0, 0.0)));
+    let picture = sandbox.render("p --view 3 --show photos");
+    let wall = Wall::default().photo(dvec3(0.0, 0.0, 0.0));
     let like_the_wall = (138..158)
         .filter(|&x| (0..3).all(|channel| picture[(x, 120)][channel].abs_diff(wall[(x, 120)][channel]) < 16));
     keep("cut-post", &picture);

@@ -42,14 +42,16 @@ fn pinching_two_parts_swaps_them_and_can_be_undone() {
 #[test]
 fn an_axis_its_reach_an_anchor_and_the_light_can_be_dragged() {
     let sandbox = figure("trident");
-    let (project, step) = (open(&sandbox), DVec3::Z * 0.04);
-    let (viewpoint, figures) = (project.viewpoints()[0], &project.figures);
-    let (eye, focus, on_base) = (viewpoint.middle(), viewpoint.focus(), middle_of(&project, "trident-base"));
+    let project = open(&sandbox);
+    let step = DVec3::Z * 0.04;
+    let viewpoint = project.viewpoints()[0];
+    let figures = &project.figures;
+    let eye = viewpoint.middle();
+    let focus = viewpoint.focus();
+    let on_base = middle_of(&project, "trident-base");
     let height = viewpoint.screen_depth * f64::from(eye.lens.size.y) / eye.lens.focal.y;
-    let (anchor, lamp) = (
-        figures.objects["trident"].anchors[0].points[0],
-        focus + figures.lights[0].direction * 0.42 * height,
-    );
+    let anchor = figures.objects["trident"].anchors[0].points[0];
+    let lamp = focus + figures.lights[0].direction * 0.42 * height;
     let ends = [on_base, on_base + DVec3::Y * 0.25];
     let reach =
         ends[0].midpoint(ends[1]) + DVec3::Y.cross(on_base - eye.centre()).normalize() * 0.04 * height;
@@ -79,9 +81,12 @@ fn an_axis_its_reach_an_anchor_and_the_light_can_be_dragged() {
 #[test]
 fn cuts_go_with_a_figure_that_is_moved_and_with_a_part_that_is_deleted() {
     let project = open(&figure("fence"));
-    let (mut editor, mut hands) = (project.editor(), Hands::default());
+    let mut editor = project.editor();
+    let mut hands = Hands::default();
     let mut act = |cursor: DVec3, pinch: bool, commands: &[Command]| {
-        (hands.cursor, hands.pinch, hands.commands) = (Some(cursor), pinch, commands.into());
+        hands.cursor = Some(cursor);
+        hands.pinch = pinch;
+        hands.commands = commands.into();
         editor.update(&hands);
         editor.proxy().figures().clone()
     };
@@ -103,7 +108,8 @@ fn cuts_go_with_a_figure_that_is_moved_and_with_a_part_that_is_deleted() {
 
 #[test]
 fn the_view_can_be_kept_where_the_illusion_holds() {
-    let (mut editor, mut hands) = (open(&figure("triangle")).editor(), Hands::default());
+    let mut editor = open(&figure("triangle")).editor();
+    let mut hands = Hands::default();
     let mut browse = |first: Command| {
         hands.commands = [vec![first], vec![Command::Browse(-1); 40]].concat();
         editor.update(&hands);
@@ -151,8 +157,10 @@ fn a_picture_becomes_a_texture_and_a_second_figure_stands_beside_the_first() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_mouse_cuts_a_figure_in_the_station() {
-    let (sandbox, screen) = (figure("staircase"), Screen::new());
-    let (project, station) = (open(&sandbox), screen.open(&sandbox, "open p"));
+    let sandbox = figure("staircase");
+    let screen = Screen::new();
+    let project = open(&sandbox);
+    let station = screen.open(&sandbox, "open p");
     let pixel = project.viewpoints()[0].eyes[0].project(middle_of(&project, "staircase-steps")).unwrap()
         + DVec2::X * 120.0;
     screen.point(pixel);

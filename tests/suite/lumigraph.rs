@@ -58,7 +58,8 @@ fn evaluation_agrees_with_scikit_image() {
 
 #[test]
 fn exposure_is_evened_out() {
-    let (wall, eye) = (Wall::default(), glam::dvec3(0.06, 0.0, 0.0));
+    let wall = Wall::default();
+    let eye = glam::dvec3(0.06, 0.0, 0.0);
     let sandbox = wall.project();
     let mut dark = sandbox.picture("p/images/4.png");
     dark.iter_mut().for_each(|level| *level = (f32::from(*level) * 0.8) as u8);
@@ -66,12 +67,13 @@ fn exposure_is_evened_out() {
     wall.write_model(&sandbox, "novel", &[eye + glam::DVec3::Z * 0.8]);
     sandbox.run("render p --cameras novel -o out");
     // Far from the row of photos, each column would otherwise be as dark as its share of that one.
-    let (picture, truth) = (sandbox.picture("out/0.png"), wall.photo(eye + glam::DVec3::Z * 0.8));
+    let picture = sandbox.picture("out/0.png");
+    let truth = wall.photo(eye + glam::DVec3::Z * 0.8);
     let sum =
         |picture: &image::RgbImage, x: u32| (0..240).map(|y| f64::from(picture[(x, y)][1])).sum::<f64>();
     let gains: Vec<f64> = (20..300).map(|x| sum(&picture, x) / sum(&truth, x)).collect();
-    let (least, most) =
-        (gains.iter().copied().fold(2.0, f64::min), gains.iter().copied().fold(0.0, f64::max));
+    let least = gains.iter().copied().fold(2.0, f64::min);
+    let most = gains.iter().copied().fold(0.0, f64::max);
     assert!(most - least < 0.04, "{least} to {most}");
 }
 

@@ -19,7 +19,8 @@ const PAGES: [&str; 8] = [
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_manuals_commands_work() {
-    let (sandbox, screen) = (Sandbox::new(), Screen::new());
+    let sandbox = Sandbox::new();
+    let screen = Screen::new();
     shoot(&sandbox);
     sandbox.ffmpeg("-i 'shots/é %d.png' -vf scale=480:-2 -crf 12 -pix_fmt yuv420p walk.mp4");
     let mut count = 0;

@@ -43,7 +43,8 @@ pub fn natnet_with_settings(
     settings: Vec<(&'static str, [u8; 4])>,
 ) -> String {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let (address, data_port) = (socket.local_addr().unwrap(), crate::harness::free_udp_port());
+    let address = socket.local_addr().unwrap();
+    let data_port = crate::harness::free_udp_port();
     // The group is served on the loopback interface with no hops, so nothing leaves this machine.
     socket2::SockRef::from(&socket).set_multicast_if_v4(&Ipv4Addr::LOCALHOST).unwrap();
     socket.set_multicast_ttl_v4(0).unwrap();

@@ -49,10 +49,8 @@ fn a_model_that_has_been_through_windows_and_macos_imports_whole() {
 fn an_exif_orientation_does_not_turn_a_photo_that_was_posed_as_stored() {
     let sandbox = Wall::default().film();
     sandbox.picture("scene/images/3.png").save(sandbox.path("plain.jpg")).unwrap();
-    let (jpeg, turned) = (
-        fs::read(sandbox.path("plain.jpg")).unwrap(),
-        b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0",
-    );
+    let jpeg = fs::read(sandbox.path("plain.jpg")).unwrap();
+    let turned = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     sandbox.write("scene/images/3.jpg", [&jpeg[..2], turned, &jpeg[2..]].concat());
     sandbox.write(
         "scene/sparse/0/images.txt",

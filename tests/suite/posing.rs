@@ -17,7 +17,8 @@ fn place(frame: usize) -> DVec3 {
 
 /// Writes `shots/é 0.png` and so on.
 pub fn shoot(sandbox: &Sandbox) {
-    let (set, lens) = (DemoScene::build(&|_, _, _| {}), Lens::pinhole(UVec2::new(640, 400), 480.0));
+    let set = DemoScene::build(&|_, _, _| {});
+    let lens = Lens::pinhole(UVec2::new(640, 400), 480.0);
     std::fs::create_dir(sandbox.path("shots")).unwrap();
     for frame in 0..FRAMES {
         let scene_from_camera = Rigid::looking_at(place(frame), dvec3(0.0, 11.0, 3.0), DVec3::Z);

@@ -14,8 +14,8 @@ const DIMPLE: DVec3 = dvec3(0.4, -0.2, 0.9);
 fn take(sandbox: &Sandbox, name: &str, motion: impl Fn(f64) -> (DVec3, DVec3, f64)) {
     let line = |frame: u32| {
         let t = f64::from(frame) / 100.0;
-        let ((tip, turn, gap), tremor) =
-            (motion(t), dvec3(977.0, 1213.0, 1571.0).map(|rate| (rate * t).sin()) * 2e-4);
+        let (tip, turn, gap) = motion(t);
+        let tremor = dvec3(977.0, 1213.0, 1571.0).map(|rate| (rate * t).sin()) * 2e-4;
         let rotation = DQuat::from_scaled_axis(turn);
         let position = tip - rotation * TIP + tremor;
         let markers = json!({"thumb": tip, "finger": tip + DVec3::X * gap + tremor});
@@ -102,7 +102,8 @@ fn the_plan_reproduces_the_published_budget() {
 
 #[test]
 fn watching_with_a_calibration_streams_the_camera() {
-    let (sandbox, path) = (Sandbox::new(), repository("calibration/rig.toml"));
+    let sandbox = Sandbox::new();
+    let path = repository("calibration/rig.toml");
     take(&sandbox, "walk.take", |t| (DVec3::X * t, DVec3::Z * t, 0.0));
     let mount = vergence::calibration::RigCalibration::read(&path).unwrap().rig_from_camera;
     let pose = |body: &Value| Rigid::new(parse(&body["rotation"]), parse(&body["position"]));

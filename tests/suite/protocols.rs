@@ -12,7 +12,8 @@ use crate::tracking::assert_pose;
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn vicons_own_client_reads_our_server() {
-    let (sandbox, turn) = (Sandbox::new(), [0.0342708, -0.1060205, 0.1435722, 0.9833474]);
+    let sandbox = Sandbox::new();
+    let turn = [0.0342708, -0.1060205, 0.1435722, 0.9833474];
     let line = |n: u32| {
         let head = json!({"position": [f64::from(n) / 100.0, -0.2, 1.5], "rotation": turn});
         format!(
@@ -85,7 +86,8 @@ fn recorded_datastream_conversations_give_what_vicons_client_reported() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn a_real_take_arrives_whole_over_datastream_and_tarsus() {
-    let (sandbox, take) = (Sandbox::new(), shared("tracking/motive-csv/V4_throw_003.csv"));
+    let sandbox = Sandbox::new();
+    let take = shared("tracking/motive-csv/V4_throw_003.csv");
     let expected = sandbox.run_lines(&format!("track watch {take} --frames 150"));
     for scheme in ["vicon", "tarsus"] {
         let mut server = sandbox.spawn(&format!("track serve {take} --as {scheme}://127.0.0.1:0"));

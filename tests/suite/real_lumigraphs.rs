@@ -57,9 +57,10 @@ fn nothing_pops_on_a_slow_orbit() {
     sandbox.run(&format!("import {} p", shared("scenes/church-facade")));
     sandbox.run("proxy auto p --faces 2000");
     let project = Project::open(&sandbox.path("p")).unwrap();
-    let (proxy, size) = (Proxy::new(project.proxy.clone()), glam::UVec2::new(240, 160));
-    let (mut offscreen, orbit) =
-        (Offscreen::new(&project, &|_, _, _| {}).unwrap(), project.orbit(3000, Some(size)));
+    let proxy = Proxy::new(project.proxy.clone());
+    let size = glam::UVec2::new(240, 160);
+    let mut offscreen = Offscreen::new(&project, &|_, _, _| {}).unwrap();
+    let orbit = project.orbit(3000, Some(size));
     for blend in [Blend::Vertex, Blend::Pixel] {
         let draw = |camera: &Camera| {
             let mut frame = Frame::new(Viewpoint::around(camera, 0.0, 1.0), &proxy, Show::Lumigraph);

@@ -37,8 +37,8 @@ fn matrix(numbers: &[f64]) -> Rigid {
 
 #[track_caller]
 fn assert_predicts(name: &str, found: &Value, unseen: impl Iterator<Item = (Rigid, Rigid)>, limit_mm: f64) {
-    let (mount, scene): (Rigid, Rigid) =
-        (parse(&found["rig_from_camera"]), parse(&found["tracker_from_scene"]));
+    let mount: Rigid = parse(&found["rig_from_camera"]);
+    let scene: Rigid = parse(&found["tracker_from_scene"]);
     let miss = |(rig, camera): (Rigid, Rigid)| {
         (rig * mount.translation)
             .distance_squared(scene * (camera.translation * parse::<f64>(&found["scale"])))
@@ -61,8 +61,9 @@ fn timed_sets_match_opencv_though_the_offset_is_not_given() {
         ("tum_fr2_desk", "rig.txt", "camera_metric.txt", "--metric", -0.0085, 6.74),
     ];
     for (set, rig_file, camera_file, flags, known_offset, opencv_mm) in sets {
-        let (sandbox, rig, camera) =
-            (Sandbox::new(), rows(&format!("{set}/{rig_file}")), rows(&format!("{set}/{camera_file}")));
+        let sandbox = Sandbox::new();
+        let rig = rows(&format!("{set}/{rig_file}"));
+        let camera = rows(&format!("{set}/{camera_file}"));
         let (fitted, unseen): (Vec<_>, Vec<_>) =
             camera.iter().partition(|row| (((row.1[0] - camera[0].1[0]) / 2.0) as u32).is_multiple_of(2));
         sandbox.write("camera.txt", text(fitted));
@@ -70,8 +71,8 @@ fn timed_sets_match_opencv_though_the_offset_is_not_given() {
         let found = sandbox.run(&format!(
             "calibrate rig --rig-poses {rig_path} --camera-poses camera.txt {flags} -o rig.toml"
         ));
-        let (offset, after) =
-            (parse::<f64>(&found["time_offset_s"]), |time: f64| rig.partition_point(|row| row.1[0] <= time));
+        let offset = parse::<f64>(&found["time_offset_s"]);
+        let after = |time: f64| rig.partition_point(|row| row.1[0] <= time);
         assert!((offset - known_offset).abs() < 0.012, "{set}: {offset}");
         assert_eq!(found["warnings"], Value::Array(vec![]), "{set}");
 
@@ -82,7 +83,8 @@ fn timed_sets_match_opencv_though_the_offset_is_not_given() {
                 && rig[from - 1..=to].array_windows().all(|[a, b]| b.1[0] - a.1[0] <= 0.1)
         };
         let pair = |(_, camera): &Row| {
-            let (a, b) = (&rig[after(camera[0] + offset) - 1].1, &rig[after(camera[0] + offset)].1);
+            let a = &rig[after(camera[0] + offset) - 1].1;
+            let b = &rig[after(camera[0] + offset)].1;
             let share = (camera[0] + offset - a[0]) / (b[0] - a[0]);
             (xyz_xyzw(&a[1..]).interpolate(xyz_xyzw(&b[1..]), share), xyz_xyzw(&camera[1..]))
         };
@@ -144,8 +146,8 @@ fn stills_match_opencv_and_a_flipped_board_is_named() {
         ("kuka_2", "sb", 1.1 * 0.42),
     ];
     for (set, detector, limit_mm) in boards {
-        let (rig, camera) =
-            (rows(&format!("{set}/rig.txt")), rows(&format!("{set}/{set}_{detector}_camera_poses.txt")));
+        let rig = rows(&format!("{set}/rig.txt"));
+        let camera = rows(&format!("{set}/{set}_{detector}_camera_poses.txt"));
         let mut photos: Vec<_> =
             std::fs::read_dir(crate::harness::shared_path(&format!("calibration/{set}/photos")))
                 .unwrap()
@@ -165,7 +167,8 @@ fn stills_match_opencv_and_a_flipped_board_is_named() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn a_colmap_model_of_unknown_scale_matches_opencv() {
-    let (sandbox, rig) = (Sandbox::new(), rows("colmap_franka/rig.txt"));
+    let sandbox = Sandbox::new();
+    let rig = rows("colmap_franka/rig.txt");
     sandbox.write(
         "rig.txt",
         (0..).zip(&rig).step_by(2).map(|(k, row)| format!("{k}.png {}\n", row.0)).collect::<String>(),

@@ -67,11 +67,13 @@ fn rendered_pairs_have_no_vertical_disparity() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn pincers_on_a_udp_stream_move_a_vertex_and_the_lumigraph_changes() {
-    let (sandbox, screen, url) =
-        (snow_tree(), Screen::new(), format!("vicon-udp://127.0.0.1:{}", free_udp_port()));
+    let sandbox = snow_tree();
+    let screen = Screen::new();
+    let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
     sandbox.run("pairs p");
     let viewpoint = Project::open(&sandbox.path("p")).unwrap().viewpoints()[30];
-    let (eye, focus) = (viewpoint.eyes[0], viewpoint.focus());
+    let eye = viewpoint.eyes[0];
+    let focus = viewpoint.focus();
     let corners = [(0.0, 0.0), (-3.0, -4.0), (-3.0, 4.0), (3.0, 4.0), (3.0, -4.0)]
         .map(|(x, y)| focus + eye.right() * x + eye.down() * y);
     let obj: String = corners.iter().map(|v| format!("v {} {} {}\n", v.x, v.y, v.z)).collect();
@@ -80,7 +82,8 @@ fn pincers_on_a_udp_stream_move_a_vertex_and_the_lumigraph_changes() {
     let before = sandbox.render("p --look 5,25");
 
     // The hand is first seen at the middle of the screen, and draws 15 cm toward the modeler.
-    let (rest, drawn) = (DVec3::ONE, DVec3::ONE - DVec3::Y * 0.15);
+    let rest = DVec3::ONE;
+    let drawn = DVec3::ONE - DVec3::Y * 0.15;
     sandbox.write("pull.take", pincers_take(&[(rest, false), (rest, true), (drawn, true), (drawn, false)]));
     let station = screen.open(&sandbox, &format!("open p --pair 30 --stereo side-by-side --track {url}"));
     sandbox.run(&format!("track serve pull.take --as {url}"));

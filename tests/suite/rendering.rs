@@ -21,7 +21,8 @@ fn the_lumigraph_gives_back_a_photo_from_its_own_pose_whatever_the_proxy() {
 #[test]
 fn a_new_view_is_right_even_far_from_the_origin() {
     for origin in [DVec3::ZERO, dvec3(4.2e6, -6.1e5, 4.7e6)] {
-        let (wall, eye) = (Wall { origin, ..Wall::default() }, dvec3(0.06, 0.1, 0.5));
+        let wall = Wall { origin, ..Wall::default() };
+        let eye = dvec3(0.06, 0.1, 0.5);
         let sandbox = wall.project();
         wall.write_model(&sandbox, "novel", &[eye]);
         sandbox.run("render p --cameras novel -o out");
@@ -32,11 +33,13 @@ fn a_new_view_is_right_even_far_from_the_origin() {
 
 #[test]
 fn a_post_leaves_no_ghost_on_the_wall_behind_it() {
-    let (wall, eye) = (Wall { has_post: true, ..Wall::default() }, dvec3(0.06, 0.0, 0.0));
+    let wall = Wall { has_post: true, ..Wall::default() };
+    let eye = dvec3(0.06, 0.0, 0.0);
     let sandbox = wall.project();
     wall.write_model(&sandbox, "novel", &[eye]);
     sandbox.run("render p --cameras novel -o out");
-    let (rendered, truth) = (sandbox.picture("out/0.png"), wall.photo(eye));
+    let rendered = sandbox.picture("out/0.png");
+    let truth = wall.photo(eye);
     let is_wrong = |x: u32| (0..3).any(|c| rendered[(x, 120)][c].abs_diff(truth[(x, 120)][c]) > 20);
     // Without the depth test, eight columns on each side would be tinted.
     assert!((0..320).filter(|&x| is_wrong(x)).count() <= 4);
@@ -111,7 +114,8 @@ fn every_stereo_mode_puts_each_eye_in_its_place() {
 #[test]
 fn a_pair_keeps_its_shape_in_a_picture_of_another() {
     let sandbox = Wall::default().project();
-    let (plain, wide) = (sandbox.render("p --pair 1"), sandbox.render("p --pair 1 --size 500x240"));
+    let plain = sandbox.render("p --pair 1");
+    let wide = sandbox.render("p --pair 1 --size 500x240");
     assert!(psnr(&wide.view(90, 0, 320, 240).to_image(), &plain) > 50.0);
     assert!(wide[(40, 120)].0.iter().all(|&level| level < 40));
 }

@@ -34,8 +34,8 @@ fn data(number: f64, x: f64) -> Vec<u8> {
 #[test]
 fn a_silent_foreign_or_absent_server_is_named() {
     let sandbox = Sandbox::new();
-    let (silent, foreign) =
-        (mock::recording(vec![]), mock::recording(b"HTTP/1.1 400 Bad Request\r\n\r\n".to_vec()));
+    let silent = mock::recording(vec![]);
+    let foreign = mock::recording(b"HTTP/1.1 400 Bad Request\r\n\r\n".to_vec());
     let absent = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let deaf = UdpSocket::bind("127.0.0.1:0").unwrap();
     let huge = mock::recording([[1, 0, 0x2b, 0x1a], [0xff; 4]].concat());
@@ -109,7 +109,8 @@ fn a_restarted_server_is_picked_up_but_occlusion_and_pauses_never_reconnect() {
         let server =
             Server::start(first, &format!("{scheme}://127.0.0.1:0").parse().unwrap(), Replay::default())
                 .unwrap();
-        let (address, stream) = (server.address().clone(), mock::open(&server.address().to_string()));
+        let address = server.address().clone();
+        let stream = mock::open(&server.address().to_string());
         let seen = (0..401).filter(|_| mock::next_frame(&stream).unwrap().pose("Wand").is_some()).count();
         assert_eq!((seen, stream.statistics().reconnections), (2, 0));
         server.wait().unwrap();
@@ -154,7 +155,8 @@ fn a_vrpn_server_is_given_up_only_when_it_stops_answering_pings() {
 
 #[test]
 fn serving_refuses_a_busy_port_and_a_take_with_no_rate() {
-    let (sandbox, busy) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let sandbox = Sandbox::new();
+    let busy = TcpListener::bind("127.0.0.1:0").unwrap();
     sandbox.write("in.take", r#"{"frame": 1, "markers": {"a": [1, 2, 3]}}"#);
     let serve = |rest: &str| format!("track serve in.take --as {rest}");
     sandbox.refuses(&serve("vicon://127.0.0.1:0"), "--rate");

@@ -145,7 +145,8 @@ fn bodies_come_from_motive_vicon_tum_and_euroc_files() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_real_box_is_learnt_and_found_with_its_labels_removed() {
-    let (sandbox, take) = (Sandbox::new(), shared("tracking/c3d/markers_analogs.c3d"));
+    let sandbox = Sandbox::new();
+    let take = shared("tracking/c3d/markers_analogs.c3d");
     let mut recorder = Recorder::new(&sandbox.path("nameless.take")).unwrap();
     for mut frame in read("c3d/markers_analogs.c3d") {
         frame.unlabeled = frame.markers.drain(..).rev().filter_map(|marker| marker.position).collect();

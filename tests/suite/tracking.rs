@@ -29,7 +29,8 @@ pub fn pincers_take(path: &[(DVec3, bool)]) -> String {
 
 #[track_caller]
 pub fn assert_pose(body: &Value, position: DVec3, rotation: [f64; 4]) {
-    let (found, turn): (DVec3, DQuat) = (parse(&body["position"]), parse(&body["rotation"]));
+    let found: DVec3 = parse(&body["position"]);
+    let turn: DQuat = parse(&body["rotation"]);
     assert!(
         found.distance(position) < 2e-6
             && turn.normalize().dot(DQuat::from_array(rotation).normalize()).abs() > 1.0 - 1e-10,
@@ -39,7 +40,8 @@ pub fn assert_pose(body: &Value, position: DVec3, rotation: [f64; 4]) {
 
 #[test]
 fn a_served_take_is_recorded_whole_even_if_the_recorder_is_killed() {
-    let (sandbox, url) = (Sandbox::new(), format!("vicon-udp://127.0.0.1:{}", free_udp_port()));
+    let sandbox = Sandbox::new();
+    let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
     sandbox.write("in.take", pincers_take(&[(dvec3(0.1, 0.2, 1.3), false)]));
     let mut recorder = sandbox.spawn(&format!("track record {url} -o out.take"));
     recorder.await_log("does not state its rate");
@@ -62,7 +64,8 @@ fn a_served_take_is_recorded_whole_even_if_the_recorder_is_killed() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_vendors_datagram_is_read_and_strays_are_counted() {
-    let (sandbox, port) = (Sandbox::new(), free_udp_port());
+    let sandbox = Sandbox::new();
+    let port = free_udp_port();
     let mut watcher = sandbox.spawn(&format!("track watch vicon-udp://127.0.0.1:{port} --frames 1"));
     watcher.await_log("does not state its rate");
     let datagram = fs::read(shared_path("tracking/vicon-udp/constructed-two-objects-256.bin")).unwrap();

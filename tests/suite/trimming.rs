@@ -31,13 +31,14 @@ fn every_metric_and_level_gives_one_order_on_any_number_of_threads() {
 
 #[test]
 fn a_packed_project_stands_alone_and_draws_what_was_kept() {
-    let (sandbox, view) = (ranked(), "--look 2,1 --blend pixel");
+    let sandbox = ranked();
+    let view = "--look 2,1 --blend pixel";
     let photo = fs::read(sandbox.path("p/images/3.png")).unwrap();
     let sizes = sandbox.run("lumigraph pack p --keep 50% -o small");
     let share = parse::<f64>(&sizes["texture_bytes"]) / parse::<f64>(&sizes["original_texture_bytes"]);
     assert!((0.45..0.7).contains(&share), "{share}");
-    let (whole, trimmed) =
-        (sandbox.render(&format!("p {view}")), sandbox.render(&format!("p {view} --keep 50%")));
+    let whole = sandbox.render(&format!("p {view}"));
+    let trimmed = sandbox.render(&format!("p {view} --keep 50%"));
     assert_eq!(fs::read(sandbox.path("p/images/3.png")).unwrap(), photo);
     fs::remove_dir_all(sandbox.path("p")).unwrap();
     assert!(psnr(&sandbox.render(&format!("small {view}")), &trimmed) > 45.0);
@@ -61,7 +62,8 @@ fn what_is_masked_loses_its_photos_first() {
                 .filter(|&at| kept[at][1].abs_diff(whole[at][1]) < 3)
                 .count()
         };
-        (upper, lower) = (upper + unchanged(0..100), lower + unchanged(140..240));
+        upper += unchanged(0..100);
+        lower += unchanged(140..240);
     }
     assert!(lower > 0 && 5 * upper > 6 * lower, "{upper} and {lower}");
 }
@@ -89,7 +91,8 @@ fn tuning_is_stored_and_does_no_harm() {
     let sandbox = Wall { has_post: true, ..Wall::default() }
         .project_with("v -9 -9 3.5\nv 0 9 3.5\nv 9 -9 3.5\nf 1 2 3\n");
     let score = || parse::<f64>(&sandbox.run("lumigraph evaluate p --blend pixel")["psnr"]);
-    let (before, found) = (score(), sandbox.run("lumigraph tune p --per-vertex"));
+    let before = score();
+    let found = sandbox.run("lumigraph tune p --per-vertex");
     assert_eq!(vergence::project::Project::open(&sandbox.path("p")).unwrap().lumigraph.tuning.k, found["k"]);
     assert!(score() >= before - 0.05);
     assert!(sandbox.read("p/lumigraph/tuning.svg").contains("<svg"));
@@ -112,7 +115,8 @@ fn a_bake_passes_the_khronos_validator() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_station_shows_what_its_control_discards() {
-    let (sandbox, screen) = (ranked(), Screen::new());
+    let sandbox = ranked();
+    let screen = Screen::new();
     let station = screen.open(&sandbox, "open p --keep 25%");
     let reddened = |shot: &RgbImage| {
         shot.pixels()

@@ -44,7 +44,8 @@ impl Wall {
 
     /// Writes a COLMAP text model of cameras at `eyes`, named 0.png and so on.
     pub fn write_model(&self, sandbox: &Sandbox, folder: &str, eyes: &[DVec3]) {
-        let (mut images, mut points) = (String::new(), String::new());
+        let mut images = String::new();
+        let mut points = String::new();
         for (index, &eye) in eyes.iter().enumerate() {
             let t = -(eye + self.origin);
             writeln!(images, "{} 1 0 0 0 {} {} {} 7 {index}.png\n", 50 - index, t.x, t.y, t.z).unwrap();
@@ -63,8 +64,8 @@ impl Wall {
 
     /// Writes `scene/sparse/0` and `scene/images`: seven cameras in a row, 0.125 apart.
     pub fn film(&self) -> Sandbox {
-        let (sandbox, eyes): (_, Vec<_>) =
-            (Sandbox::new(), (-3..=3).map(|i| DVec3::X * 0.125 * f64::from(i)).collect());
+        let sandbox = Sandbox::new();
+        let eyes: Vec<_> = (-3..=3).map(|i| DVec3::X * 0.125 * f64::from(i)).collect();
         self.write_model(&sandbox, "scene/sparse/0", &eyes);
         std::fs::create_dir(sandbox.path("scene/images")).unwrap();
         for (index, &eye) in eyes.iter().enumerate() {

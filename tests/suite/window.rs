@@ -36,7 +36,8 @@ pub fn eye_in_window(sandbox: &Sandbox, pair: usize) -> Camera {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
-    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let sandbox = Wall::default().project_with(TRIANGLE);
+    let screen = Screen::new();
     let station = screen.open(&sandbox, "open p --record hands.jsonl");
     screen.act("key Right");
     let eye = eye_in_window(&sandbox, 1);
@@ -75,7 +76,8 @@ fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
-    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let sandbox = Wall::default().project_with(TRIANGLE);
+    let screen = Screen::new();
     let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
     let _station = screen.open(&sandbox, &format!("open p --record hands.jsonl --track {url}"));
     let eye = eye_in_window(&sandbox, 0);
@@ -95,7 +97,8 @@ fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
-    let (sandbox, screen) = (Wall { has_post: true, ..Wall::default() }.project(), Screen::new());
+    let sandbox = Wall { has_post: true, ..Wall::default() }.project();
+    let screen = Screen::new();
     screen.point(dvec2(1390.0, 890.0));
     let station = screen.open(&sandbox, "open p --pair 2 --stereo rows");
     screen.act("key h key w getwindowfocus -f windowsize 640 480");
@@ -131,7 +134,8 @@ fn a_resized_window_shows_what_render_draws_and_flight_leaves_the_pair() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn interlacing_follows_the_screens_rows_and_projectors_get_an_eye_each() {
-    let (sandbox, screen) = (Wall::default().project(), Screen::new());
+    let sandbox = Wall::default().project();
+    let screen = Screen::new();
     // The stem of the test card's L, which only the left eye sees.
     let is_lit = |x: u32, y: u32| screen.shot()[(x, y)][0] > 240;
     let station = screen.open(&sandbox, "open p --stereo rows");
@@ -159,7 +163,8 @@ fn interlacing_follows_the_screens_rows_and_projectors_get_an_eye_each() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn keys_name_a_part_and_extrude_it() {
-    let (sandbox, screen) = (Wall::default().project_with(TRIANGLE), Screen::new());
+    let sandbox = Wall::default().project_with(TRIANGLE);
+    let screen = Screen::new();
     let _station = screen.open(&sandbox, "open p --station wall --monitor 0 --stereo mono");
     screen.point(dvec2(900.0, 300.0));
     screen.act("key a key F2 key r key o key o key f key Return key e");

@@ -42,8 +42,10 @@ struct Sums {
 
 impl Sums {
     fn add(mut self, lens: &Lens, flow: &Flow, from: Rigid, to: Rigid) -> Self {
-        let (size, between) = (lens.size.as_dvec2(), to.inverse() * from);
-        let (at, seen) = ((flow.place * size - lens.principal) / lens.focal, flow.motion * size / lens.focal);
+        let size = lens.size.as_dvec2();
+        let between = to.inverse() * from;
+        let at = (flow.place * size - lens.principal) / lens.focal;
+        let seen = flow.motion * size / lens.focal;
         let turned = between.rotation * at.extend(1.0);
         let unturned = seen - (turned.truncate() / turned.z.max(0.1) - at);
         let parallax = between.translation.truncate() - at * between.translation.z;
@@ -62,8 +64,11 @@ impl Sums {
 
 /// Poses the frames at `times`. `offset` is found from `motion` unless it is given.
 pub(crate) fn pose_footage(
-    (times, motion, lens): (&[f64], &ImageMotion, &Lens),
-    (take, body): (&[Frame], Option<&str>),
+    times: &[f64],
+    motion: &ImageMotion,
+    lens: &Lens,
+    take: &[Frame],
+    body: Option<&str>,
     calibration: &RigCalibration,
     offset: Option<f64>,
 ) -> Result<Footage, Error> {
@@ -112,7 +117,8 @@ fn coarse_offset(
     let steps = times.array_windows().zip(flows).step_by(flows.len().div_ceil(COARSE_FRAMES).max(1));
     // A frame's span is rounded to whole ticks, so its motion is stretched to match.
     let stretched = |(&[from, to], cells): (&[f64; 2], &Vec<Flow>)| {
-        let (flow, span) = (pooled(cells), ticks(to - from).max(1));
+        let flow = pooled(cells);
+        let span = ticks(to - from).max(1);
         (
             [ticks(from), ticks(from) + span],
             Flow { motion: flow.motion * (span as f64 * COARSE_STEP / (to - from).max(1e-6)), ..flow },

@@ -86,7 +86,8 @@ impl Board {
             Some(grid)
                 .filter(|grid| grid.len() >= FEWEST_CORNERS.min(self.corners.element_product() as usize))
         };
-        let (whole, mut best) = (self.corners.element_product() as usize, Grid::new());
+        let whole = self.corners.element_product() as usize;
+        let mut best = Grid::new();
         for shrink in [1, 2, 4, 8]
             .into_iter()
             .filter(|&shrink| shrink == 1 || picture.width().min(picture.height()) / shrink >= 200)
@@ -186,15 +187,17 @@ impl Board {
 
     /// Writes an SVG of it at its true size, with a margin of half a square.
     pub fn write_svg(&self, path: &Path) -> Result<(), Error> {
-        let (squares, mut black) = (self.corners + 1, String::new());
+        let squares = self.corners + 1;
+        let mut black = String::new();
         let mut codes = self.charuco.iter().flat_map(|spec| spec.dictionary.codes());
         for (x, y) in (0..squares.y).flat_map(|y| (0..squares.x).map(move |x| (x, y))) {
             if (x + y).is_multiple_of(2) {
                 black += &format!("M{x} {y}h1v1h-1z");
             } else if let Some((spec, code)) = self.charuco.zip(codes.next()) {
-                let (bits, marker) = (spec.dictionary.marker_size(), f64::from(spec.marker_size_rel));
-                let (cell, corner) =
-                    (marker / (bits + 2) as f64, dvec2(x.into(), y.into()) + (1.0 - marker) / 2.0);
+                let bits = spec.dictionary.marker_size();
+                let marker = f64::from(spec.marker_size_rel);
+                let cell = marker / (bits + 2) as f64;
+                let corner = dvec2(x.into(), y.into()) + (1.0 - marker) / 2.0;
                 let is_black = |&(u, v): &(usize, usize)| {
                     u.min(v) == 0 || u.max(v) > bits || code >> ((v - 1) * bits + u - 1) & 1 == 1
                 };
@@ -207,7 +210,8 @@ impl Board {
                 }
             }
         }
-        let (page, millimetres) = (squares + 1, (squares + 1).as_dvec2() * self.square * 1e3);
+        let page = squares + 1;
+        let millimetres = (squares + 1).as_dvec2() * self.square * 1e3;
         let svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{:.2}mm\" height=\"{:.2}mm\" \
              viewBox=\"-0.5 -0.5 {2} {3}\">\n<title>A {4}. Print at 100%, and measure a square.</title>\n\

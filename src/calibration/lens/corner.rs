@@ -9,9 +9,11 @@ use crate::geometry::sample_bilinear;
 /// (Förstner). This finds the point that best satisfies that, within `radius` pixels.
 pub(super) fn refine(image: &GrayImage, start: DVec2, radius: f64) -> DVec2 {
     let level = |at: DVec2| f64::from(sample_bilinear(image, at));
-    let (reach, mut corner) = (radius.ceil() as i32, start);
+    let reach = radius.ceil() as i32;
+    let mut corner = start;
     for _ in 0..20 {
-        let (mut normal, mut right_side) = (DMat2::ZERO, DVec2::ZERO);
+        let mut normal = DMat2::ZERO;
+        let mut right_side = DVec2::ZERO;
         for offset in (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| dvec2(x.into(), y.into())))
         {
             let at = corner + offset;

@@ -46,8 +46,8 @@ impl BoardDetections {
         let mut found: Vec<(UVec2, Sighting)> = match paths {
             [path] if path.is_file() && !is_photo(path) => {
                 let video = Video::open(path)?;
-                let (stride, step) =
-                    (video.times.len().div_ceil(MOST_FRAMES), steps(progress, TASK, video.times.len()));
+                let stride = video.times.len().div_ceil(MOST_FRAMES);
+                let step = steps(progress, TASK, video.times.len());
                 let frames = video
                     .frames()?
                     .inspect(|_| step())

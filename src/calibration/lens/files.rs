@@ -105,7 +105,8 @@ fn to_yaml(lens: &Lens) -> Option<String> {
         }
         Distortion::Fisheye { radial } => (radial.to_vec(), true),
     };
-    let (focal, centre) = (lens.focal, lens.principal - 0.5);
+    let focal = lens.focal;
+    let centre = lens.principal - 0.5;
     let head = format!(
         "%YAML:1.0\n---\nimage_width: {}\nimage_height: {}\nfisheye_model: {}\n",
         lens.size.x,

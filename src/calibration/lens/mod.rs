@@ -63,8 +63,8 @@ fn first_lens(size: UVec2, views: &[&Sighting]) -> Lens {
 
 /// Finds the lens of least reprojection error.
 pub fn calibrate_lens(detections: &BoardDetections) -> Result<LensFit, Error> {
-    let (size, mut views): (_, Vec<&Sighting>) =
-        (detections.size, detections.views.iter().filter(|view| !view.corners.is_empty()).collect());
+    let size = detections.size;
+    let mut views: Vec<&Sighting> = detections.views.iter().filter(|view| !view.corners.is_empty()).collect();
     let mut skipped: Vec<String> = detections
         .views
         .iter()
@@ -119,8 +119,8 @@ pub fn calibrate_lens(detections: &BoardDetections) -> Result<LensFit, Error> {
         let corners: usize = views.iter().map(|view| view.corners.len()).sum();
         let covariance = normal.cholesky().ok_or_else(loose)?.inverse()
             * (cost / (2 * corners) as f64).max(0.05f64.powi(2));
-        let (lens, deviations) =
-            (lens_of(size, &bundle.shared), [0, 1, 2, 3].map(|i| covariance[(i, i)].sqrt()));
+        let lens = lens_of(size, &bundle.shared);
+        let deviations = [0, 1, 2, 3].map(|i| covariance[(i, i)].sqrt());
         let is_firm = check(&lens).is_ok() && deviations[0] < LOOSEST_FOCAL * lens.focal.x;
         return is_firm
             .then(|| LensFit {

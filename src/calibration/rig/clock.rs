@@ -32,8 +32,9 @@ fn chord(a: &Rigid, b: &Rigid) -> f64 {
 }
 
 pub(super) fn search(path: &Trajectory, samples: &[PoseSample]) -> Option<Search> {
-    let (grid, first, duration) =
-        (path.resampled(STEP), samples.first()?.time, samples.last()?.time - samples.first()?.time);
+    let grid = path.resampled(STEP);
+    let first = samples.first()?.time;
+    let duration = samples.last()?.time - samples.first()?.time;
     let usual = |measure: &dyn Fn(&Rigid, &Rigid) -> f64, share| {
         let spans = grid.iter().zip(grid.iter().skip((SPAN.start / STEP) as usize));
         quantile(spans.filter_map(|(a, b)| Some(measure(a.as_ref()?, b.as_ref()?))), share)
@@ -98,7 +99,8 @@ fn agreement(
     let lead = spans.iter().map(|([_, end], _)| *end).max()?;
     // Any disagreement past this counts alike, so that a gross outlier has no say.
     let cap = 0.4 * quantile(spans.iter().map(|span| span.1), 0.75)?.max(1e-9);
-    let (mut totals, mut row) = (vec![(0.0, 0.0); grid.len() + lead], Vec::new());
+    let mut totals = vec![(0.0, 0.0); grid.len() + lead];
+    let mut row = Vec::new();
     for &([start, end], filmed) in spans {
         row.clear();
         row.extend(

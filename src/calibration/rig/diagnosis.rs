@@ -61,10 +61,8 @@ pub(super) fn explain(
     options: &RigOptions,
 ) -> Error {
     let fitted = |rig: &Poses, camera: &Poses| {
-        let (unscaled, options) = (
-            Poses { board_symmetry: None, ..camera.clone() },
-            RigOptions { metric: false, ..options.clone() },
-        );
+        let unscaled = Poses { board_symmetry: None, ..camera.clone() };
+        let options = RigOptions { metric: false, ..options.clone() };
         Attempt::best(rig, &unscaled, &options)
             .ok()
             .filter(|other| other.problem.misfit(&other.model).is_none())
@@ -116,7 +114,8 @@ fn axis_name(axis: DVec3) -> String {
 
 /// What the motion of these poses leaves undetermined, each with the motion that would mend it.
 pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<String> {
-    let (model, mut warnings) = (&fit.model, Vec::new());
+    let model = &fit.model;
+    let mut warnings = Vec::new();
     let swings = swings(pairs.iter().map(|pair| pair.tracker_from_rig));
     let (steadiest, least) = swings.eigenvalues.argmin();
     if swings.eigenvalues.max() < LEAST_SWING.powi(2) {
@@ -160,8 +159,8 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
         );
     }
 
-    let (lever, origin) =
-        (model.rig_from_camera.translation.length(), model.tracker_from_scene.translation.length());
+    let lever = model.rig_from_camera.translation.length();
+    let origin = model.tracker_from_scene.translation.length();
     if lever > 0.5 && origin < 0.3 * lever && origin > 0.01 {
         warnings.push(format!(
             "the camera comes out {lever:.2} m from its rig, and the scene only {origin:.2} m from the \

@@ -60,7 +60,7 @@ pub fn calibrate_rig(rig: &Poses, camera: &Poses, options: &RigOptions) -> Resul
     let fit = refine(&problem, model, &|_| true).ok_or_else(diverged)?;
     // A board's poses carry the given lens, fitted to its photos.
     let lens = options.lens.filter(|_| camera.board_symmetry.is_none()).or(camera.lens());
-    RigSolution::new(&problem, &fit, clock, (rig.body.clone(), lens)).ok_or_else(diverged)
+    RigSolution::new(&problem, &fit, clock, rig.body.clone(), lens).ok_or_else(diverged)
 }
 
 fn diverged() -> Error {

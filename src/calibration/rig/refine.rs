@@ -133,7 +133,8 @@ fn stepped(model: &RigModel, step: &Increment, middle: DVec3) -> RigModel {
     let RigModel { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, offset } = *model;
     camera.rotation = (camera.rotation * DQuat::from_scaled_axis(part(0))).normalize();
     camera.translation += part(3);
-    let (anchor, scale) = (scene * (middle * scale) + part(9), scale * step[12].clamp(-1.0, 1.0).exp());
+    let anchor = scene * (middle * scale) + part(9);
+    let scale = scale * step[12].clamp(-1.0, 1.0).exp();
     scene.rotation = (DQuat::from_scaled_axis(part(6)) * scene.rotation).normalize();
     scene.translation = anchor - scene.rotation * (middle * scale);
     RigModel {
@@ -159,14 +160,15 @@ pub(super) fn refine(problem: &Problem, mut model: RigModel, chosen: &dyn Fn(usi
         let noise =
             *noise.insert(noise.filter(|_| round > 4).unwrap_or_else(|| Noise::estimate(&model, &pairs)));
         let mut normal = Covariance::identity() / STEP_PRIOR.powi(2);
-        let (mut gradient, mut gradients_by_block) = (Increment::zeros(), Vec::<(f64, Increment)>::new());
+        let mut gradient = Increment::zeros();
+        let mut gradients_by_block = Vec::<(f64, Increment)>::new();
         gradient
             .fixed_rows_mut::<3>(3)
             .copy_from_slice(&(model.rig_from_camera.translation / LEVER_PRIOR.powi(2)).to_array());
         for pair in &pairs {
             let whitening = noise.whitening(pair, model.scale);
-            let (error, slopes) =
-                (whitening * stacked(model.error(pair)), whitening * jacobian(problem, &model, pair));
+            let error = whitening * stacked(model.error(pair));
+            let slopes = whitening * jacobian(problem, &model, pair);
             let weight = (1.0 + error.norm_squared() / CAUCHY).recip();
             normal.gemm_tr(weight, &slopes, &slopes, 1.0);
             let block = if problem.path().is_some() {

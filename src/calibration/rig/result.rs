@@ -68,7 +68,8 @@ impl RigSolution {
         problem: &Problem,
         fit: &Fit,
         clock: Option<clock::Search>,
-        (body, lens): (Option<String>, Option<Lens>),
+        body: Option<String>,
+        lens: Option<Lens>,
     ) -> Option<Self> {
         let model = &fit.model;
         let pairs: Vec<Pair> = problem.pairs(model.offset).collect();
@@ -182,7 +183,8 @@ impl RigSolution {
 
     /// One plain sentence on whether to use it.
     pub fn verdict(&self) -> String {
-        let (Ok(opening) | Err(opening), (turn, shift)) = (self.judgement(), self.margins());
+        let (Ok(opening) | Err(opening)) = self.judgement();
+        let (turn, shift) = self.margins();
         format!(
             "{opening}. The camera's place on the rig is known to {turn:.3}° and {shift:.1} mm (two \
              standard deviations)."
@@ -191,8 +193,8 @@ impl RigSolution {
 
     /// The figures, as labelled lines of text.
     pub fn figures(&self) -> Vec<(&'static str, String)> {
-        let (RigCalibration { rig_from_camera: camera, scale, time_offset_s, .. }, deviations) =
-            (&self.calibration, &self.standard_deviations);
+        let RigCalibration { rig_from_camera: camera, scale, time_offset_s, .. } = &self.calibration;
+        let deviations = &self.standard_deviations;
         let spread = |errors: super::ErrorStats, unit: &str| {
             format!("median {:.3}{unit}, RMS {:.3}{unit}", errors.median, errors.rms)
         };

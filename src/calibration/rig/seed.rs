@@ -15,7 +15,8 @@ const SUBSET: usize = 6;
 /// The best of both seeds, on all poses and on small random subsets, by their median errors. One gross outlier
 /// ruins a linear solve, but some subset is free of them.
 pub(super) fn robust(problem: &Problem, offset: f64) -> Option<RigModel> {
-    let (pairs, mut random) = (problem.some_pairs(offset, 100), SmallRng::seed_from_u64(0));
+    let pairs = problem.some_pairs(offset, 100);
+    let mut random = SmallRng::seed_from_u64(0);
     if pairs.len() < super::FEWEST_POSES {
         return None;
     }
@@ -43,10 +44,8 @@ fn from_positions(pairs: &[Pair], middle: DVec3) -> Option<DQuat> {
         .fold(1e-12, f64::max);
     let centre = |pair: &Pair| (pair.sample.scene_from_camera.translation - middle) / size;
     let equations = pairs.iter().flat_map(|pair| {
-        let (rotation, origin) = (
-            DMat3::from_quat(pair.tracker_from_rig.rotation),
-            pair.tracker_from_rig.translation - pairs[0].tracker_from_rig.translation,
-        );
+        let rotation = DMat3::from_quat(pair.tracker_from_rig.rotation);
+        let origin = pair.tracker_from_rig.translation - pairs[0].tracker_from_rig.translation;
         [0, 1, 2].map(|axis| {
             let mut row = [0.0; 15];
             centre(pair).extend(1.0).write_to_slice(&mut row[4 * axis..]);
@@ -63,10 +62,8 @@ fn from_turns(pairs: &[Pair]) -> Option<DQuat> {
     let couples = [1, pairs.len() / 2].into_iter().flat_map(|stride| pairs.iter().zip(&pairs[stride..]));
     let axes = couples.map(|(a, b)| {
         let between = |from: Rigid, to: Rigid| turn(to.rotation * from.rotation.conjugate());
-        let (tracked, filmed) = (
-            between(a.tracker_from_rig, b.tracker_from_rig),
-            between(a.sample.scene_from_camera, b.sample.scene_from_camera),
-        );
+        let tracked = between(a.tracker_from_rig, b.tracker_from_rig);
+        let filmed = between(a.sample.scene_from_camera, b.sample.scene_from_camera);
         // Near half a turn the axis's sign is a toss-up.
         if tracked.length() > 3.0 {
             DMat3::ZERO
@@ -92,14 +89,13 @@ fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<RigM
     let origin = pairs[0].tracker_from_rig.translation;
     let solve = |known_scale: Option<f64>| {
         let equations = pairs.iter().flat_map(|pair| {
-            let (rig, centre) = (
-                DMat3::from_quat(pair.tracker_from_rig.rotation),
-                scene_turn * (pair.sample.scene_from_camera.translation - problem.middle),
-            );
+            let rig = DMat3::from_quat(pair.tracker_from_rig.rotation);
+            let centre = scene_turn * (pair.sample.scene_from_camera.translation - problem.middle);
             [0, 1, 2].map(|axis| {
                 let mut row = [0.0; 7];
                 (-rig.row(axis)).write_to_slice(&mut row);
-                (row[3 + axis], row[6]) = (1.0, known_scale.map_or(centre[axis] / size, |_| 0.0));
+                row[3 + axis] = 1.0;
+                row[6] = known_scale.map_or(centre[axis] / size, |_| 0.0);
                 (
                     row,
                     (pair.tracker_from_rig.translation - origin)[axis]

@@ -82,7 +82,8 @@ fn known_truth_is_recovered_and_the_deviations_match_monte_carlo() {
     let mut squares = [0.0; 8];
     for seed in 0..TRIALS {
         let solution = solve(record(good_motion(), 60, seed.into())).unwrap();
-        let (errors, deviations) = (errors(&solution.calibration), solution.standard_deviations);
+        let errors = errors(&solution.calibration);
+        let deviations = solution.standard_deviations;
         println!("errors of trial {seed}: {errors:.5?}");
         assert!(
             DVec3::from_slice(&errors).length() < 0.02 && DVec3::from_slice(&errors[3..]).length() < 1.5,
@@ -143,7 +144,8 @@ fn mistakes_in_the_input_are_named() {
             (e.time.unwrap(), Rigid { translation: e.pose.unwrap().translation * factor, ..e.pose.unwrap() })
         }))
     };
-    let (plain, metric) = (RigOptions::default, || RigOptions { metric: true, ..RigOptions::default() });
+    let plain = RigOptions::default;
+    let metric = || RigOptions { metric: true, ..RigOptions::default() };
     let cases = [
         (refusal(&rig.inverted(), &camera, plain()), "--invert-rig"),
         (refusal(&rig, &camera.inverted(), plain()), "--invert-camera"),

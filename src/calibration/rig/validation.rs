@@ -43,7 +43,8 @@ pub struct HeldOut {
 }
 
 pub(super) fn held_out(problem: &Problem, model: &RigModel, lens: Option<Lens>) -> Option<HeldOut> {
-    let (samples, start) = (&problem.samples, problem.samples[0].time);
+    let samples = &problem.samples;
+    let start = problem.samples[0].time;
     let is_long = problem.path().is_some() && samples[samples.len() - 1].time - start > 4.0 * BLOCK;
     // Half of a few stills would be too few to fit.
     let folds = if samples.len() < 16 { samples.len() } else { 2 };

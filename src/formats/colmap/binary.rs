@@ -31,7 +31,10 @@ pub(super) fn cameras(file: &[u8]) -> Result<Vec<(u32, Lens)>, Malformed> {
 
 pub(super) fn images(file: &[u8]) -> Result<Vec<Image>, Malformed> {
     whole_file(file, 73, |bytes| {
-        let (_id, w, xyz, translation) = (bytes.u32()?, bytes.f64()?, bytes.vector()?, bytes.vector()?);
+        let _id = bytes.u32()?;
+        let w = bytes.f64()?;
+        let xyz = bytes.vector()?;
+        let translation = bytes.vector()?;
         Ok(Image {
             camera_from_scene: Rigid::checked(DQuat::from_vec4(xyz.extend(w)), translation)
                 .ok_or_else(|| bytes.error("the pose is zero or not finite"))?,
@@ -46,12 +49,14 @@ pub(super) fn images(file: &[u8]) -> Result<Vec<Image>, Malformed> {
 
 pub(super) fn points(file: &[u8]) -> Result<Vec<Point>, Malformed> {
     whole_file(file, 51, |bytes| {
-        let (id, position) = (bytes.u64()?, bytes.vector()?);
+        let id = bytes.u64()?;
+        let position = bytes.vector()?;
         if !position.is_finite() {
             return Err(bytes.error("a point is not finite"));
         }
         let colour = [bytes.u8()?, bytes.u8()?, bytes.u8()?];
-        let (_error, _track) = (bytes.f64()?, list(bytes, 8, |bytes| bytes.u64().map(drop))?);
+        let _error = bytes.f64()?;
+        let _track = list(bytes, 8, |bytes| bytes.u64().map(drop))?;
         Ok(Point { id, position, colour })
     })
 }

@@ -60,8 +60,10 @@ impl CameraModel {
         let focal = DVec2::from(["fx", "fy"].map(get)) + get("f");
         let pinhole =
             Lens { size, focal, principal: ["cx", "cy"].map(get).into(), distortion: Distortion::None };
-        let (radial, tangential) = (["k1", "k2", "k3", "k4", "k5", "k6"].map(get), ["p1", "p2"].map(get));
-        let (angular, prism) = (["k1", "k2", "k3", "k4"].map(get), ["sx1", "sy1"].map(get));
+        let radial = ["k1", "k2", "k3", "k4", "k5", "k6"].map(get);
+        let tangential = ["p1", "p2"].map(get);
+        let angular = ["k1", "k2", "k3", "k4"].map(get);
+        let prism = ["sx1", "sy1"].map(get);
         let [omega, alpha, beta] = ["omega", "alpha", "beta"].map(get);
         let radially = |factor: &dyn Fn(f64) -> f64| {
             pinhole.checked()?.imitating(|normalized| normalized * factor(normalized.length()))
@@ -79,7 +81,8 @@ impl CameraModel {
                 let arc = normalized.normalize()
                     * angle
                     * (1.0 + radial.iter().rev().fold(0.0, |sum, k| (sum + k) * angle * angle));
-                let (s, steeper) = (arc.length_squared(), DVec2::from(["sx2", "sy2"].map(get)));
+                let s = arc.length_squared();
+                let steeper = DVec2::from(["sx2", "sy2"].map(get));
                 Distortion::brown([0.0; 3], tangential).apply(arc) + (DVec2::from(prism) + steeper * s) * s
             }),
             "THIN_PRISM_FISHEYE" => with(Distortion::ThinPrism { radial: angular, tangential, prism }),

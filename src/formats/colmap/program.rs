@@ -80,7 +80,8 @@ impl Colmap {
             let cause = "COLMAP.bat cannot work in a network path; give the share a drive letter, or import to a local disk";
             return Err(Error::content(folder, cause));
         }
-        let (Self { prefix, size_prefix, .. }, models) = (self, folder.join("models"));
+        let Self { prefix, size_prefix, .. } = self;
+        let models = folder.join("models");
         let extract = format!(
             "feature_extractor --image_path images --ImageReader.single_camera {} --{prefix}Extraction.use_gpu 0 \
              --{size_prefix}Extraction.max_image_size 1600 --SiftExtraction.max_num_features 3000",

@@ -34,7 +34,8 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
     let mut images = Vec::new();
     while let Some(mut fields) = lines.next() {
         let _id: u32 = fields.parse("an image id")?;
-        let (w, xyz) = (fields.number("a quaternion")?, fields.vector("a quaternion")?);
+        let w = fields.number("a quaternion")?;
+        let xyz = fields.vector("a quaternion")?;
         let camera_from_scene =
             Rigid::checked(DQuat::from_vec4(xyz.extend(w)), fields.vector("a translation")?)
                 .ok_or_else(|| fields.error("the quaternion is zero"))?;
@@ -55,7 +56,8 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
 
 pub(super) fn points(text: &str) -> Result<Vec<Point>, Malformed> {
     let point = |mut fields: Fields| {
-        let (id, position) = (fields.parse("a point id")?, fields.vector("a coordinate")?);
+        let id = fields.parse("a point id")?;
+        let position = fields.vector("a coordinate")?;
         let mut channel = || fields.parse("a colour from 0 to 255");
         Ok(Point { id, position, colour: [channel()?, channel()?, channel()?] })
     };

@@ -26,7 +26,8 @@ fn chunks(bytes: &[u8]) -> Result<[&[u8]; 2], Malformed> {
     if !bytes.starts_with(MAGIC) {
         return Ok([bytes, &[]]);
     }
-    let (mut found, mut rest) = ([&[][..]; 2], bytes.get(12..).unwrap_or_default());
+    let mut found = [&[][..]; 2];
+    let mut rest = bytes.get(12..).unwrap_or_default();
     while let Some((&[a, b, c, d, ref kind @ ..], after)) = rest.split_first_chunk::<8>() {
         let length = u32::from_le_bytes([a, b, c, d]) as usize;
         let (chunk, after) = after.split_at_checked(length).ok_or(Malformed::new("the file is cut off"))?;
@@ -142,7 +143,8 @@ impl Reader<'_> {
     fn place(&mut self, accessor: usize, scene_from_node: DMat4, welds: bool) -> Result<Vec<u32>, Malformed> {
         let positions: Vec<[u32; 3]> =
             self.elements(accessor, |kind| (kind == FLOAT).then_some(12), bytemuck::pod_read_unaligned)?;
-        let (mut known, vertices) = (HashMap::new(), &mut self.mesh.vertices);
+        let mut known = HashMap::new();
+        let vertices = &mut self.mesh.vertices;
         let vertex = |bits: [u32; 3]| {
             let position = scene_from_node.transform_point3(Vec3::from(bits.map(f32::from_bits)).as_dvec3());
             let fresh = vertices.len() as u32;

@@ -48,12 +48,14 @@ impl Document {
     pub fn textured(mesh: &Mesh, places: &[Vec2], texture: &RgbImage, up: DVec3) -> io::Result<Self> {
         const CLAMP: u32 = 33071;
         const LINEAR: u32 = 9729;
-        let (mut document, mut jpeg) = (Self::empty(), Vec::new());
+        let mut document = Self::empty();
+        let mut jpeg = Vec::new();
         texture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 92)).map_err(io::Error::other)?;
         let (position, origin) =
             document.positions(&mesh.faces.iter().flat_map(|&face| mesh.corners(face)).collect::<Vec<_>>());
         let place = document.accessor(places, VERTEX_DATA, json!({"componentType": FLOAT, "type": "VEC2"}));
-        let (image, turn) = (document.view(&jpeg), DQuat::from_rotation_arc(up, DVec3::Y));
+        let image = document.view(&jpeg);
+        let turn = DQuat::from_rotation_arc(up, DVec3::Y);
         document.push("images", json!({"bufferView": image, "mimeType": "image/jpeg"}));
         // Mipmaps would mix faces that are neighbours only in the texture.
         document.push(
@@ -89,7 +91,8 @@ impl Document {
             return document;
         }
         let (position, origin) = document.positions(&mesh.vertices);
-        let (mut groups, mut is_loose) = (IndexMap::<_, Vec<u32>>::new(), vec![true; mesh.vertices.len()]);
+        let mut groups = IndexMap::<_, Vec<u32>>::new();
+        let mut is_loose = vec![true; mesh.vertices.len()];
         for (face, part) in mesh.faces.iter().zip(mesh.labels()) {
             groups.entry((part, TRIANGLES)).or_default().extend(face);
             face.iter().for_each(|&vertex| is_loose[vertex as usize] = false);
@@ -134,7 +137,8 @@ impl Document {
     fn accessor(&mut self, values: &[impl bytemuck::NoUninit], target: u32, mut accessor: Value) -> usize {
         let view = self.view(bytemuck::cast_slice(values));
         self.json["bufferViews"][view]["target"] = target.into();
-        (accessor["bufferView"], accessor["count"]) = (view.into(), values.len().into());
+        accessor["bufferView"] = view.into();
+        accessor["count"] = values.len().into();
         self.push("accessors", accessor)
     }
 

@@ -33,18 +33,18 @@ fn name_in(line: &str) -> &str {
 
 pub(super) fn parse(text: &str, list: &str) -> Result<Listing, Malformed> {
     let names: Vec<&str> = records(list).map(|line| name_in(line.rest)).collect();
-    let (mut words, mut listing, mut slots) = (Words::of(text), Listing::default(), Vec::new());
-    let (cameras, points): (usize, _) =
-        (words.ahead().parse("a count of cameras")?, words.ahead().parse("a count of points")?);
+    let mut words = Words::of(text);
+    let mut listing = Listing::default();
+    let mut slots = Vec::new();
+    let cameras: usize = words.ahead().parse("a count of cameras")?;
+    let points = words.ahead().parse("a count of points")?;
     if cameras != names.len() {
         return Err(Malformed(format!("it has {cameras} cameras, but its list has {} names", names.len())));
     }
     for name in names {
         let [focal, k1, k2] = words.numbers("a lens")?;
-        let (scene_from_camera, translation) = (
-            DMat3::from_cols_array(&words.numbers("a rotation")?),
-            DVec3::from(words.numbers("a translation")?),
-        );
+        let scene_from_camera = DMat3::from_cols_array(&words.numbers("a rotation")?);
+        let translation = DVec3::from(words.numbers("a translation")?);
         slots.push((focal != 0.0).then_some(listing.entries.len()));
         if focal == 0.0 {
             listing.unposed.push(name.into());

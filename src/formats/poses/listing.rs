@@ -71,8 +71,8 @@ impl Listing {
         axes: DVec2,
     ) -> Result<(), Malformed> {
         for point in 0..count {
-            let (position, colour) =
-                (words.numbers("a coordinate")?.into(), words.numbers("a colour")?.map(|level| level as u8));
+            let position = words.numbers("a coordinate")?.into();
+            let colour = words.numbers("a colour")?.map(|level| level as u8);
             self.points.push(Point { id: point.into(), position, colour });
             for _ in 0..words.ahead().parse::<u32>("a count of observations")? {
                 let camera: usize = words.ahead().parse("a camera's number")?;
@@ -94,7 +94,8 @@ impl Listing {
         let names: Vec<&str> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
         let (resolver, found) = ImageResolver::holding(&names, folders).unzip();
         let mut found = found.into_iter().flatten();
-        let (mut views, mut sizeless) = (Vec::new(), Vec::new());
+        let mut views = Vec::new();
+        let mut sizeless = Vec::new();
         for Entry { name, scene_from_camera, size, lens, mut observations } in self.entries {
             let name = found.next().flatten().unwrap_or(name);
             let measured =

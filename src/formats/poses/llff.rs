@@ -35,7 +35,8 @@ fn rows(file: &[u8]) -> Result<Vec<[f64; COLUMNS]>, Malformed> {
 }
 
 pub(super) fn parse(file: &[u8], folders: &[PathBuf]) -> Result<Listing, Malformed> {
-    let (rows, albums): (_, Vec<_>) = (rows(file)?, folders.iter().map(|folder| photos_in(folder)).collect());
+    let rows = rows(file)?;
+    let albums: Vec<_> = folders.iter().map(|folder| photos_in(folder)).collect();
     let has_own_folder = |&(folder, names): &(&PathBuf, &Vec<String>)| {
         !names.is_empty()
             && (folders.len() == 1

@@ -94,7 +94,9 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
     };
     // A sensor that no posed camera uses may have no calibration.
     let lenses: HashMap<_, _> = by_id("sensor").into_iter().map(|(id, sensor)| (id, lens(sensor))).collect();
-    let (components, of_chunk, mut listing) = (by_id("component"), placement(chunk)?, Listing::default());
+    let components = by_id("component");
+    let of_chunk = placement(chunk)?;
+    let mut listing = Listing::default();
     for (camera, name) in chunk
         .descendants()
         .filter(|node| node.has_tag_name("camera"))

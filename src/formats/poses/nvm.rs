@@ -8,28 +8,32 @@ use crate::formats::text::Words;
 use crate::geometry::{Lens, Rigid};
 
 pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
-    let (mut words, mut listing) = (Words::of(text), Listing::default());
-    let (header, mut fixed) = (words.ahead(), None);
+    let mut words = Words::of(text);
+    let mut listing = Listing::default();
+    let header = words.ahead();
+    let mut fixed = None;
     let version = header.word("NVM_V3")?.to_uppercase();
     if !version.starts_with("NVM_V3") {
         return Err(header.error("this is not an NVM file: it must begin with NVM_V3"));
     }
     if header.word("").is_ok_and(|word| word.eq_ignore_ascii_case("FixedK")) {
-        let ([fx, cx, fy], cy) =
-            (header.vector("the fixed lens")?.to_array(), header.number("the fixed lens")?);
+        let [fx, cx, fy] = header.vector("the fixed lens")?.to_array();
+        let cy = header.number("the fixed lens")?;
         fixed = Some((fy / fx, dvec2(cx, cy)));
     }
     header.rest = "";
     for _ in 0..words.ahead().parse::<u32>("a count of cameras")? {
         // The format forbids spaces in names, but writers do not.
-        let (line, numbers) = (words.ahead(), if version.ends_with("R9T") { 15 } else { 10 });
+        let line = words.ahead();
+        let numbers = if version.ends_with("R9T") { 15 } else { 10 };
         let name = (0..numbers)
             .try_fold(line.rest, |rest, _| Some(rest.rsplit_once(char::is_whitespace)?.0.trim_end()));
         let name = name.ok_or_else(|| {
             line.error(format_args!("expected a name and {numbers} numbers; the file may be cut off"))
         })?;
         line.rest = line.rest[name.len()..].trim_start();
-        let (line, [focal]) = (*line, words.numbers("a focal length")?);
+        let line = *line;
+        let [focal] = words.numbers("a focal length")?;
         let pose = if version.ends_with("R9T") {
             let axes = DMat3::from_cols_array(&words.numbers("a rotation")?);
             pose_from_axes(axes, axes * -DVec3::from(words.numbers("a translation")?))
@@ -56,8 +60,8 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
             },
         ));
     }
-    let (slots, points): (Vec<_>, _) =
-        ((0..listing.entries.len()).map(Some).collect(), words.ahead().parse("a count of points")?);
+    let slots: Vec<_> = (0..listing.entries.len()).map(Some).collect();
+    let points = words.ahead().parse("a count of points")?;
     listing.read_points(&mut words, points, &slots, DVec2::ONE)?;
     Ok(listing)
 }

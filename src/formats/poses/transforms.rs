@@ -69,7 +69,8 @@ fn entry(root: &Value, frame: &Value) -> Result<Entry, String> {
         };
         keys.split(' ').map(number).collect()
     };
-    let (sides, middle) = (numbers("w h")?, numbers("cx cy")?);
+    let sides = numbers("w h")?;
+    let middle = numbers("cx cy")?;
     let focals = [numbers("x_fov fl_x camera_angle_x")?, numbers("y_fov fl_y camera_angle_y")?];
     let listed = |index: usize| value("distortion_params").and_then(|terms| terms[index].as_f64());
     let terms = numbers("k1 k2 k3 k4 p1 p2")?;

@@ -55,17 +55,17 @@ pub(super) fn lay_out(mesh: &Mesh, densities: &[f64], side: u32) -> Option<(Vec<
             .collect();
         let area: f64 = charts.iter().map(|chart| chart.size.as_dvec2().element_product()).sum();
         let widest = charts.iter().map(|chart| chart.size.x).fold(area.sqrt() as u32, u32::max);
-        let (width, mut by_height): (_, Vec<_>) = (
-            Some(widest).filter(|&widest| widest <= side)?.next_power_of_two().min(side),
-            charts.iter_mut().collect(),
-        );
+        let width = Some(widest).filter(|&widest| widest <= side)?.next_power_of_two().min(side);
+        let mut by_height: Vec<_> = charts.iter_mut().collect();
         by_height.sort_by_key(|chart| std::cmp::Reverse(chart.size.y));
-        let (mut next, mut bottom) = (UVec2::ZERO, 0u32);
+        let mut next = UVec2::ZERO;
+        let mut bottom = 0u32;
         for chart in by_height {
             if next.x + chart.size.x > width {
                 next = UVec2::new(0, bottom);
             }
-            (chart.corner, bottom) = (next, bottom.max(next.y.saturating_add(chart.size.y)));
+            chart.corner = next;
+            bottom = bottom.max(next.y.saturating_add(chart.size.y));
             next.x += chart.size.x;
         }
         (bottom <= side).then(|| (charts, UVec2::new(width, bottom.next_power_of_two().min(side))))

@@ -29,7 +29,8 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
     if file::extension(path) != "glb" {
         return Err(formats::Error::content(path, "the name must end in .glb").into());
     }
-    let (views, unit) = (capture.spread(0..capture.views.len(), MOST_PHOTOS), capture.subject().1);
+    let views = capture.spread(0..capture.views.len(), MOST_PHOTOS);
+    let unit = capture.subject().1;
     let visibilities: Vec<ViewVisibility> =
         views.par_iter().map(|&view| ViewVisibility::new(capture.views[view].camera, proxy, 768)).collect();
     let mut densities = vec![0.0f64; proxy.faces.len()];
@@ -67,16 +68,15 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
     let cameras = visibilities.iter().map(|visibility| &visibility.camera);
     let exposures =
         exposures(&cameras.zip(&thumbnails).collect::<Vec<_>>(), &landmarks(capture, proxy), unit);
-    let (mut normals, mut sums): (_, Vec<_>) = (
-        vec![DVec3::ZERO; mesh.vertices.len()],
-        charts.iter().map(|chart| Grid::from_fn(chart.size, |_| Vec4::ZERO)).collect(),
-    );
+    let mut normals = vec![DVec3::ZERO; mesh.vertices.len()];
+    let mut sums: Vec<_> = charts.iter().map(|chart| Grid::from_fn(chart.size, |_| Vec4::ZERO)).collect();
     mesh.faces
         .iter()
         .for_each(|&face| face.iter().for_each(|&corner| normals[corner as usize] += mesh.normal(face)));
     let step = steps(progress, "Baking", views.len());
     for (rank, (visibility, exposure)) in visibilities.iter().zip(exposures).enumerate() {
-        let (photo, gain) = (photo(views[rank])?, (-exposure / 2.4).exp());
+        let photo = photo(views[rank])?;
+        let gain = (-exposure / 2.4).exp();
         // An average of photos that are alike would be blurred, so the first, which are far apart, are favoured.
         let score = |point: DVec3, normal: DVec3| {
             let (toward, distance) = (visibility.camera.centre() - point).normalize_and_length();
@@ -84,8 +84,8 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
                 / (rank as f32 + 2.0).powi(4)
         };
         sums.par_iter_mut().zip(&charts).zip(&mesh.faces).for_each(|((sums, chart), &face)| {
-            let (corners, normals) =
-                (mesh.corners(face), face.map(|corner| normals[corner as usize].normalize_or_zero()));
+            let corners = mesh.corners(face);
+            let normals = face.map(|corner| normals[corner as usize].normalize_or_zero());
             for (texel, shares) in
                 cells_of(chart.size).filter_map(|texel| Some((texel, chart.shares(texel)?)))
             {
@@ -129,9 +129,8 @@ fn paint(charts: &[Chart], sums: &[Grid<Vec4>], size: UVec2) -> RgbImage {
     let total = |sums: &Grid<Vec4>| {
         sums.cells.iter().filter_map(colour).map(|colour| colour.extend(1.0)).sum::<Vec4>()
     };
-    let (overall, rgb) = (colour(&sums.iter().map(total).sum()).unwrap_or_default(), |colour: Vec3| {
-        Rgb(colour.round().as_u8vec3().into())
-    });
+    let overall = colour(&sums.iter().map(total).sum()).unwrap_or_default();
+    let rgb = |colour: Vec3| Rgb(colour.round().as_u8vec3().into());
     let mut texture = RgbImage::from_pixel(size.x, size.y, rgb(overall));
     for (chart, sums) in charts.iter().zip(sums) {
         let mean = colour(&total(sums)).unwrap_or(overall);

@@ -20,8 +20,8 @@ pub(super) fn by_clustering(centres: &[DVec3]) -> Vec<usize> {
         };
         (0..clusters.len()).filter(|&other| other != own).filter_map(gap).min()
     };
-    let (mut links, mut order): (Vec<_>, _) =
-        ((0..centres.len()).map(|own| nearest(&clusters, own)).collect(), Vec::new());
+    let mut links: Vec<_> = (0..centres.len()).map(|own| nearest(&clusters, own)).collect();
+    let mut order = Vec::new();
     while let Some(&(_, a, b)) = links.iter().flatten().min() {
         let [(p, m), (q, n)] = [a, b].map(|view| clusters[view].take().unwrap_or_default());
         let middle = p.lerp(q, n / (m + n));

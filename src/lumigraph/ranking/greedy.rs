@@ -34,8 +34,8 @@ pub(super) struct PatchSites<'a> {
 pub(super) struct Greedy<'a> {
     pub scorer: &'a Scorer,
     pub patches: Vec<PatchSites<'a>>,
-    /// k and beta.
-    pub tuning: (usize, f32),
+    pub k: usize,
+    pub beta: f32,
     /// The file, and what tells this work from any other.
     pub checkpoint: (&'a Path, String),
     pub progress: Progress<'a>,
@@ -57,16 +57,17 @@ impl Greedy<'_> {
     fn order_patch(&self, patch: &PatchSites, evenly: &[usize]) -> Ordered {
         let mut views: Vec<usize> =
             evenly.iter().copied().filter(|view| patch.tiles.contains_key(view)).collect();
-        let mut costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.tuning, false);
+        let mut costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.k, self.beta, false);
         let uniform = views.iter().map(|&view| Removal(view, costs.drop_view(view))).collect();
-        costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.tuning, true);
-        let (start, mut tiles): (_, Vec<u32>) =
-            (costs.total, views.iter().map(|view| patch.tiles[view]).collect());
+        costs = RemovalCosts::new(self.scorer, &patch.sites, &views, self.k, self.beta, true);
+        let start = costs.total;
+        let mut tiles: Vec<u32> = views.iter().map(|view| patch.tiles[view]).collect();
         let next = || {
             // Where the touchstones have no opinion, the photo that shows most stays.
             let cheapest = (0..views.len())
                 .min_by_key(|&index| (price(costs.losses[views[index]], tiles[index]), tiles[index]))?;
-            let (view, _) = (views.remove(cheapest), tiles.remove(cheapest));
+            let view = views.remove(cheapest);
+            let _ = tiles.remove(cheapest);
             Some(Removal(view, costs.drop_view(view)))
         };
         Ordered { start, perceptual: std::iter::from_fn(next).collect(), uniform }
@@ -86,7 +87,8 @@ impl Greedy<'_> {
                 batch.par_iter().with_max_len(1).map(|patch| self.order_patch(patch, evenly)).collect();
             ordered.into_iter().try_for_each(|patch| checkpoint.push(patch))?;
         }
-        let (done, start) = (&checkpoint.done, checkpoint.done.iter().map(|patch| patch.start).sum());
+        let done = &checkpoint.done;
+        let start = checkpoint.done.iter().map(|patch| patch.start).sum();
         let by_price = |patch: usize, index: usize| {
             let Removal(view, loss) = done[patch].perceptual[index];
             price(loss, self.patches[patch].tiles.get(&view).copied().unwrap_or(1))
@@ -107,7 +109,7 @@ impl Greedy<'_> {
         let all_costs = |weighs: bool| -> Vec<RemovalCosts> {
             sites
                 .par_chunks(512)
-                .map(|sites| RemovalCosts::new(self.scorer, sites, baseline, self.tuning, weighs))
+                .map(|sites| RemovalCosts::new(self.scorer, sites, baseline, self.k, self.beta, weighs))
                 .collect()
         };
         let drop_view = |all_costs: &mut [RemovalCosts], view: usize| {
@@ -121,10 +123,10 @@ impl Greedy<'_> {
         };
         drop(all);
 
-        let (mut all, mut checkpoint) =
-            (all_costs(true), Checkpoint::<Removal>::open(self.checkpoint.0, &self.checkpoint.1)?);
-        let (mut left, mut photos_left): (_, Vec<usize>) =
-            (baseline.to_vec(), self.patches.iter().map(|patch| patch.tiles.len()).collect());
+        let mut all = all_costs(true);
+        let mut checkpoint = Checkpoint::<Removal>::open(self.checkpoint.0, &self.checkpoint.1)?;
+        let mut left = baseline.to_vec();
+        let mut photos_left: Vec<usize> = self.patches.iter().map(|patch| patch.tiles.len()).collect();
         let showing = |view: usize| {
             (0..self.patches.len()).filter(|&patch| self.patches[patch].tiles.contains_key(&view)).collect()
         };

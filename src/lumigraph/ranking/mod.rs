@@ -73,7 +73,8 @@ pub(crate) fn rank(
     folder: &Path,
     progress: Progress,
 ) -> Result<Ranking, Error> {
-    let (capture, tuning) = (scene.capture, &scene.settings.tuning);
+    let capture = scene.capture;
+    let tuning = &scene.settings.tuning;
     // The windows of whole views are all in memory at once, and those of sub-views a few patches at a time.
     let each = (size_of::<SsimWindow>() + 8 * capture.views.len())
         / if options.level == Level::View { 1 } else { 16 };
@@ -84,7 +85,8 @@ pub(crate) fn rank(
     let cover = |view: usize| patches.cover(&scorer.photos[view].visibility, sizes[view]);
 
     std::fs::create_dir_all(folder).map_err(formats::Error::writing(folder))?;
-    let (unfinished, mut places) = (folder.join(UNFINISHED), crc32fast::Hasher::new());
+    let unfinished = folder.join(UNFINISHED);
+    let mut places = crc32fast::Hasher::new();
     scorer.sites.iter().for_each(|site| places.update(bytemuck::bytes_of(&site.pixel.extend(site.view))));
     let recipe = serde_json::json!([
         env!("CARGO_PKG_VERSION"),
@@ -97,7 +99,8 @@ pub(crate) fn rank(
     let greedy = Greedy {
         scorer: &scorer,
         patches: gather(&scorer, &patches, cover),
-        tuning: (tuning.overall().x as usize, tuning.overall().y),
+        k: tuning.overall().x as usize,
+        beta: tuning.overall().y,
         checkpoint: (&unfinished, recipe.to_string()),
         progress,
     };
@@ -115,7 +118,8 @@ pub(crate) fn rank(
     let ranked = sequences[0].steps.len();
     // The step that drops each tile: its last sub-view's. What shows no proxy cannot be scored, and is thinned evenly.
     let lasts = |view: usize| {
-        let (cover, place) = (cover(view), evenly.iter().position(|&other| other == view).unwrap_or(0));
+        let cover = cover(view);
+        let place = evenly.iter().position(|&other| other == view).unwrap_or(0);
         numbers.each_ref().map(|numbers| {
             let mut lasts = Grid::from_fn(tiles_in(sizes[view]), |_| None);
             cover.iter().for_each(|&(patch, tile)| {
@@ -175,7 +179,8 @@ fn in_levels<'a>(
     (1..left.len()).rev().for_each(|step| left[step - 1] += left[step]);
     let levels: Vec<u8> =
         left.iter().map(|&tiles| (tiles * u64::from(LEVELS)).div_ceil(left[0]) as u8).collect();
-    let (mut loss, mut steps) = (sequence.start, sequence.steps.iter().zip(&levels).peekable());
+    let mut loss = sequence.start;
+    let mut steps = sequence.steps.iter().zip(&levels).peekable();
     let mut losses: Vec<f32> = (0..=LEVELS)
         .rev()
         .map(|level| {

@@ -46,7 +46,8 @@ impl Patches {
 
     /// Each patch that a photo of this size shows with each tile that it touches, in order of patch.
     pub fn cover(&self, visibility: &ViewVisibility, size: UVec2) -> Vec<(u32, UVec2)> {
-        let (lens, tiles) = (visibility.camera.lens.resized(size), tiles_in(size));
+        let lens = visibility.camera.lens.resized(size);
+        let tiles = tiles_in(size);
         let patch_at = |node: UVec2| {
             Some(self.of_face[visibility.face_at(lens.unproject((node * TILE).min(size).as_dvec2()))?])
         };

@@ -44,7 +44,8 @@ impl<'a> RemovalCosts<'a> {
         scorer: &'a Scorer,
         sites: &[&'a SampleSite],
         views: &[usize],
-        (k, beta): (usize, f32),
+        k: usize,
+        beta: f32,
         weighs: bool,
     ) -> Self {
         let state = |&site: &&'a SampleSite| {
@@ -84,7 +85,8 @@ impl<'a> RemovalCosts<'a> {
 
     /// Fills a window's list of active views, and counts its losses anew.
     fn refill(&mut self, index: u32) {
-        let (state, room) = (&mut self.windows[index as usize], self.k + 1 + usize::from(self.weighs));
+        let state = &mut self.windows[index as usize];
+        let room = self.k + 1 + usize::from(self.weighs);
         state
             .active
             .iter()

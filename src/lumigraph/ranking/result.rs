@@ -59,8 +59,10 @@ impl Ranking {
         [ranked, touchstones]: [usize; 2],
         [first, second]: [(Vec<Grid<u8>>, Vec<f32>); 2],
     ) -> Self {
-        let (metric, level, losses, tiles) =
-            (options.metric, options.level, [first.1, second.1], [first.0, second.0]);
+        let metric = options.metric;
+        let level = options.level;
+        let losses = [first.1, second.1];
+        let tiles = [first.0, second.0];
         let this = Self {
             metric,
             level,
@@ -97,7 +99,8 @@ impl Ranking {
 
     /// The least share at which the loss is within 5 % of the untrimmed lumigraph's.
     pub fn suggested_share(&self) -> f64 {
-        let (losses, whole) = (&self.losses[0], self.losses[0][usize::from(LEVELS)]);
+        let losses = &self.losses[0];
+        let whole = self.losses[0][usize::from(LEVELS)];
         let percent =
             (1..100).find(|percent| losses[percent * usize::from(LEVELS) / 100] <= whole * (1.0 + BEARABLE));
         percent.unwrap_or(100) as f64 / 100.0
@@ -107,7 +110,8 @@ impl Ranking {
         let size = self.tiles[0]
             .iter()
             .fold(UVec2::ZERO, |size, tiles| UVec2::new(size.x.max(tiles.size.x), size.y + tiles.size.y));
-        let (mut picture, mut top) = (RgbImage::new(size.x, size.y), 0);
+        let mut picture = RgbImage::new(size.x, size.y);
+        let mut top = 0;
         for (first, second) in self.tiles[0].iter().zip(&self.tiles[1]) {
             crate::geometry::cells_of(first.size)
                 .for_each(|tile| picture[(tile.x, top + tile.y)] = Rgb([first[tile], second[tile], 0]));
@@ -147,8 +151,8 @@ impl Ranking {
         if !folder.join(SUMMARY).exists() {
             return Err(scene.checked(3).err().unwrap_or(Error::NoRanking));
         }
-        let (mut this, picture): (Self, _) =
-            (file::parse_json(&folder.join(SUMMARY))?, decode_photo(&folder.join(TILES))?.into_rgb8());
+        let mut this: Self = file::parse_json(&folder.join(SUMMARY))?;
+        let picture = decode_photo(&folder.join(TILES))?.into_rgb8();
         let is_whole = this.tiles_crc32 == crc32fast::hash(&picture)
             && this.losses.iter().all(|losses| losses.len() == usize::from(LEVELS) + 1);
         if !is_whole || this.scene_fingerprint != scene.fingerprint() {

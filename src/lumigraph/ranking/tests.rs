@@ -14,10 +14,11 @@ const QUIET: Progress = &|_, _, _| {};
 fn blended(
     scorer: &Scorer,
     site: &SampleSite,
-    (k, beta): (usize, f32),
+    k: usize,
+    beta: f32,
 ) -> (SsimWindow, [f32; crate::lumigraph::scoring::SLOTS]) {
-    let (mut window, mut sources): (_, Vec<_>) =
-        (SsimWindow::new(scorer, site), scorer.sources(site, 0..scorer.photos.len()).collect());
+    let mut window = SsimWindow::new(scorer, site);
+    let mut sources: Vec<_> = scorer.sources(site, 0..scorer.photos.len()).collect();
     sources.sort_by(|a, b| b.score(beta).total_cmp(&a.score(beta)));
     sources
         .iter()
@@ -34,7 +35,7 @@ pub(crate) fn scored_pixels(scene: Scene, view: usize) -> Vec<(UVec2, f32)> {
             .unwrap();
     let pixels = |site: &SampleSite| -> Vec<_> {
         let (window, weights) =
-            blended(&scorer, site, (scene.settings.tuning.k as usize, scene.settings.tuning.beta as f32));
+            blended(&scorer, site, scene.settings.tuning.k as usize, scene.settings.tuning.beta as f32);
         window
             .picture(&weights)
             .into_iter()
@@ -57,10 +58,8 @@ fn a_window_has_the_ssim_of_its_picture() {
         scorer.sites.iter().map(|site| SampleSite { taps: (1 << 121) - 1, ..*site }).collect();
     assert!(whole.len() > 100);
     for site in &whole {
-        let ((window, weights), photo) = (
-            blended(&scorer, site, (3, 0.1)),
-            wall.capture.grey_photo(site.view as usize, FilmedWall::SIZE).unwrap(),
-        );
+        let (window, weights) = blended(&scorer, site, 3, 0.1);
+        let photo = wall.capture.grey_photo(site.view as usize, FilmedWall::SIZE).unwrap();
         let levels = window.picture(&weights);
         let picture =
             RgbImage::from_fn(11, 11, |x, y| Rgb([levels[(11 * y + x) as usize].1.round() as u8; 3]));
@@ -74,7 +73,8 @@ fn a_window_has_the_ssim_of_its_picture() {
 /// Replays an order, and at each step scores every choice from nothing: none may be cheaper than the one made.
 #[test]
 fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
-    let (wall, scratch) = (FilmedWall::new(6), tempfile::tempdir().unwrap());
+    let wall = FilmedWall::new(6);
+    let scratch = tempfile::tempdir().unwrap();
     for (metric, level) in [
         (Metric::Ssim, Level::SubView),
         (Metric::Rms, Level::SubView),
@@ -92,10 +92,8 @@ fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
             patches.cover(&scorer.photos[view].visibility, FilmedWall::SIZE)
         });
         let checkpoint = (&*scratch.path().join("done"), format!("{metric:?} {level:?}"));
-        let (greedy, all) = (
-            Greedy { scorer: &scorer, patches, tuning: (2, 0.1), checkpoint, progress: QUIET },
-            [0, 1, 2, 3, 4, 5],
-        );
+        let greedy = Greedy { scorer: &scorer, patches, k: 2, beta: 0.1, checkpoint, progress: QUIET };
+        let all = [0, 1, 2, 3, 4, 5];
         let [order, _] =
             if level == Level::View { greedy.views(&all) } else { greedy.sub_views(&all) }.unwrap();
 
@@ -110,7 +108,7 @@ fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
             (0..)
                 .zip(&greedy.patches)
                 .map(|(index, patch)| {
-                    RemovalCosts::new(&scorer, &patch.sites, &views(index), (2, 0.1), false).total
+                    RemovalCosts::new(&scorer, &patch.sites, &views(index), 2, 0.1, false).total
                 })
                 .sum()
         };
@@ -132,10 +130,8 @@ fn each_step_is_one_that_an_exhaustive_greedy_would_take() {
                     ),
                 )
             };
-            let (best, taken) = (
-                kept.iter().map(|&(own, view)| key(patch.map(|_| own), view)).min().unwrap(),
-                key(patch, step.0),
-            );
+            let best = kept.iter().map(|&(own, view)| key(patch.map(|_| own), view)).min().unwrap();
+            let taken = key(patch, step.0);
             // Sums in another order round differently.
             assert!(
                 taken.0 == best.0 && taken.1 - best.1 < price(500, 1),
@@ -152,8 +148,8 @@ fn an_interrupted_ranking_goes_on_to_the_same_result_on_any_number_of_threads() 
     let wall = FilmedWall::new(9);
     let scene = Scene { capture: &wall.capture, proxy: &wall.proxy, settings: &Settings::default() };
     for level in [Level::SubView, Level::View] {
-        let (folder, options) =
-            (tempfile::tempdir().unwrap(), RankOptions { level, ..RankOptions::default() });
+        let folder = tempfile::tempdir().unwrap();
+        let options = RankOptions { level, ..RankOptions::default() };
         let run = |threads: usize, progress: Progress| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| rank(scene, &options, folder.path(), progress).unwrap())

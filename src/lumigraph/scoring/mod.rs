@@ -84,7 +84,8 @@ impl Scorer {
         progress: Progress,
     ) -> Result<Self, Error> {
         let Scene { capture, proxy, settings } = scene.checked(3)?;
-        let (mesh, count) = (blending_mesh(proxy, capture), capture.views.len());
+        let mesh = blending_mesh(proxy, capture);
+        let count = capture.views.len();
         let chosen = touchstones.among(count);
 
         // A fifth of the budget for the photos, as much for their tolerances, and as much for their maps of the mesh.
@@ -95,12 +96,10 @@ impl Scorer {
             let size = camera.lens.size.as_dvec2();
             let size =
                 (size * (share / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::splat(2));
-            let (colours, camera) =
-                (capture.photo(view, size)?, Camera { lens: camera.lens.resized(size), ..camera });
-            let (grey, visibility) = (
-                greyed(&colours),
-                ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384)),
-            );
+            let colours = capture.photo(view, size)?;
+            let camera = Camera { lens: camera.lens.resized(size), ..camera };
+            let grey = greyed(&colours);
+            let visibility = ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384));
             let tolerances = (metric == Metric::PerceptualDiff && chosen.contains(&view))
                 .then(|| perceptual_diff::tolerances(&grey));
             step();
@@ -134,8 +133,8 @@ impl Scorer {
         };
         let (eye, distance) = toward(site.view as usize);
         views.filter(|&view| view != site.view as usize).filter_map(move |view| {
-            let (clarity, (direction, its_distance)) =
-                (self.photos[view].visibility.project_visible(site.point)?.1, toward(view));
+            let clarity = self.photos[view].visibility.project_visible(site.point)?.1;
+            let (direction, its_distance) = toward(view);
             Some(SourceView {
                 view: view as u32,
                 angle: direction.distance(eye) as f32,
@@ -147,7 +146,8 @@ impl Scorer {
 }
 
 fn even_out(photos: &mut [Photo], capture: &Capture, exposures: Vec<Vec3>) {
-    let (unit, luma) = (capture.subject().1, Vec3::new(0.299, 0.587, 0.114));
+    let unit = capture.subject().1;
+    let luma = Vec3::new(0.299, 0.587, 0.114);
     for (view, photo) in photos.iter_mut().enumerate() {
         let others =
             capture.cameras().zip(exposures.iter().copied()).enumerate().filter(|&(other, _)| other != view);

@@ -20,7 +20,8 @@ fn threshold(adaptation: f32) -> f32 {
 
 /// Barten's contrast sensitivity at a luminance, for any frequency in cycles a degree.
 fn sensitivity(luminance: f32) -> impl Fn(f32) -> f32 {
-    let (a, b) = (440.0 * (1.0 + 0.7 / luminance).powf(-0.2), 0.3 * (1.0 + 100.0 / luminance).powf(0.15));
+    let a = 440.0 * (1.0 + 0.7 / luminance).powf(-0.2);
+    let b = 0.3 * (1.0 + 100.0 / luminance).powf(0.15);
     move |frequency| {
         let decay = (-b * frequency).exp();
         a * frequency * (decay * (decay + 0.06)).sqrt()
@@ -46,14 +47,14 @@ pub(super) fn tolerances(grey: &Grid<u8>) -> Grid<u8> {
         frequencies.map(|frequency| sensitivity(100.0)(3.248) / sensitivity(100.0)(frequency).max(1e-9));
     Grid::from_fn(grey.size, |cell| {
         let adaptation = pyramid[BANDS][cell].max(1e-5);
-        let (sensitivity, mut raised, mut total) = (sensitivity(adaptation), 0.0, 0.0);
+        let sensitivity = sensitivity(adaptation);
+        let mut raised = 0.0;
+        let mut total = 0.0;
         for band in 0..BANDS {
             let contrast =
                 (pyramid[band][cell] - pyramid[band + 1][cell]).abs() / pyramid[band + 2][cell].max(1e-5);
-            (raised, total) = (
-                raised + contrast * dullness[band] * masking(contrast * sensitivity(frequencies[band])),
-                total + contrast,
-            );
+            raised += contrast * dullness[band] * masking(contrast * sensitivity(frequencies[band]));
+            total += contrast;
         }
         let brightest =
             pyramid[0][cell] + (raised / total.max(1e-5)).clamp(1.0, 10.0) * threshold(adaptation);

@@ -54,9 +54,10 @@ pub(super) fn sample(
     let in_view = |&view: &usize| {
         let mask = mask_of(view).map(|path| decode_photo(&path).map(|mask| mask.into_luma8())).transpose()?;
         let camera = scorer.photos[view].visibility.camera;
-        let (size, mut random) = (camera.lens.size, SmallRng::seed_from_u64(view as u64));
-        let (exact, margin) =
-            (ViewVisibility::new(camera, &scorer.mesh, size.max_element().min(2048)), WINDOW as u32 / 2);
+        let size = camera.lens.size;
+        let mut random = SmallRng::seed_from_u64(view as u64);
+        let exact = ViewVisibility::new(camera, &scorer.mesh, size.max_element().min(2048));
+        let margin = WINDOW as u32 / 2;
         let counts = |pixel: &UVec2| {
             mask.as_ref()
                 .is_none_or(|mask| mask[(*pixel * UVec2::from(mask.dimensions()) / size).into()][0] > 127)
@@ -82,8 +83,8 @@ fn site(scorer: &Scorer, exact: &ViewVisibility, view: usize, pixel: UVec2) -> O
     let [middle, right, below] =
         [UVec2::ZERO, UVec2::X, UVec2::Y].map(|step| camera.lens.unproject((pixel + step).as_dvec2() + 0.5));
     let face = exact.face_at(middle)?;
-    let (corner, normal) =
-        (scorer.mesh.corners(scorer.mesh.faces[face])[0], scorer.mesh.normal(scorer.mesh.faces[face]));
+    let corner = scorer.mesh.corners(scorer.mesh.faces[face])[0];
+    let normal = scorer.mesh.normal(scorer.mesh.faces[face]);
     let [point, right_point, point_below] = [middle, right, below].map(|normalized| {
         let ray = Ray {
             origin: camera.centre(),

@@ -43,10 +43,16 @@ fn sum(term: impl Fn(usize) -> f32) -> f32 {
 /// Bilinear samples at the taps, under an affine map.
 #[inline(always)]
 fn warp(grey: &Grid<u8>, [middle, across, down]: [Vec2; 3]) -> Taps {
-    let (width, last, offsets) = (grey.size.x as usize, (grey.size - 1).as_vec2() - 0.01, &*OFFSETS);
+    let width = grey.size.x as usize;
+    let last = (grey.size - 1).as_vec2() - 0.01;
+    let offsets = &*OFFSETS;
     let [(columns, rightward), (rows, downward)] = [0, 1].map(|axis| {
-        let (mut wholes, mut parts) = ([0; PADDED], [0.0; PADDED]);
-        let (start, across, down, last) = (middle[axis] - 0.5, across[axis], down[axis], last[axis]);
+        let mut wholes = [0; PADDED];
+        let mut parts = [0.0; PADDED];
+        let start = middle[axis] - 0.5;
+        let across = across[axis];
+        let down = down[axis];
+        let last = last[axis];
         for i in 0..PADDED {
             (wholes[i], parts[i]) =
                 whole_and_part(start + across * offsets[0][i] + down * offsets[1][i], last);
@@ -81,14 +87,16 @@ pub(in crate::lumigraph) struct SsimWindow {
 
 impl SsimWindow {
     pub fn new(scorer: &Scorer, site: &SampleSite) -> Self {
-        let (photo, bell) = (&scorer.photos[site.view as usize], &*ROOTS);
+        let photo = &scorer.photos[site.view as usize];
+        let bell = &*ROOTS;
         let crop = |grid: &Grid<u8>| -> Taps {
             from_fn(|i| grid[site.pixel.wrapping_add_signed(tap(i).as_ivec2())].into())
         };
         let roots: Taps =
             from_fn(|i| if site.taps >> i & 1 == 1 { bell[i % WINDOW] * bell[i / WINDOW] } else { 0.0 });
         let scale = sum(|i| roots[i] * roots[i]).sqrt().recip();
-        let (roots, levels) = (roots.map(|root| root * scale), crop(&photo.grey));
+        let roots = roots.map(|root| root * scale);
+        let levels = crop(&photo.grey);
         let mean = sum(|i| roots[i] * roots[i] * levels[i]);
         let deviations: Taps = from_fn(|i| roots[i] * (levels[i] - mean));
         let tolerances =
@@ -168,15 +176,19 @@ impl SsimWindow {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn admit(window: &mut SsimWindow, grey: &Grid<u8>, map: [Vec2; 3], gain: f32, slots: [usize; 2]) {
-    let ([slot, used], levels, roots) = (slots, warp(grey, map), &window.roots);
+    let [slot, used] = slots;
+    let levels = warp(grey, map);
+    let roots = &window.roots;
     let mean = sum(|i| roots[i] * roots[i] * levels[i]);
     let mut errors = [0.0; PADDED];
     (0..PADDED).for_each(|i| errors[i] = gain * roots[i] * (levels[i] - mean) - window.deviations[i]);
     // sRGB is a power of the level plus 14.
     window.misses[slot] = gain * (mean + 14.0) - 14.0 - window.mean;
-    (window.covariances[slot], window.errors[slot]) = (sum(|i| errors[i] * window.deviations[i]), errors);
+    window.covariances[slot] = sum(|i| errors[i] * window.deviations[i]);
+    window.errors[slot] = errors;
     for other in 0..used {
         let product = sum(|i| errors[i] * window.errors[other][i]);
-        (window.gram[slot][other], window.gram[other][slot]) = (product, product);
+        window.gram[slot][other] = product;
+        window.gram[other][slot] = product;
     }
 }

@@ -25,7 +25,8 @@ type Table = [[Vec2; KS]; BETAS.len()];
 
 fn table_of(scorer: &Scorer, site: &SampleSite) -> Table {
     let mut sources: Vec<_> = scorer.sources(site, 0..scorer.photos.len()).collect();
-    let (mut window, mut held) = (SsimWindow::new(scorer, site), [u32::MAX; SLOTS]);
+    let mut window = SsimWindow::new(scorer, site);
+    let mut held = [u32::MAX; SLOTS];
     BETAS.map(|beta| {
         sources.sort_by_cached_key(|source| !source.score(beta as f32).to_bits());
         let best = &sources[..sources.len().min(KS + 1)];
@@ -76,7 +77,8 @@ pub(crate) fn search(
     let mut scorer = Scorer::new(scene, touchstones, Metric::Ssim, MOST_SPOTS, progress)?;
     scorer.sites.sort_by_key(|site| site.face);
     let faces: Vec<&[SampleSite]> = scorer.sites.chunk_by(|a, b| a.face == b.face).collect();
-    let (step, blank) = (steps(progress, "Tuning", faces.len()), Table::default());
+    let step = steps(progress, "Tuning", faces.len());
+    let blank = Table::default();
     let sum = |sites: &&[SampleSite]| {
         sites.iter().fold(blank, |sum, site| plus(sum, &table_of(&scorer, site), 1.0))
     };

@@ -110,7 +110,8 @@ impl Batcher<'_> {
     }
 
     pub fn piece(&self, commands: &mut Commands, piece: &Piece) -> Result<Batch, Error> {
-        let (Self { pose, space, .. }, mesh) = (self, &piece.mesh);
+        let Self { pose, space, .. } = self;
+        let mesh = &piece.mesh;
         let figure = piece.object.filter(|&object| pose.model.objects[object].copycat.is_some());
         let look =
             Look { object: figure.map_or(-1.0, |object| object as f32), ..self.look(piece.paint.as_ref()) };
@@ -120,13 +121,14 @@ impl Batcher<'_> {
         let mut looks = vec![look; corners.len()];
         if let Some(paint) = &piece.paint {
             for ((&face, normals), looks) in mesh.faces.iter().zip(&piece.normals).zip(looks.chunks_mut(3)) {
-                let (rest, flat) = (mesh.corners(face), mesh.normal(face).normalize_or(DVec3::Z));
+                let rest = mesh.corners(face);
+                let flat = mesh.normal(face).normalize_or(DVec3::Z);
                 // An open surface is shaded on whichever side is seen.
                 let [a, b, c] = face.map(|corner| bent[corner as usize]);
                 let side = (b - a).cross(c - a).dot(pose.eye - a).signum();
                 for corner in 0..3 {
-                    (looks[corner].normal, looks[corner].place) =
-                        ((normals[corner] * side).as_vec3(), self.place(rest[corner], flat, paint));
+                    looks[corner].normal = (normals[corner] * side).as_vec3();
+                    looks[corner].place = self.place(rest[corner], flat, paint);
                 }
             }
             corners.extend(
@@ -141,14 +143,15 @@ impl Batcher<'_> {
         }
         let positions: Vec<Vec4> =
             corners.into_iter().map(|corner| space.point(corner).with_w(1.0)).collect();
-        let (shape, looks) =
-            (self.shape(commands, Some(piece), &positions)?, commands.upload("a figure's looks", &looks)?);
+        let shape = self.shape(commands, Some(piece), &positions)?;
+        let looks = commands.upload("a figure's looks", &looks)?;
         Ok(Batch { shape, looks, solid: mesh.faces.len(), is_photographed: piece.paint.is_none() })
     }
 
     /// Two triangles of even width on the screen, a little before an edge.
     fn ribbon(&self, [a, b]: [DVec3; 2]) -> [DVec3; 6] {
-        let (lens, eye) = (&self.eye.lens, self.pose.eye);
+        let lens = &self.eye.lens;
+        let eye = self.pose.eye;
         let angle = (OUTLINE * f64::from(lens.size.min_element())).max(0.4) / lens.focal.y;
         let corner = |end: DVec3, other: DVec3, side: f64| {
             let (sight, distance) = (end - eye).normalize_and_length();
@@ -161,10 +164,11 @@ impl Batcher<'_> {
 
     /// A square that is wide enough to have faded away at its edges.
     pub fn ground(&self, commands: &mut Commands, ground: &Ground, is_seen: bool) -> Result<Batch, Error> {
-        let (up, (middle, radius)) = (self.pose.model.up, self.pose.model.bounds());
+        let up = self.pose.model.up;
+        let (middle, radius) = self.pose.model.bounds();
         // It lies a hair low, so that it never shows through what stands on it.
-        let (foot, (u, v)) =
-            (middle - up * ((middle - ground.point).dot(up) + 1e-3 * radius), up.any_orthonormal_pair());
+        let foot = middle - up * ((middle - ground.point).dot(up) + 1e-3 * radius);
+        let (u, v) = up.any_orthonormal_pair();
         let corners = [u, v, -u, -u, -v, u].map(|spoke| foot + spoke * 16.0 * radius);
         let look =
             if is_seen { Look { kind: GROUND, ..self.look(Some(&ground.paint)) } } else { self.look(None) };

@@ -102,7 +102,8 @@ impl Sheet {
 
     /// Lays a panel out in a picture, wrapping the lines that are too long for it.
     fn set(&self, panel: &Panel, camera: &Camera, sprites: &mut Vec<Sprite>) {
-        let (cell, picture) = (self.cell.as_vec2(), camera.lens.size.as_vec2());
+        let cell = self.cell.as_vec2();
+        let picture = camera.lens.size.as_vec2();
         let padding = (cell.y * 0.45).round();
         let room = (((picture.x - 4.0 * padding) / cell.x) as usize).max(8);
         let letters = lay_out(&panel.text, room);

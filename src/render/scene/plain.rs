@@ -27,8 +27,9 @@ fn settings_for(canvas: &Canvas, photo: &ResidentPhoto) -> data::OnePhoto {
 #[derive(Default)]
 struct Rectified {
     picture: Target<Picture>,
-    /// The settings and the window that gave the picture.
-    made_with: Option<(data::OnePhoto, [UVec2; 2])>,
+    /// What gave the picture.
+    settings: Option<data::OnePhoto>,
+    window: [UVec2; 2],
 }
 
 #[derive(Default)]
@@ -56,10 +57,11 @@ impl PlainPasses {
         };
         let rectified = self.rectified.entry(canvas.id).or_default();
         let kept = rectified.picture.get(commands.gpu(), COLOUR, canvas.size())?;
-        if rectified.made_with == Some((settings, canvas.window)) {
+        if rectified.settings == Some(settings) && rectified.window == canvas.window {
             return commands.copy_image(&kept, &canvas.colour, UVec2::ZERO);
         }
-        rectified.made_with = Some((settings, canvas.window));
+        rectified.settings = Some(settings);
+        rectified.window = canvas.window;
         let inputs = shaders::RectifiedPhoto { settings: &settings, photos: photo.array };
         canvas.fill(commands, None, &[Draw::full_screen(inputs)])?;
         commands.copy_image(&canvas.colour, &kept, UVec2::ZERO)

@@ -52,7 +52,8 @@ impl Layout {
 
     /// What about the layout will make it track badly.
     pub fn flaws(&self) -> Vec<String> {
-        let (name, mut flaws) = (&self.name, Vec::new());
+        let name = &self.name;
+        let mut flaws = Vec::new();
         let [length, width, _] = spreads(self.markers.values().copied());
         if width < 0.08 * length || width < 0.004 {
             flaws.push(format!(

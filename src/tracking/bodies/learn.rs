@@ -80,7 +80,8 @@ pub fn learn(frames: &[Frame], name: Option<&str>, only: &[String]) -> Result<Le
             || trails.iter().filter(|trail| subject(trail) == subject(group[0])).count() == 3
     });
     groups.truncate(if name.is_some() || is_chosen { 1 } else { usize::MAX });
-    let (mut rig, mut residuals) = (Rig::default(), Vec::new());
+    let mut rig = Rig::default();
+    let mut residuals = Vec::new();
     for group in &groups {
         let base = name.or(subject(group[0])).unwrap_or("body");
         let mut names = std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base}{number}")));
@@ -130,7 +131,8 @@ fn rigid_groups(trails: &[Trail], frame_count: usize) -> Vec<Vec<&Trail>> {
         .collect();
     let are_joined = |a: usize, b: usize| a != b && joined[a.max(b)][a.min(b)];
 
-    let (mut free, mut groups): (Vec<usize>, _) = ((0..trails.len()).collect(), Vec::new());
+    let mut free: Vec<usize> = (0..trails.len()).collect();
+    let mut groups = Vec::new();
     loop {
         let by_links = free.clone();
         free.sort_by_cached_key(|&a| Reverse(by_links.iter().filter(|&&b| are_joined(a, b)).count()));

@@ -82,11 +82,13 @@ impl Shape {
     /// Every way in which three or more markers lie in the cloud: each triangle with the right sides is tried,
     /// and grown by the other markers that it explains.
     pub fn search(&self, cloud: &[DVec3]) -> Vec<Match> {
-        let (count, reach) = (self.places.len(), self.diameter + self.tolerance);
+        let count = self.places.len();
+        let reach = self.diameter + self.tolerance;
         let agrees = |distance: f64, i: usize, j: usize| {
             (distance - self.places[i].distance(self.places[j])).abs() < self.tolerance
         };
-        let (mut found, mut trials) = (Vec::<Match>::new(), 0);
+        let mut found = Vec::<Match>::new();
+        let mut trials = 0;
         for (a, &anchor) in cloud.iter().enumerate() {
             let squares = cloud.iter().map(|point| point.distance_squared(anchor)).enumerate();
             let near: Vec<(usize, f64)> = squares

@@ -136,15 +136,18 @@ impl Follower {
                 .or_else(|| alike.next().filter(|_| alike.next().is_none()));
             index.map(|index| (index, markers[index].name.clone()))
         };
-        (self.slots, self.slots_among) = (self.labels.iter().map(slot).collect(), Some(markers.len()));
+        self.slots = self.labels.iter().map(slot).collect();
+        self.slots_among = Some(markers.len());
     }
 
     fn find_by_shape(&mut self, cloud: &[DVec3]) -> Option<Match> {
-        let (shape, suspect) = (&self.shape, self.suspect.take());
+        let shape = &self.shape;
+        let suspect = self.suspect.take();
         let recent = self.last.filter(|&(_, age)| age < MEMORY);
         if let Some((pose, _)) = recent {
             // Only the points around where it was, which is nearly always enough.
-            let (middle, radius) = (pose * centroid(shape.places.iter().copied())?, shape.diameter + STEP);
+            let middle = pose * centroid(shape.places.iter().copied())?;
+            let radius = shape.diameter + STEP;
             let (indices, near): (Vec<usize>, Vec<DVec3>) = cloud
                 .iter()
                 .copied()
@@ -187,7 +190,8 @@ impl Follower {
         let most = matches.iter().map(|found| found.pairs.len()).max()?;
         matches.retain(|found| found.pairs.len() == most);
         matches.sort_by(|a, b| a.residual.total_cmp(&b.residual));
-        let (best, doubt) = (matches[0].clone(), 2.0 * matches[0].residual + 0.3 * self.shape.tolerance);
+        let best = matches[0].clone();
+        let doubt = 2.0 * matches[0].residual + 0.3 * self.shape.tolerance;
         matches.retain(|found| found.residual < doubt);
         if matches.iter().all(|found| self.shift(best.pose, found.pose) < STEP) {
             return Some(best);

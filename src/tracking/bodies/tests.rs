@@ -51,7 +51,9 @@ fn is_right(found: Rigid, truth: Rigid) -> bool {
 fn a_body_is_found_among_strays_whether_it_moves_smoothly_or_jumps() {
     let mut random = SmallRng::seed_from_u64(1);
     for stride in [1, 37] {
-        let (mut frames, mut right, mut wrong) = (0.0, 0.0, 0.0);
+        let mut frames = 0.0;
+        let mut right = 0.0;
+        let mut wrong = 0.0;
         for count in [4, 5, 5, 6, 6, 8] {
             let places = random_places(count, &mut random);
             let mut solver = Solver::new(&rig_of(&places));
@@ -59,11 +61,9 @@ fn a_body_is_found_among_strays_whether_it_moves_smoothly_or_jumps() {
                 let (mut frame, shown) = observe(&places, truth, &mut random);
                 solver.solve(&mut frame);
                 let verdict = frame.pose("prop").map(|found| is_right(found, truth)).filter(|_| shown >= 4);
-                (frames, right, wrong) = (
-                    frames + f64::from(shown >= 4),
-                    right + f64::from(verdict == Some(true)),
-                    wrong + f64::from(verdict == Some(false)),
-                );
+                frames += f64::from(shown >= 4);
+                right += f64::from(verdict == Some(true));
+                wrong += f64::from(verdict == Some(false));
             }
         }
         println!("stride {stride}: {right} right and {wrong} wrong of {frames}");
@@ -73,9 +73,11 @@ fn a_body_is_found_among_strays_whether_it_moves_smoothly_or_jumps() {
 
 #[test]
 fn a_symmetric_body_is_warned_of_and_does_not_flip() {
-    let (rig, mut random) = (rig_of(&SQUARE), SmallRng::seed_from_u64(2));
+    let rig = rig_of(&SQUARE);
+    let mut random = SmallRng::seed_from_u64(2);
     assert!(rig.bodies[0].flaws()[0].contains("symmetric"));
-    let (mut solver, mut offsets) = (Solver::new(&rig), Vec::new());
+    let mut solver = Solver::new(&rig);
+    let mut offsets = Vec::new();
     for truth in (0..1000).map(waving) {
         let mut frame = observe(&SQUARE, truth, &mut random).0;
         solver.solve(&mut frame);
@@ -89,7 +91,8 @@ fn a_symmetric_body_is_warned_of_and_does_not_flip() {
 
 #[test]
 fn any_three_labelled_markers_give_the_pose_and_a_mislabelled_one_is_dropped() {
-    let (places, truth) = (random_places(5, &mut SmallRng::seed_from_u64(3)), waving(40));
+    let places = random_places(5, &mut SmallRng::seed_from_u64(3));
+    let truth = waving(40);
     let solve = |positions: [Option<DVec3>; 5]| {
         let markers = positions
             .iter()

@@ -26,8 +26,8 @@ impl Trail {
     }
 
     fn expected_at(&self, frame: usize) -> DVec3 {
-        let ((then, earlier), (last, latest)) =
-            (self.samples[self.samples.len().saturating_sub(4)], self.samples[self.samples.len() - 1]);
+        let (then, earlier) = self.samples[self.samples.len().saturating_sub(4)];
+        let (last, latest) = self.samples[self.samples.len() - 1];
         latest + (latest - earlier) * ((frame - last) as f64 / (last - then).max(1) as f64)
     }
 }
@@ -46,7 +46,8 @@ pub(super) fn labelled(frames: &[Frame]) -> Vec<Trail> {
 
 /// Links nameless markers from frame to frame, the closest first.
 pub(super) fn unlabeled(frames: &[Frame]) -> Vec<Trail> {
-    let (mut open, mut closed) = (Vec::<Trail>::new(), Vec::new());
+    let mut open = Vec::<Trail>::new();
+    let mut closed = Vec::new();
     for (index, frame) in frames.iter().enumerate() {
         let mut links = Vec::new();
         for (trail, expected) in open.iter().map(|trail| trail.expected_at(index)).enumerate() {

@@ -15,6 +15,11 @@ use crate::tracking::{Assumptions, Frame, Up};
 /// How long frames with unknown bodies wait for their names.
 const NAMING: Duration = Duration::from_millis(500);
 
+struct Fault {
+    message: String,
+    since: Instant,
+}
+
 struct Connection<'a> {
     feed: &'a mut Feed,
     assumed: Assumptions,
@@ -33,7 +38,7 @@ struct Connection<'a> {
     last_frame: Instant,
     is_lost: bool,
     /// What is wrong with the frames that are coming, and since when.
-    fault: Option<(String, Instant)>,
+    fault: Option<Fault>,
 }
 
 pub(super) async fn receive(server: SocketAddr, assumed: Assumptions, feed: &mut Feed) -> Result<(), String> {
@@ -41,10 +46,13 @@ pub(super) async fn receive(server: SocketAddr, assumed: Assumptions, feed: &mut
     let commands =
         std::net::UdpSocket::bind((interface, 0)).and_then(with_room).and_then(UdpSocket::from_std);
     let commands = commands.map_err(|error| error.to_string())?;
-    let (mut data, mut data_made_for): (Option<UdpSocket>, _) = (None, None);
+    let mut data: Option<UdpSocket> = None;
+    let mut data_made_for = None;
     let mut session = Connection::new(feed, assumed);
-    let (mut command_buffer, mut data_buffer) = (vec![0; DATAGRAM], vec![0; DATAGRAM]);
-    let (mut ticks, mut last_probe) = (tokio::time::interval(TICK), Instant::now());
+    let mut command_buffer = vec![0; DATAGRAM];
+    let mut data_buffer = vec![0; DATAGRAM];
+    let mut ticks = tokio::time::interval(TICK);
+    let mut last_probe = Instant::now();
     loop {
         for datagram in std::mem::take(&mut session.to_send) {
             // A server that is down shows in its silence.
@@ -170,7 +178,7 @@ impl<'a> Connection<'a> {
                             "its frames are not of NatNet {major}.{minor}, the version that it announced ({cause})"
                         );
                         self.feed.count_stray(|| fault.clone());
-                        self.fault.get_or_insert((fault, Instant::now()));
+                        self.fault.get_or_insert(Fault { message: fault, since: Instant::now() });
                     }
                 }
             }
@@ -180,7 +188,8 @@ impl<'a> Connection<'a> {
     }
 
     fn accept(&mut self, frame: RawFrame) {
-        (self.last_frame, self.fault) = (Instant::now(), None);
+        self.last_frame = Instant::now();
+        self.fault = None;
         if std::mem::take(&mut self.is_lost) {
             self.feed.count_reconnection();
         }
@@ -237,11 +246,12 @@ impl<'a> Connection<'a> {
     }
 
     fn probe(&mut self) -> Result<(), String> {
-        let (silence, has_had_frames) = (self.last_frame.elapsed(), self.feed.statistics().frames > 0);
-        if let Some((fault, _)) =
-            self.fault.take_if(|(_, since)| since.elapsed() > PROBE_PERIOD && !has_had_frames)
+        let silence = self.last_frame.elapsed();
+        let has_had_frames = self.feed.statistics().frames > 0;
+        if let Some(fault) =
+            self.fault.take_if(|fault| fault.since.elapsed() > PROBE_PERIOD && !has_had_frames)
         {
-            return Err(fault);
+            return Err(fault.message);
         }
         if silence > SILENCE && self.info.is_none() {
             return Err(match self.feed.statistics().strays {

@@ -23,7 +23,8 @@ pub(super) async fn receive<C: Client>(
     new_client: impl Fn(i64) -> C,
     feed: &mut Feed,
 ) -> Result<(), String> {
-    let (start, mut has_met) = (Instant::now(), false);
+    let start = Instant::now();
+    let mut has_met = false;
     loop {
         let mut client = new_client(feed.statistics().frames as i64);
         let cause = match timeout(SILENCE, TcpStream::connect(server)).await {
@@ -71,7 +72,8 @@ async fn converse<C: Client>(
         received.reserve(1 << 16);
         let is_closed = timeout(TICK, socket.read_buf(&mut received)).await.ok().transpose()? == Some(0);
 
-        let (was_greeted, mut taken) = (client.is_greeted(), 0);
+        let was_greeted = client.is_greeted();
+        let mut taken = 0;
         let fault = loop {
             match client.receive(&received[taken..], &mut output) {
                 Ok(Some(length)) => (taken, last_message) = (taken + length, Instant::now()),
@@ -96,7 +98,8 @@ async fn converse<C: Client>(
         }
         output.notices.drain(..).for_each(|notice| feed.notify(notice));
 
-        let (name, is_silent) = (C::NAME, last_message.elapsed() > SILENCE);
+        let name = C::NAME;
+        let is_silent = last_message.elapsed() > SILENCE;
         match (fault, client.is_greeted()) {
             (Some(fault), false) => {
                 return Ok(format!("it does not speak {name} ({fault}); check the scheme and the port"));

@@ -27,7 +27,8 @@ pub(super) async fn receive(
         ));
     }
     let mut assembler = Assembler::new(assumed.rate.unwrap_or(USUAL_RATE), assumed.up.unwrap_or(Up::Z));
-    let (mut buffer, mut told_of_silence) = (vec![0; DATAGRAM], false);
+    let mut buffer = vec![0; DATAGRAM];
+    let mut told_of_silence = false;
     loop {
         match timeout(if assembler.is_pending() { FRAME_GAP } else { SILENCE }, socket.recv_from(&mut buffer))
             .await

@@ -92,7 +92,8 @@ pub(super) async fn play(
     let period = first.rate.unwrap_or(100.0).recip();
     let frames_per_lap = last.number.saturating_sub(first.number).saturating_add(1).max(1);
     let time_per_lap = last.time.zip(first.time).map_or(0.0, |(last, first)| last - first + period);
-    let (mut due, mut previous_time) = (Instant::now(), None);
+    let mut due = Instant::now();
+    let mut previous_time = None;
     for lap in 0..if replay.looping { i64::MAX } else { 1 } {
         for frame in &take.frames {
             // Where the clock was reset, or the lap begins again, one period passes.

@@ -34,8 +34,9 @@ pub(super) fn start<H: Host>(take: Take, address: &Address, replay: Replay) -> R
     let address = address.clone();
     let worker = Worker::spawn(async move {
         let listener = tokio::net::TcpListener::from_std(listener).map_err(Error::network(&address))?;
-        let (roster, frames, wanted) =
-            (Arc::new(Roster::of(&take.frames)), broadcast::channel(BACKLOG).0, Arc::new(Notify::new()));
+        let roster = Arc::new(Roster::of(&take.frames));
+        let frames = broadcast::channel(BACKLOG).0;
+        let wanted = Arc::new(Notify::new());
         let mut clients = JoinSet::new();
         let welcome = async {
             loop {
@@ -78,8 +79,11 @@ async fn attend<H: Host>(
     wanted: Arc<Notify>,
 ) -> Option<()> {
     socket.set_nodelay(true).ok()?;
-    let (mut out, mut received, mut newest) = (Vec::new(), Vec::new(), None::<Arc<Frame>>);
-    let (mut host, mut pulse) = (H::accept(roster, &mut out), interval(KEEP_ALIVE));
+    let mut out = Vec::new();
+    let mut received = Vec::new();
+    let mut newest = None::<Arc<Frame>>;
+    let mut host = H::accept(roster, &mut out);
+    let mut pulse = interval(KEEP_ALIVE);
     pulse.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         if host.demand() != Demand::None {

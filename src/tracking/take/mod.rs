@@ -86,7 +86,8 @@ impl Take {
         for frame in &mut self.frames {
             frame.up = assumed.up.unwrap_or(frame.up);
             if assumed.rate.is_some() && frame.time == Frame::new(frame.number, frame.rate).time {
-                (frame.rate, frame.time) = (assumed.rate, None);
+                frame.rate = assumed.rate;
+                frame.time = None;
             }
         }
         self
@@ -110,7 +111,8 @@ impl Take {
         for (frame, time) in self.frames.iter_mut().zip(&times) {
             number =
                 (((time - times[0]) * rate).round() as i64).saturating_add(1).max(number.saturating_add(1));
-            (frame.number, frame.rate) = (number, Some(rate));
+            frame.number = number;
+            frame.rate = Some(rate);
         }
         Some(())
     }

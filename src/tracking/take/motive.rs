@@ -26,7 +26,8 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
             Err(row.error("Motive's first line, with Format Version and the units, is missing"))
         });
     };
-    let (settings, rows) = (&rows[start], &rows[start + 1..]);
+    let settings = &rows[start];
+    let rows = &rows[start + 1..];
     let column_of = |key: &str| {
         (0..settings.width()).find(|&column| settings.is(column, &[key])).map(|column| column + 1)
     };
@@ -42,8 +43,10 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
     let labelled = |label: &str| {
         rows[..last].iter().find(|row| (0..3).any(|column| row.is(column, &[label]))).ok_or_else(cut_off)
     };
-    let (types, names, quantities, components) =
-        (labelled("Type")?, labelled("Name")?, &rows[last - 1], &rows[last]);
+    let types = labelled("Type")?;
+    let names = labelled("Name")?;
+    let quantities = &rows[last - 1];
+    let components = &rows[last];
 
     let mut groups: IndexMap<(String, &str), IndexMap<String, usize>> = IndexMap::new();
     for column in 2..types.width() {

@@ -36,7 +36,8 @@ fn every_layout_gives_the_same_body_however_it_was_saved() {
         ];
         for text in resaved {
             let frames = parse(&text).frames;
-            let (body, lost) = (&frames[0].bodies[0], &frames[1].bodies[0]);
+            let body = &frames[0].bodies[0];
+            let lost = &frames[1].bodies[0];
             let pose = body.pose.unwrap();
             assert!(
                 ["wand", "body"].contains(&body.name.to_lowercase().as_str()) && lost.pose.is_none(),

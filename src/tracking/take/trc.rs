@@ -35,7 +35,8 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
     let origin =
         data.first().map(|first| Ok::<_, Malformed>((frame_number(first)?, first.number(1)?))).transpose()?;
     let frame = |row: &Row| {
-        let (number, written) = (frame_number(row)?, row.number(1)?);
+        let number = frame_number(row)?;
+        let written = row.number(1)?;
         // Times are often written to three decimals, which the frame's number improves on.
         let counted =
             origin.zip(rate).map(|((first, start), rate)| start + (number as f64 - first as f64) / rate);

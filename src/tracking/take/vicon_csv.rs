@@ -32,7 +32,8 @@ struct Header<'a> {
 impl<'a> Header<'a> {
     /// The header around a row that begins with `Frame`.
     fn at(rows: &'a [Row], index: usize) -> Option<Self> {
-        let (row, above) = (&rows[index], |by| rows.get(index.checked_sub(by)?));
+        let row = &rows[index];
+        let above = |by| rows.get(index.checked_sub(by)?);
         let has_components = |row: &Row| (1..row.width()).any(|column| row.is(column, &COMPONENTS));
         let is_timed = row.is(0, &TIME);
         let (title, rate, names, components, next) = match rows.get(index + 1) {
@@ -57,7 +58,8 @@ impl<'a> Header<'a> {
 
     fn sheet(&self, assumed: Assumptions) -> Result<Sheet, Malformed> {
         // A name stands above the first of its columns, or above each.
-        let (mut groups, mut name) = (Vec::<(&str, IndexMap<String, usize>)>::new(), "");
+        let mut groups = Vec::<(&str, IndexMap<String, usize>)>::new();
+        let mut name = "";
         for column in (1..self.components.width()).filter(|&column| self.components.is(column, &COMPONENTS)) {
             if self.components.is(column, &["y"])
                 && !["", name].contains(&plain_name(self.names.cell(column)))

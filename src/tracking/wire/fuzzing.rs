@@ -18,7 +18,8 @@ fn hear(mut client: impl Client, mut bytes: &[u8]) {
 }
 
 fn serve<H: Host>(mut bytes: &[u8]) {
-    let (frame, mut said) = (Frame::new(1, Some(100.0)), Vec::new());
+    let frame = Frame::new(1, Some(100.0));
+    let mut said = Vec::new();
     let mut host = H::accept(Arc::new(Roster::of(std::slice::from_ref(&frame))), &mut said);
     while let Ok(Some(length)) = host.receive(bytes, &mut said) {
         bytes = &bytes[length..];

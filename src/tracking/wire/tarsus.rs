@@ -106,8 +106,8 @@ impl Channels {
                 Rigid::checked(DQuat::from_scaled_axis(vector(&at[..3])), vector(&at[3..]) / MILLIMETRES);
             Body::new(name.clone(), pose.filter(|_| is_seen))
         };
-        let (bodies, number) =
-            (self.bodies.iter().map(body).collect(), self.number.map_or(count, |at| values[at] as i64));
+        let bodies = self.bodies.iter().map(body).collect();
+        let number = self.number.map_or(count, |at| values[at] as i64);
         Frame {
             bodies,
             markers,
@@ -235,10 +235,8 @@ impl Host for TarsusHost {
 
     /// The protocol cannot say which axis is up, or carry unlabelled markers.
     fn send(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        let (mut markers, mut bodies) = (
-            vec![[0.0, 0.0, 0.0, 1.0]; self.roster.markers.len()],
-            vec![[[0.0; 3]; 2]; self.roster.bodies.len()],
-        );
+        let mut markers = vec![[0.0, 0.0, 0.0, 1.0]; self.roster.markers.len()];
+        let mut bodies = vec![[[0.0; 3]; 2]; self.roster.bodies.len()];
         for (index, position) in
             frame.markers.iter().filter_map(|m| self.roster.markers.get_index_of(&m.name).zip(m.position))
         {

@@ -28,7 +28,8 @@ fn sample() -> Frame {
 
 /// Feeds a client `step` bytes at a time.
 fn hear(client: &mut impl Client, bytes: &[u8], step: usize) -> Result<Output, Malformed> {
-    let (mut output, mut received) = (Output::default(), Vec::new());
+    let mut output = Output::default();
+    let mut received = Vec::new();
     for chunk in bytes.chunks(step) {
         received.extend(chunk);
         while let Some(length) = client.receive(&received, &mut output)? {
@@ -41,7 +42,9 @@ fn hear(client: &mut impl Client, bytes: &[u8], step: usize) -> Result<Output, M
 
 /// All that a server says to a client, up to the sample frame.
 fn transcript<H: Host>(mut client: impl Client) -> Vec<u8> {
-    let (mut said, mut heard, mut requests) = (Vec::new(), 0, client.greeting());
+    let mut said = Vec::new();
+    let mut heard = 0;
+    let mut requests = client.greeting();
     let mut host = H::accept(Arc::new(Roster::of(&[sample()])), &mut said);
     while host.demand() != Demand::Every {
         requests
@@ -55,7 +58,8 @@ fn transcript<H: Host>(mut client: impl Client) -> Vec<u8> {
 }
 
 fn check<H: Host, C: Client>(new: fn(Assumptions) -> C, step: usize, seed: u64) {
-    let (said, expected) = (transcript::<H>(new(Assumptions::default())), sample());
+    let said = transcript::<H>(new(Assumptions::default()));
+    let expected = sample();
     let mut frame = hear(&mut new(Assumptions::default()), &said, step).unwrap().frames.remove(0);
     assert!(
         frame.bodies[0].pose.unwrap().rotation.angle_between(expected.bodies[0].pose.unwrap().rotation)

@@ -19,9 +19,11 @@ const ANGLES: EulerRot = EulerRot::XYZ;
 /// A frame's number and some of its bodies.
 pub fn decode(datagram: &[u8]) -> Result<(u32, Vec<Body>), Malformed> {
     let mut bytes = Bytes::little_endian(datagram);
-    let (number, count) = (bytes.u32()?, bytes.u8()?);
+    let number = bytes.u32()?;
+    let count = bytes.u8()?;
     let items = bytes.items(count.into(), 3, |bytes| {
-        let (kind, length) = (bytes.u8()?, bytes.u16()?);
+        let kind = bytes.u8()?;
+        let length = bytes.u16()?;
         let mut item = bytes.section(length.into())?;
         (kind == OBJECT).then(|| object(&mut item)).transpose()
     })?;
@@ -39,7 +41,8 @@ fn object(item: &mut Bytes) -> Result<Body, Malformed> {
     if name.is_empty() || name.contains(char::is_control) {
         return Err(item.error("an object has no readable name"));
     }
-    let (position, angles) = (item.vector()?, item.vector()?);
+    let position = item.vector()?;
+    let angles = item.vector()?;
     let is_occluded = position == DVec3::ZERO && angles == DVec3::ZERO;
     let pose =
         Rigid::checked(DQuat::from_euler(ANGLES, angles.x, angles.y, angles.z), position / MILLIMETRES);
@@ -110,7 +113,8 @@ impl Assembler {
                 self.bodies.retain(|&(_, heard)| heard);
             }
             self.bodies.iter_mut().for_each(|(body, heard)| (body.pose, *heard) = (None, false));
-            (self.number, self.is_pending) = (Some(number), true);
+            self.number = Some(number);
+            self.is_pending = true;
         }
         for body in bodies {
             match self.bodies.iter().position(|(known, _)| known.name == body.name) {

@@ -84,7 +84,9 @@ impl VrpnClient {
     ) -> Result<(), Malformed> {
         match kind {
             "vrpn_Tracker Pos_Quat" => {
-                let (sensor, _, position) = (payload.i32()?, payload.u32()?, payload.vector()?);
+                let sensor = payload.i32()?;
+                let _ = payload.u32()?;
+                let position = payload.vector()?;
                 let pose =
                     Rigid::checked(DQuat::from_vec4(payload.vector()?.extend(payload.f64()?)), position);
                 let name =
@@ -98,7 +100,8 @@ impl VrpnClient {
                     pose.filter(|&pose| pose != Rigid::IDENTITY).map(|pose| (pose, time)),
                 );
                 self.changed.push(name);
-                (self.time, self.has_new_pose) = (Some(time), true);
+                self.time = Some(time);
+                self.has_new_pose = true;
             }
             "vrpn_Button Change" => {
                 let name = Arc::from(format!("{device}:{}", payload.i32()?));
@@ -143,7 +146,8 @@ impl VrpnClient {
             ..Frame::new(self.count, self.assumed.rate)
         });
         self.changed.clear();
-        (self.count, self.has_new_pose) = (self.count + 1, false);
+        self.count += 1;
+        self.has_new_pose = false;
     }
 }
 
@@ -171,7 +175,9 @@ impl Client for VrpnClient {
             return Ok(None);
         }
         let time = f64::from(header.u32()?) + f64::from(header.u32()?) / 1e6;
-        let (sender, kind, mut payload) = (header.i32()?, header.i32()?, bytes.section(payload)?);
+        let sender = header.i32()?;
+        let kind = header.i32()?;
+        let mut payload = bytes.section(payload)?;
         match (kind, self.devices.get(&sender), self.types.get(&kind)) {
             (NAMES_DEVICE, ..) => {
                 let device = payload.counted_text()?;

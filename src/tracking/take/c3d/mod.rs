@@ -49,7 +49,8 @@ impl Extent {
             [low, high] => Some(low + high * 65536.0),
             _ => None,
         };
-        let (first, last) = (word(6) as f64, word(8) as f64);
+        let first = word(6) as f64;
+        let last = word(8) as f64;
         let trial = long("TRIAL:ACTUAL_START_FIELD")
             .zip(long("TRIAL:ACTUAL_END_FIELD"))
             .filter(|&(_, end)| end > 65535.0);
@@ -133,7 +134,8 @@ pub(super) fn parse(file: &[u8], assumed: Assumptions) -> Result<Take, Malformed
         });
     let up =
         assumed.up.unwrap_or(if parameters.texts("POINT:Y_SCREEN").concat() == "+Y" { Up::Y } else { Up::Z });
-    let (names, mut labels) = (parameters.texts("POINT:LABELS"), Labels::default());
+    let names = parameters.texts("POINT:LABELS");
+    let mut labels = Labels::default();
     let computed: HashSet<String> =
         MODEL_OUTPUTS.iter().flat_map(|group| parameters.texts(&format!("POINT:{group}"))).collect();
     let is_computed = |name: &str| {

@@ -50,16 +50,19 @@ impl<'a> Parameters<'a> {
     /// Reads up to the list's end or its first damaged record. Many writers end it carelessly, and the header
     /// holds all that is essential.
     pub fn read(mut records: &'a [u8], processor: Processor) -> Self {
-        let (mut groups, mut parameters) = (HashMap::new(), Vec::new());
+        let mut groups = HashMap::new();
+        let mut parameters = Vec::new();
         let mut record = |records: &'a [u8]| -> Result<Option<&'a [u8]>, Malformed> {
             let mut bytes = Bytes::little_endian(records);
-            let (length, group) = (usize::from((bytes.u8()? as i8).unsigned_abs()), bytes.u8()? as i8);
+            let length = usize::from((bytes.u8()? as i8).unsigned_abs());
+            let group = bytes.u8()? as i8;
             let name = padded_name(bytes.take(length)?).trim().to_uppercase();
             let step = usize::from(processor.word([bytes.u8()?, bytes.u8()?]));
             if group < 0 {
                 groups.insert(group.unsigned_abs(), name);
             } else {
-                let (element, rank) = (bytes.u8()? as i8, bytes.u8()?);
+                let element = bytes.u8()? as i8;
+                let rank = bytes.u8()?;
                 let dimensions = bytes.take(rank.into())?;
                 let size = dimensions
                     .iter()

@@ -34,7 +34,9 @@ pub struct DataStreamClient {
 }
 
 fn position(bytes: &mut Bytes) -> Result<DVec3, Malformed> {
-    let (_radius, position, _) = (bytes.f64()?, bytes.vector()?, bytes.take(MARKER_TAIL)?);
+    let _radius = bytes.f64()?;
+    let position = bytes.vector()?;
+    let _ = bytes.take(MARKER_TAIL)?;
     Ok(position / MILLIMETRES)
 }
 
@@ -79,7 +81,8 @@ impl DataStreamClient {
             SEGMENTS => {
                 let subject = bytes.u32()?;
                 let segment = |bytes: &mut Bytes| {
-                    let (id, translation) = (bytes.u32()?, bytes.vector()? / MILLIMETRES);
+                    let id = bytes.u32()?;
+                    let translation = bytes.vector()? / MILLIMETRES;
                     let matrix =
                         DMat3::from_cols(bytes.vector()?, bytes.vector()?, bytes.vector()?).transpose();
                     let is_rotation = (matrix.determinant() - 1.0).abs() < 0.1;
@@ -91,8 +94,10 @@ impl DataStreamClient {
                 self.poses.extend(bytes.list(100, segment)?.into_iter().flatten());
             }
             TIMECODE => {
-                let (clock, subframe, _, standard) =
-                    (bytes.take(4)?, bytes.u16()?, bytes.u16()?, bytes.u32()?);
+                let clock = bytes.take(4)?;
+                let subframe = bytes.u16()?;
+                let _ = bytes.u16()?;
+                let standard = bytes.u32()?;
                 self.timecode = (standard != u32::MAX).then(|| timecode(clock, subframe.into()));
             }
             LATENCY => {
@@ -105,13 +110,16 @@ impl DataStreamClient {
     }
 
     fn learn_subject(&mut self, bytes: &mut Bytes) -> Result<(), Malformed> {
-        let (id, subject) = (bytes.u32()?, bytes.counted_text()?);
+        let id = bytes.u32()?;
+        let subject = bytes.counted_text()?;
         let full =
             |part: String| Arc::from(if subject.is_empty() { part } else { format!("{subject}:{part}") });
         let mut has_root = false;
         self.segment_names.extend(bytes.list(36, |bytes| {
-            let (parent, segment, _bounds, name) =
-                (bytes.u32()?, bytes.u32()?, bytes.take(24)?, bytes.counted_text()?);
+            let parent = bytes.u32()?;
+            let segment = bytes.u32()?;
+            let _bounds = bytes.take(24)?;
+            let name = bytes.counted_text()?;
             let is_root = parent == 0 && !std::mem::replace(&mut has_root, true);
             Ok(((id, segment), if is_root { subject.as_str().into() } else { full(name) }))
         })?);

@@ -27,7 +27,8 @@ pub struct DataStreamHost {
 
 impl DataStreamHost {
     fn put_subject(&self, out: &mut Vec<u8>, subject: usize) {
-        let (name, has_segment) = (&self.subjects[subject], subject < self.roster.bodies.len());
+        let name = &self.subjects[subject];
+        let has_segment = subject < self.roster.bodies.len();
         out.put_u32(subject + 1);
         out.put_text(name);
         out.put_u32(has_segment.into());
@@ -134,7 +135,8 @@ impl Host for DataStreamHost {
 
     fn send(&mut self, frame: &Frame, out: &mut Vec<u8>) {
         put_packet(out, |out| self.put_objects(out, frame));
-        (self.announced, self.demand) = (Some(frame.up), self.demand.after_a_frame());
+        self.announced = Some(frame.up);
+        self.demand = self.demand.after_a_frame();
     }
 
     /// Vicon's client sends a changed subscription only after it next receives something.

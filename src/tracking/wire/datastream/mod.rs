@@ -50,7 +50,8 @@ fn first_packet(received: &[u8]) -> Result<Option<Packet<'_>>, Malformed> {
     let Ok(mut body) = bytes.section(length) else { return Ok(None) };
     let mut objects = Vec::new();
     while body.left() > 0 {
-        let (kind, length) = (body.u32()?, body.u32()?);
+        let kind = body.u32()?;
+        let length = body.u32()?;
         objects.push((kind, body.section(length as usize)?));
     }
     Ok(Some(Packet { length: 8 + length, objects }))

@@ -53,14 +53,16 @@ fn section<T>(
     if version < (4, 1) {
         return bytes.list(least_size, item);
     }
-    let (count, size) = (bytes.u32()?, bytes.u32()?);
+    let count = bytes.u32()?;
+    let size = bytes.u32()?;
     let mut entries = bytes.section(size as usize)?;
     let items = entries.items(count.into(), least_size, item)?;
     entries.finish().map(|()| items)
 }
 
 fn body(bytes: &mut Bytes, version: Version, owner: Option<i32>) -> Result<RawBody, Malformed> {
-    let (id, position) = (bytes.i32()?, bytes.single_vector()?);
+    let id = bytes.i32()?;
+    let position = bytes.single_vector()?;
     let rotation = DQuat::from_vec4(bytes.single_vector()?.extend(bytes.f32()?.into()));
     if version < (3, 0) {
         // Its markers' positions, ids and sizes, which the marker sets repeat.
@@ -76,7 +78,9 @@ fn body(bytes: &mut Bytes, version: Version, owner: Option<i32>) -> Result<RawBo
 }
 
 fn marker(bytes: &mut Bytes, version: Version) -> Result<RawMarker, Malformed> {
-    let (id, position, _size) = (bytes.u32()?, bytes.single_vector()?, bytes.f32()?);
+    let id = bytes.u32()?;
+    let position = bytes.single_vector()?;
+    let _size = bytes.f32()?;
     let flags = if version >= (2, 6) { bytes.u16()? } else { 0 };
     if version >= (3, 0) {
         let _residual = bytes.f32()?;
@@ -133,7 +137,8 @@ impl RawFrame {
         if version < (3, 0) {
             let _latency = bytes.f32()?;
         }
-        let (clock, subframe) = (bytes.u32()?, bytes.u32()?);
+        let clock = bytes.u32()?;
+        let subframe = bytes.u32()?;
         frame.timecode = (clock != 0).then(|| timecode(&clock.to_be_bytes(), subframe));
         frame.timestamp = match version {
             (2, ..6) => None,

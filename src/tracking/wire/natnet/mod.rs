@@ -52,19 +52,23 @@ pub enum Message<'a> {
 
 pub fn decode(datagram: &[u8]) -> Result<Message<'_>, Malformed> {
     let mut bytes = Bytes::little_endian(datagram);
-    let (id, length) = (bytes.u16()?, bytes.u16()?);
+    let id = bytes.u16()?;
+    let length = bytes.u16()?;
     let mut payload = bytes.section(length.into())?;
     Ok(match id {
         SERVER_INFO => {
-            let (_name_and_version, version) = (payload.take(260)?, payload.take(4)?);
+            let _name_and_version = payload.take(260)?;
+            let version = payload.take(4)?;
             let mut info = ServerInfo {
                 version: (version[0], version[1]),
                 data_port: 1511,
                 group: Some(Ipv4Addr::new(239, 255, 42, 99)),
             };
             if payload.left() >= 15 {
-                let (_clock, port, is_multicast, group) =
-                    (payload.u64()?, payload.u16()?, payload.u8()?, payload.u32()?);
+                let _clock = payload.u64()?;
+                let port = payload.u16()?;
+                let is_multicast = payload.u8()?;
+                let group = payload.u32()?;
                 info.data_port = port;
                 info.group = Some(Ipv4Addr::from(group.to_le_bytes()))
                     .filter(|group| is_multicast != 0 && group.is_multicast());

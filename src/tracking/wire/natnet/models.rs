@@ -34,7 +34,8 @@ fn names(bytes: &mut Bytes) -> Result<Vec<String>, Malformed> {
 }
 
 fn body_model(bytes: &mut Bytes, version: Version) -> Result<BodyModel, Malformed> {
-    let (name, id) = (bytes.nul_terminated()?, bytes.i32()?);
+    let name = bytes.nul_terminated()?;
+    let id = bytes.i32()?;
     let _parent_and_offset = bytes.take(if version >= (4, 2) { 32 } else { 16 })?;
     let marker_count =
         if version >= (3, 0) { bytes.list(16, |bytes| bytes.take(16).map(drop))?.len() } else { 0 };
@@ -71,8 +72,9 @@ impl Models {
             }
             // A skeleton, or an asset, which has a type before its id.
             2 | 6 => {
-                let (name, _, id) =
-                    (bytes.nul_terminated()?, bytes.take(if kind == 6 { 4 } else { 0 })?, bytes.i32()?);
+                let name = bytes.nul_terminated()?;
+                let _ = bytes.take(if kind == 6 { 4 } else { 0 })?;
+                let id = bytes.i32()?;
                 let bones = bytes.list(21, |bytes| body_model(bytes, version))?;
                 self.bodies.extend(
                     bones
@@ -121,8 +123,8 @@ impl Models {
                 bodies.push(Body::new(format!("{owner}Body{}", body.id.1), None));
                 bodies.len() - 1
             });
-            (bodies[index].pose, bodies[index].residual) =
-                (body.pose, body.pose.map(|_| body.residual).filter(|r| r.is_finite()));
+            bodies[index].pose = body.pose;
+            bodies[index].residual = body.pose.map(|_| body.residual).filter(|r| r.is_finite());
         }
 
         // The lists overlap. The labelled one is complete where it has labels; older servers fill only the others.
