@@ -17,7 +17,8 @@ fn blend_of(top: TopFive, point: vec3f) -> vec4f {
     for (var i = 0; i < 4; i++) {
         let view = source_view(photo_in(top.four[i]));
         let colour = textureSampleLevel(thumbnails, bilinear, project(view, point).place, view.layer, 0.0);
-        sum += vec4f(colour.rgb * view.gain, 1.0) * weight_of(score_in(top.four[i]), THRESHOLD_SHARE * score_in(top.fifth));
+        let weight = weight_of(score_in(top.four[i]), THRESHOLD_SHARE * score_in(top.fifth));
+        sum += vec4f(colour.rgb * view.gain, 1.0) * weight;
     }
     return vec4f(sum.rgb / sum.a, sum.a);
 }

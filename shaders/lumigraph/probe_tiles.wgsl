@@ -62,5 +62,6 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
             }
     textureStore(probes, probe_texel(tiles, tile, kind, 0u), rows_in(top.first, threshold));
     textureStore(probes, probe_texel(tiles, tile, kind, 1u), rows_in(top.second, threshold));
-    textureStore(probes, probe_texel(tiles, tile, kind, 2u), rows_in(vec4u(top.ninth, nearly_kept.four.xyz), threshold));
+    let rest = vec4u(top.ninth, nearly_kept.four.xyz);
+    textureStore(probes, probe_texel(tiles, tile, kind, 2u), rows_in(rest, threshold));
 }

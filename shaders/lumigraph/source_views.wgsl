@@ -1,8 +1,8 @@
 // The photos that a frame may blend, and how to look into them. Every pass of the lumigraph is given these.
 //
 // Loops over photos have their test at the top. Where it is only at the end, Mesa 22.3's lavapipe lets a pixel that has
-// left the loop take values from its neighbours' later rounds. The hot loops repeat the test at their end, since lavapipe
-// runs a loop's whole body once more before it heeds the one at the top.
+// left the loop take values from its neighbours' later rounds. The hot loops repeat the test at their end, since
+// lavapipe runs a loop's whole body once more before it heeds the one at the top.
 // use common/camera
 // use common/photo
 // use lumigraph/weighting
@@ -201,8 +201,10 @@ fn colour_of(view: SourceView, projection: Projection, footprint: f32) -> vec3f 
         let slot = (vec3u(projection.tile >> ENTRY_REST_SHIFT) >> vec3u(0u, 8u, 16u)) & vec3u(0xffu, 0xffu, 0xffffu);
         let on_page = vec2f(vec2i(slot.xy)) * f32(KEPT_TILE + 1u) + projection.in_tile * f32(KEPT_TILE) + 0.5;
         let is_packed = context.is_packed == 1u;
-        let place = select(in_layer(view.photo, projection.place), on_page / vec2f(textureDimensions(photos)), is_packed);
-        colour = textureSampleLevel(photos, trilinear, place, select(view.layer, slot.z, is_packed), view.finest_level).rgb;
+        let in_atlas = on_page / vec2f(textureDimensions(photos));
+        let place = select(in_layer(view.photo, projection.place), in_atlas, is_packed);
+        let layer = select(view.layer, slot.z, is_packed);
+        colour = textureSampleLevel(photos, trilinear, place, layer, view.finest_level).rgb;
     } else {
         let level = max(level_for(view.photo, projection.depth, footprint), view.finest_level);
         colour = textureSampleLevel(photos, trilinear, in_layer(view.photo, projection.place), view.layer, level).rgb;

@@ -1,4 +1,5 @@
-// Plane sweep, step 3: adds a depth hypothesis's colours to a sum, weighted by how well the photos agree around each pixel.
+// Plane sweep, step 3: adds a depth hypothesis's colours to a sum, weighted by how well the photos agree around each
+// pixel.
 // use common/full_screen
 
 struct SweepSettings {

@@ -2,8 +2,8 @@
 
 /// The side of a tile, in pixels.
 const TILE: u32 = 16u;
-/// Each tile is probed at its top-left corner, its middle, and its nearest and its farthest pixel. The probes of one kind
-/// are a block of the image, with one more row and column than there are tiles.
+/// Each tile is probed at its top-left corner, its middle, and its nearest and its farthest pixel. The probes of one
+/// kind are a block of the image, with one more row and column than there are tiles.
 const PROBE_KINDS: u32 = 4u;
 /// A probe's words take so many texels, side by side.
 const PROBE_TEXELS: u32 = 3u;

@@ -50,7 +50,8 @@ fn border_fade(place: vec2f, size: vec2f) -> f32 {
     return saturate(min(margin.x, margin.y));
 }
 
-// 1 for a point in plain sight, fading to 0 behind the proxy. It takes the point's depth over the proxy's, in the photo.
+// 1 for a point in plain sight, fading to 0 behind the proxy. It takes the point's depth in the photo, over
+// the proxy's.
 fn visibility(depth_ratio: f32) -> f32 {
     return 1.0 - smoothstep(HIDDEN_FROM, HIDDEN_FULLY, depth_ratio - 1.0);
 }

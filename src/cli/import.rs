@@ -80,7 +80,8 @@ impl Import {
         let pairs = project.pairs.len();
         if let Some(frames) = video_frames.filter(|&frames| frames > views + skipped.len()) {
             console.note(format_args!(
-                "took {} of the video's {frames} frames; the others are blurred, or too like their neighbours to be needed",
+                "took {} of the video's {frames} frames; \
+                 the others are blurred, or too like their neighbours to be needed",
                 views + skipped.len()
             ));
         }

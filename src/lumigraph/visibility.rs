@@ -1,4 +1,5 @@
-//! What a photo can see of the proxy, as `shaders/lumigraph/weighting.wgsl` judges it. Measuring and baking need that too.
+//! What a photo can see of the proxy, as `shaders/lumigraph/weighting.wgsl` judges it. Scoring and baking
+//! need that too.
 
 use glam::{DMat3, DVec2, DVec3};
 

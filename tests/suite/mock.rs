@@ -30,7 +30,8 @@ pub fn recording(bytes: Vec<u8>) -> String {
     tcp(move |_, socket| say(socket, &bytes))
 }
 
-/// A NatNet server that sends its frames when first asked for its models. It runs at 120 Hz, and knows no other setting.
+/// A NatNet server that sends its frames when first asked for its models. It runs at 120 Hz, and knows no other
+/// setting.
 pub fn natnet(info: Vec<u8>, models: Vec<u8>, frames: Vec<Vec<u8>>, multicast: bool) -> String {
     natnet_with_settings(info, models, frames, multicast, vec![("FrameRate", 120f32.to_le_bytes())])
 }

@@ -10,7 +10,8 @@ use crate::wall::Wall;
 const ENTRY_POINT: &str = "
 @fragment
 fn fragment(@location(0) position: vec3f) -> @location(0) vec4f {
-    let seen = visibility(position.z) * filtered_visibility(position.xyzz, position.xy) * border_fade(position.xy, position.zz);
+    let seen = visibility(position.z) * filtered_visibility(position.xyzz, position.xy)
+        * border_fade(position.xy, position.zz);
     let score = score_of(surface_point(position, position.zxy), position.yzx, 0.1) * seen;
     let top = insert(TopK(), ranked(score, 3u));
     let weight = weight_of(score_in(top.first.x), threshold_of(top, 6.0));

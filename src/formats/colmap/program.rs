@@ -77,7 +77,8 @@ impl Colmap {
     ) -> Result<Option<Reconstruction>, Error> {
         // A batch file runs in `cmd.exe`, which would quietly work in the Windows folder instead.
         if file::extension(&self.program) == "bat" && folder.to_string_lossy().starts_with(r"\\") {
-            let cause = "COLMAP.bat cannot work in a network path; give the share a drive letter, or import to a local disk";
+            let cause = "COLMAP.bat cannot work in a network path; \
+                         give the share a drive letter, or import to a local disk";
             return Err(Error::content(folder, cause));
         }
         let Self { prefix, size_prefix, .. } = self;

@@ -30,7 +30,8 @@ struct Connection<'a> {
     announced: Option<Settings>,
     has_skipped_sections: bool,
     to_send: Vec<Vec<u8>>,
-    /// When the definitions were asked for, if they have not come; and the frames that wait for them or for the settings.
+    /// When the definitions were asked for, if they have not come; and the frames that wait for them or for the
+    /// settings.
     awaiting: Option<Instant>,
     unnamed: Vec<RawFrame>,
     /// Whether the definitions that came lack a body, so that waiting for them again would only add delay.
