@@ -21,7 +21,7 @@ use vergence::proxy::Proxy;
 use vergence::render::{Blend, Frame, Show, Stereo};
 
 const WINDOW: UVec2 = UVec2::new(1280, 720);
-/// What a window waits between frames.
+/// A window draws no more often than this.
 const REFRESH: Duration = Duration::from_millis(16);
 
 fn frame(proxy: &Proxy, size: UVec2, blend: Blend) -> Frame<'_> {
@@ -94,10 +94,13 @@ fn ranking(street: &Street, mesh: &Mesh) -> Result<()> {
 fn time_until(project: &Project, frame: &Frame, is_enough: fn(Loading) -> bool) -> Result<f64> {
     let start = Instant::now();
     let mut offscreen = Offscreen::new(project, QUIET)?;
-    while !is_enough(offscreen.draw_while_loading(frame, WINDOW)?) {
-        std::thread::sleep(REFRESH);
+    loop {
+        let next_refresh = Instant::now() + REFRESH;
+        if is_enough(offscreen.draw_while_loading(frame, WINDOW)?) {
+            return Ok(start.elapsed().as_secs_f64());
+        }
+        std::thread::sleep(next_refresh.saturating_duration_since(Instant::now()));
     }
-    Ok(start.elapsed().as_secs_f64())
 }
 
 fn opening(street: &Street, mesh: &Mesh) -> Result<()> {

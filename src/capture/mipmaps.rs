@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3A};
 use image::RgbaImage;
 
 /// Linear light is counted in so many steps: enough to tell the darkest sRGB levels apart.
@@ -51,8 +51,10 @@ fn halved(source: &RgbaImage) -> RgbaImage {
     let size = (UVec2::from(source.dimensions()) / 2).max(UVec2::ONE);
     let light_of_level = &*LIGHT_OF_LEVEL;
     let level_of_step = &LEVEL_OF_STEP[..=STEPS];
-    let light =
-        |texel: [u8; 4]| glam::Vec3A::from_array([0, 1, 2].map(|i| light_of_level[usize::from(texel[i])]));
+    let light = |[red, green, blue, _]: [u8; 4]| {
+        let of = |level: u8| light_of_level[usize::from(level)];
+        Vec3A::new(of(red), of(green), of(blue))
+    };
     let source_rows: Vec<&[[u8; 4]]> =
         source.as_raw().as_chunks().0.chunks(source.width() as usize).collect();
     let columns: Vec<Taps> = taps(source.width(), size.x).collect();
@@ -64,9 +66,10 @@ fn halved(source: &RgbaImage) -> RgbaImage {
             };
             let mean =
                 across(source_rows[rows.first]).lerp(across(source_rows[rows.second]), rows.share_of_second);
-            let [red, green, blue] =
-                (mean * STEPS as f32 + 0.5).to_array().map(|step| level_of_step[(step as usize).min(STEPS)]);
-            [red, green, blue, 255]
+            // Adding 2²³ rounds each to a whole number in the low bits, which is several times quicker than a cast.
+            let steps = mean * STEPS as f32 + (1 << 23) as f32;
+            let level = |step: f32| level_of_step[(step.to_bits() as u16 as usize).min(STEPS)];
+            [level(steps.x), level(steps.y), level(steps.z), 255]
         }));
     }
     RgbaImage::from_raw(size.x, size.y, texels.into_flattened()).expect("every texel was made")
