@@ -120,6 +120,6 @@ impl Transfer {
 pub(super) struct Landing {
     pub pixel: Vec2,
     pub inverse_depth: f32,
-    /// How the pixel moves as the point's inverse depth to the first camera grows.
+    /// How the pixel moves as the point's inverse depth in the first camera grows.
     pub drift: Vec2,
 }

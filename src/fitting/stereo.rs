@@ -11,8 +11,8 @@ use crate::geometry::{Camera, Grid, cells_of};
 /// The side of a cell, in pixels.
 pub(super) const STRIDE: f32 = 4.0;
 const SOURCE_VIEWS: usize = 6;
-/// The better source views are heard, since the others may be hidden from the surface.
-const HEARD: usize = 3;
+/// Only the better source views count, since the others may be hidden from the surface.
+const MOST_COUNTED: usize = 3;
 /// The tangent of the steepest slant that is tried.
 const STEEPEST: f32 = 8.0;
 
@@ -21,7 +21,7 @@ const STEEPEST: f32 = 8.0;
 pub(super) struct PlaneHypothesis {
     /// Takes (x, y, 1) of a pixel to the inverse of its depth.
     pub plane: Vec3,
-    /// The mean correlation of the source views that are heard.
+    /// The mean correlation of the source views that count.
     pub score: f32,
 }
 
@@ -52,10 +52,10 @@ impl Matcher {
         {
             return;
         }
-        let mut best = [0.0f32; HEARD];
-        let heard = HEARD.min(self.source_views.len().div_ceil(2));
+        let mut best = [0.0f32; MOST_COUNTED];
+        let counted = MOST_COUNTED.min(self.source_views.len().div_ceil(2));
         for (index, (transfer, quads)) in self.source_views.iter().enumerate() {
-            // Most planes are wrong, and the first source views, who are nearest, can already tell.
+            // Most planes are wrong, and the first source views, which are nearest, can already tell.
             if index == 2 && best[0] < patch.score - 0.1 {
                 return;
             }
@@ -67,7 +67,7 @@ impl Matcher {
             let mut score = correlation(window, &(transfer.distant + shift), quads).unwrap_or(0.0);
             best.iter_mut().for_each(|kept| (*kept, score) = (kept.max(score), kept.min(score)));
         }
-        let score = best[..heard].iter().sum::<f32>() / heard as f32;
+        let score = best[..counted].iter().sum::<f32>() / counted as f32;
         if score > patch.score {
             *patch = PlaneHypothesis { plane, score };
         }
