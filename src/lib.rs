@@ -26,6 +26,7 @@ pub mod impossible;
 mod input;
 pub mod lumigraph;
 mod offscreen;
+mod panels;
 mod progress;
 pub mod project;
 pub mod proxy;

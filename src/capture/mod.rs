@@ -25,7 +25,7 @@ pub(crate) use mipmaps::{linear_light, mipmaps};
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, fit_pairs};
 pub(crate) use pairs::{IDEAL_DISPARITY_RANGE, comfortable_baseline};
 pub(crate) use photos::{THUMBNAIL_SIDE, decode_photo, greyed, luma, resized, thumbnail};
-pub(crate) use previews::Previews;
+pub(crate) use previews::{Previews, make_cache};
 pub use rectify::Viewpoint;
 pub(crate) use survey::{GreyImageCache, source_views};
 

@@ -4,7 +4,7 @@
 //! written is no error.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 use image::{DynamicImage, RgbaImage};
@@ -37,7 +37,7 @@ impl PreviewFile {
     pub fn of(capture: &Capture, view: usize) -> Option<Self> {
         let PhotoSource::File(photo) = capture.source_of(view) else { return None };
         let view = &capture.views[view];
-        let cache = capture.photo_folder.with_file_name(".cache");
+        let cache = capture.cache_folder();
         let path = cache.join("previews").join(format!("{}.jpg", view.name));
         (view.camera.lens.size.as_dvec2().element_product() >= LEAST_PIXELS).then_some(Self {
             photo,
@@ -69,7 +69,36 @@ impl PreviewFile {
         let size = (size * SIDE / size.max_element()).clamp(UVec2::ONE, size);
         let preview = super::photos::resampled(photo, size, fast_image_resize::FilterType::Bilinear);
         write_picture(&self.path, &DynamicImage::from(preview).into_rgb8())?;
-        let ignore = self.cache.join(".gitignore");
-        if ignore.exists() { Ok(()) } else { file::replace(&ignore, |out| out.write_all(b"*\n")) }
+        make_cache(&self.cache)
+    }
+}
+
+/// Makes a folder that git ignores.
+pub(crate) fn make_cache(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let ignore = folder.join(".gitignore");
+    if ignore.exists() { Ok(()) } else { file::replace(&ignore, |out| out.write_all(b"*\n")) }
+}
+
+impl Capture {
+    /// Where what can be made again is kept.
+    pub(crate) fn cache_folder(&self) -> PathBuf {
+        self.photo_folder.with_file_name(".cache")
+    }
+
+    /// A view's photo, small and upright.
+    pub(crate) fn small_photo(&self, view: usize, longest_side: u32) -> Result<RgbaImage, Error> {
+        let preview = PreviewFile::of(self, view).and_then(|preview| preview.read());
+        let photo = preview.map_or_else(|| self.source_of(view).decode(), Ok)?;
+        let size = UVec2::from(photo.dimensions());
+        let small = super::resized(photo, (size * longest_side / size.max_element()).max(UVec2::ONE));
+        let camera = &self.views[view].camera;
+        let right = super::up::upright(camera, self.up).right();
+        Ok(match [camera.right(), camera.down()].map(|axis| axis.dot(right).round() as i8) {
+            [-1, _] => image::imageops::rotate180(&small),
+            [_, 1] => image::imageops::rotate270(&small),
+            [_, -1] => image::imageops::rotate90(&small),
+            _ => small,
+        })
     }
 }

@@ -133,10 +133,6 @@ impl GreyImageCache {
         }
     }
 
-    pub fn sparse_points(&self, view: usize) -> impl Iterator<Item = DVec3> {
-        self.capture.points_seen(view)
-    }
-
     /// The surface that an attended view shows where `guess` is.
     pub fn surface(&self, view: usize, guess: DVec3) -> Result<DVec3, Doubt> {
         let source = |view: usize| {

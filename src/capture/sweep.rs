@@ -116,20 +116,48 @@ impl Sweep<'_> {
         scores.iter().take(count).sum::<f32>() / count as f32
     }
 
+    fn template(&self, ray: &Ray) -> Result<Template, Doubt> {
+        let camera = self.reference.camera;
+        let sides = [camera.right(), camera.down()].map(|side| side / camera.lens.focal.x);
+        let template = self.reference.patch(ray.at(1.0), sides).map(|patch| Template::new(&patch));
+        template.filter(|template| template.variance > FAINTEST.powi(2)).ok_or(Doubt::Blank)
+    }
+
+    /// The most pixels by which a point at this depth is shifted from one at infinity.
+    fn disparity(&self, ray: &Ray, depth: f64) -> f64 {
+        let baseline =
+            |other: &SourceView| (other.camera.centre() - ray.origin).reject_from(ray.direction).length();
+        self.others.iter().map(baseline).fold(0.0, f64::max) * self.reference.camera.lens.focal.x / depth
+    }
+
+    /// The point of a surface with a known normal that the reference shows where `guess` is. It is sought within a
+    /// share of the guess's depth.
+    pub fn point_near(&self, guess: DVec3, normal: DVec3, share: f64) -> Result<DVec3, Doubt> {
+        let camera = self.reference.camera;
+        let ray = camera.ray(camera.sees(guess).ok_or(Doubt::Blank)?);
+        let template = self.template(&ray)?;
+        let depth = camera.depth(guess);
+        let steps = (1.5 * share * self.disparity(&ray, depth)).ceil().clamp(4.0, MOST_STEPS as f64 / 2.0);
+        let depth_at = |step: f64| depth / (1.0 + share * (step / steps - 1.0));
+        let score = |step: u32| self.agreement(&template, &ray, depth_at(step.into()), normal);
+        let scores: Vec<f32> = (0..=2 * steps as u32).map(score).collect();
+        let best = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
+        match scores.get(best.wrapping_sub(1)..best + 2) {
+            Some(&[before, peak, after]) if peak >= LEAST_AGREEMENT => {
+                let top_of_parabola = 0.5 * (before - after) / (before + after - 2.0 * peak).min(-1e-9);
+                Ok(ray.at(depth_at(best as f64 + f64::from(top_of_parabola))))
+            }
+            _ => Err(Doubt::Disagreement),
+        }
+    }
+
     /// The point that a pixel of the reference shows.
     pub fn point_at(&self, pixel: DVec2) -> Result<DVec3, Doubt> {
         let camera = self.reference.camera;
-        let ray = self.reference.camera.ray(pixel);
-        let sides = [camera.right(), camera.down()].map(|side| side / camera.lens.focal.x);
-        let template = self.reference.patch(ray.at(1.0), sides).map(|patch| Template::new(&patch));
-        let template =
-            template.filter(|template| template.variance > FAINTEST.powi(2)).ok_or(Doubt::Blank)?;
-
+        let ray = camera.ray(pixel);
+        let template = self.template(&ray)?;
         let sight = ray.direction.normalize();
-        let baseline =
-            |other: &SourceView| (other.camera.centre() - ray.origin).reject_from_normalized(sight).length();
-        let disparity =
-            self.others.iter().map(baseline).fold(0.0, f64::max) * camera.lens.focal.x / self.nearest;
+        let disparity = self.disparity(&ray, self.nearest);
         let steps = (disparity as usize).clamp(16, MOST_STEPS);
         let depth_at = |step: f64| self.nearest * steps as f64 / step;
         let slants: Vec<DVec3> =

@@ -73,7 +73,7 @@ impl Demo {
         let (options, server) = perform(1.0)?;
         match station::open(&folder, options, &mut interrupted) {
             Err(station::Error::Display(display::Error::NoDisplay(_))) => drop(server),
-            outcome => return report(console, &folder, &outcome?),
+            outcome => return report(console, Some(&folder), &outcome?),
         }
         let (options, server) = perform(UNWATCHED_SPEED)?;
         station::follow(&folder, options, &mut || server.is_finished())?;

@@ -20,6 +20,12 @@ use super::values::{self, one_of};
 pub struct Loaded {
     /// The project's folder
     pub project: PathBuf,
+    #[command(flatten)]
+    memory: Memory,
+}
+
+#[derive(Args)]
+pub struct Memory {
     /// What photos may take; they are reduced to fit. Without this, drawing goes by the graphics card's own memory
     /// [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes, display_order = 90)]
@@ -29,7 +35,7 @@ pub struct Loaded {
 impl Loaded {
     pub fn open(&self) -> Result<Project> {
         let mut project = Project::open(&self.project)?;
-        if let Some(bytes) = self.memory {
+        if let Some(bytes) = self.memory.memory {
             project.lumigraph.limit_memory(bytes);
         }
         Ok(project)

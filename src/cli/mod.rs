@@ -32,7 +32,7 @@ use tracing_subscriber::prelude::*;
 
 /// A stereo modeling station: posed photos and motion capture in, proxies and lumigraphs out.
 #[derive(Parser)]
-#[command(version, after_help = "New here? Run `vergence demo`.")]
+#[command(version, after_help = "New here? Run `vergence open` for the start page, or `vergence demo`.")]
 struct Arguments {
     /// Print one JSON object on standard output
     #[arg(long, global = true, display_order = 100)]
@@ -51,6 +51,7 @@ enum Command {
     Info(project::Info),
     Export(project::Export),
     Scale(project::Scale),
+    Orient(project::Orient),
     Pairs(pairs::Pairs),
     Open(station::Open),
     Edit(station::Edit),
@@ -84,6 +85,7 @@ impl Command {
             Self::Info(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Scale(command) => command.run(console),
+            Self::Orient(command) => command.run(console),
             Self::Pairs(command) => command.run(console),
             Self::Open(command) => command.run(console),
             Self::Edit(command) => command.run(console),

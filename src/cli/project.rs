@@ -1,14 +1,15 @@
-//! `info`, `export` and `scale`.
+//! `info`, `export`, `scale` and `orient`.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{ArgGroup, Args};
+use clap::{ArgAction, ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::Capture;
 use vergence::formats::write_poses;
 use vergence::project::{Project, ProjectWriter};
+use vergence::proxy::Landmarks;
 
 use super::pairs::pairs_as_json;
 use super::proxy::counts;
@@ -44,6 +45,7 @@ impl Info {
                 "parts": parts,
                 "up": up,
                 "metric": project.is_metric,
+                "world_from_scene": project.world_from_scene(),
             }),
             [
                 format!("views   {}{}", views.len(), first.unwrap_or_default()),
@@ -147,6 +149,47 @@ impl Scale {
             format_args!("Scaled by {factor:.6}; lengths are now metres"),
         )?;
         console.suggest("pairs", &self.project, "");
+        Ok(())
+    }
+}
+
+/// Set the floor, the origin and the heading; with no flag, find the floor and the main wall
+#[derive(Args)]
+#[command(
+    after_help = "Each place is a view's name, a sparse point's id, or X,Y,Z in stored coordinates, which stay \
+                        as they are.\n\nExamples:\n  vergence orient street\n  \
+                        vergence orient street --floor 412 1207 88 --origin 412 --heading 412 1207"
+)]
+pub struct Orient {
+    /// The project's folder
+    project: PathBuf,
+    /// Three places on the floor
+    #[arg(long, num_args = 3, value_names = ["A", "B", "C"], allow_hyphen_values = true, action = ArgAction::Set)]
+    floor: Vec<String>,
+    /// The place that becomes 0,0,0
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    origin: Option<String>,
+    /// Two places; seen from above, x runs from the first to the second
+    #[arg(long, num_args = 2, value_names = ["A", "B"], allow_hyphen_values = true, action = ArgAction::Set)]
+    heading: Vec<String>,
+}
+
+impl Orient {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut project = ProjectWriter::open(&self.project)?;
+        let places = |names: &[String]| -> Result<Vec<DVec3>> {
+            names.iter().map(|name| place_named(&project.capture, name)).collect()
+        };
+        let mut landmarks = Landmarks::default();
+        landmarks.floor = places(&self.floor)?.try_into().ok();
+        landmarks.origin = places(self.origin.as_slice())?.pop();
+        landmarks.heading = places(&self.heading)?.try_into().ok();
+        let text = match landmarks == Landmarks::default() {
+            true => project.orient_by_itself()?.to_string(),
+            false => project.orient(&landmarks).map(|()| "Set the working frame".to_owned())?,
+        };
+        console.report(json!({"world_from_scene": project.world_from_scene()}), text)?;
+        console.suggest("open", &self.project, "");
         Ok(())
     }
 }

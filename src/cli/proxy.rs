@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
+use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::fitting;
 use vergence::formats::{read_mesh, write_mesh};
 use vergence::geometry::Mesh;
 use vergence::project::{Project, ProjectWriter};
 
-use super::Console;
+use super::{Console, values};
 
 const MOST_FACES: usize = 4_000_000;
 
@@ -24,6 +25,9 @@ pub enum Proxy {
         project: PathBuf,
         /// The file to read
         mesh: PathBuf,
+        /// Add it to the proxy, in place of replacing that
+        #[arg(long)]
+        append: bool,
     },
     /// Write the proxy as OBJ, PLY or glTF
     #[command(after_help = "Example:\n  vergence proxy export street mesh.glb")]
@@ -57,13 +61,28 @@ pub enum Proxy {
         /// The project's folder
         project: PathBuf,
     },
+    /// Cut away what is outside a box; painted parts stay whole
+    #[command(after_help = "Example:\n  vergence proxy crop street --box -8,-3,-0.5,8,4,9")]
+    Crop {
+        /// The project's folder
+        project: PathBuf,
+        /// Two opposite corners, in the working frame that `vergence orient` sets
+        #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", allow_hyphen_values = true, value_parser = values::segment)]
+        corners: [DVec3; 2],
+    },
+    /// Remove long faces, small loose pieces and loose vertices
+    #[command(after_help = "Example:\n  vergence proxy clean street")]
+    Clean {
+        /// The project's folder
+        project: PathBuf,
+    },
     /// Cut every face in four
     #[command(after_help = "Example:\n  vergence proxy subdivide street")]
     Subdivide {
         /// The project's folder
         project: PathBuf,
     },
-    /// Take back the last edit of the proxy or its figures
+    /// Take back the last edit of the proxy, its figures, the scale or the working frame
     #[command(after_help = "Example:\n  vergence proxy undo street")]
     Undo {
         /// The project's folder
@@ -80,7 +99,25 @@ pub enum Proxy {
 impl Proxy {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
-            Self::Import { project, mesh } => {
+            Self::Import { project, mesh, append: true } => {
+                change(console, &project, |project| Ok(project.append(&read_mesh(&mesh)?)?))
+            }
+            Self::Crop { project, corners } => change(console, &project, |project| {
+                ensure!(
+                    corners[0].cmpne(corners[1]).all(),
+                    "the box is flat; its corners must differ in X, Y and Z"
+                );
+                if project.world_from_scene().is_none() {
+                    console
+                        .note("the project has not been oriented, so the box is in its stored coordinates");
+                }
+                Ok(project.crop(corners)?)
+            }),
+            Self::Clean { project } => change(console, &project, |project| {
+                console.note(format_args!("removed {}", project.clean()?));
+                Ok(())
+            }),
+            Self::Import { project, mesh, append: false } => {
                 change(console, &project, |project| Ok(project.set_proxy(read_mesh(&mesh)?)?))
             }
             Self::Plane { project } => {

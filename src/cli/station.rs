@@ -10,7 +10,7 @@ use vergence::tracking::{Backlog, Rig, Source, Stream};
 
 use super::Console;
 use super::console::catch_interrupt;
-use super::lumigraph::{Keep, Loaded};
+use super::lumigraph::{Keep, Memory};
 use super::proxy::counts;
 use super::render::Eyes;
 use super::source::Assumptions;
@@ -18,18 +18,20 @@ use super::source::Assumptions;
 /// Enough for the editor to miss no pinch while the window starts, or during a slow frame.
 pub const BACKLOG: Backlog = Backlog::Newest(2000);
 
-/// Model in a window or a headset; H shows the keys
+/// Model in a window or a headset; with no project, show the start page
 #[derive(Args)]
 #[command(after_help = "Example:\n  vergence open street --stereo rows --track vicon-udp://0.0.0.0")]
 pub struct Open {
+    /// The project's folder
+    project: Option<PathBuf>,
     #[command(flatten)]
-    project: Loaded,
+    memory: Memory,
     #[command(flatten)]
     keep: Keep,
     #[command(flatten)]
     eyes: Eyes,
     /// Use an OpenXR headset
-    #[arg(long, conflicts_with_all = ["stereo", "swap_eyes", "monitor"])]
+    #[arg(long, conflicts_with_all = ["stereo", "swap_eyes", "monitor"], requires = "project")]
     headset: bool,
     /// Begin inside the lumigraph, and not at a pair; in a window, that is flying
     #[arg(long)]
@@ -37,9 +39,12 @@ pub struct Open {
     /// Show the headset's left eye in a window, whose keys work
     #[arg(long, requires = "headset")]
     mirror: bool,
-    /// The stereo pair to start at, counted from 0
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pair: usize,
+    /// The stereo pair to start at, counted from 0. Without this, the last view comes back [default: 0]
+    #[arg(long, value_name = "N")]
+    pair: Option<usize>,
+    /// Begin with the menus and panels hidden; H shows them
+    #[arg(long)]
+    hide_interface: bool,
     /// Follow the props of a tracking source or a take
     #[arg(long, value_name = "SOURCE")]
     track: Option<Source>,
@@ -66,7 +71,9 @@ impl Open {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut options = Options::default();
         self.eyes.apply(&mut options);
-        options.pair = self.pair;
+        options.pair = self.pair.unwrap_or(0);
+        options.restores_view = self.pair.is_none();
+        options.hides_interface = self.hide_interface;
         options.record = self.record;
         options.frames = self.frames;
         options.monitors = self.monitor;
@@ -83,14 +90,18 @@ impl Open {
                 Stream::open(&source, self.assumptions.options(options.setup.rig().clone(), BACKLOG))
             })
             .transpose()?;
-        options.memory = self.project.memory;
+        options.memory = self.memory.memory;
         options.keep = self.keep.keep.map(|share| (share, self.keep.order));
-        let path = &self.project.project;
-        report(console, path, &station::open(path, options, &mut catch_interrupt()?)?)
+        let mut interrupted = catch_interrupt()?;
+        let summary = match &self.project {
+            Some(path) => station::open(path, options, &mut interrupted),
+            None => station::start(options, &mut interrupted),
+        };
+        report(console, self.project.as_deref(), &summary?)
     }
 }
 
-pub fn report(console: &Console, project: &Path, summary: &Summary) -> Result<()> {
+pub fn report(console: &Console, project: Option<&Path>, summary: &Summary) -> Result<()> {
     let [median, p99, cpu] = [summary.frame_time_median, summary.frame_time_p99, summary.cpu_time_median]
         .map(|time| time.as_secs_f64() * 1e3);
     console.report(
@@ -101,7 +112,9 @@ pub fn report(console: &Console, project: &Path, summary: &Summary) -> Result<()
             summary.frames
         ),
     )?;
-    console.suggest("render", project, "--show lumigraph -o lumigraph.png");
+    project
+        .into_iter()
+        .for_each(|project| console.suggest("render", project, "--show lumigraph -o lumigraph.png"));
     Ok(())
 }
 

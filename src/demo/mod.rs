@@ -41,6 +41,19 @@ pub struct Demo {
 
 /// Makes the sample project in a new folder.
 pub fn create(destination: &Path, progress: Progress) -> Result<Demo, project::Error> {
+    let (sheet, truth) = performance::sheet_and_truth();
+    let project = film_street(destination, sheet, progress)?;
+    let pair = project.pairs.len() / 2;
+    let take = performance::perform(&project.viewpoints()[pair], &project.proxy, &truth);
+    Ok(Demo { project, take, pair, truth })
+}
+
+/// The same project with another proxy.
+pub(crate) fn film_street(
+    destination: &Path,
+    proxy: Mesh,
+    progress: Progress,
+) -> Result<Project, project::Error> {
     let draft = Draft::begin(destination)?;
     let set = DemoScene::build(progress);
     let view =
@@ -53,13 +66,9 @@ pub fn create(destination: &Path, progress: Progress) -> Result<Demo, project::E
     views.par_iter().try_for_each(shoot)?;
 
     let points = set.survey(&mut views);
-    let (sheet, truth) = performance::sheet_and_truth();
-    let project = draft.finish(views, points, |project| {
+    draft.finish(views, points, |project| {
         project.capture.up = street::UP;
         project.is_metric = true;
-        project.proxy = sheet;
-    })?;
-    let pair = project.pairs.len() / 2;
-    let take = performance::perform(&project.viewpoints()[pair], &project.proxy, &truth);
-    Ok(Demo { project, take, pair, truth })
+        project.proxy = proxy;
+    })
 }

@@ -147,6 +147,11 @@ impl Desktop {
         std::mem::take(&mut self.inbox.events)
     }
 
+    /// The first, which has the keyboard.
+    pub fn window(&self) -> &Arc<Window> {
+        &self.windows[0]
+    }
+
     /// In physical pixels, as all sizes here are.
     pub fn size(&self) -> UVec2 {
         UVec2::from(<[u32; 2]>::from(self.windows[0].inner_size())).max(UVec2::ONE)

@@ -2,20 +2,20 @@
 
 use std::time::Duration;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
 use super::dynamic_resolution::DynamicResolution;
 use super::{Desktop, Error};
-use crate::gpu::{Commands, Pacing, Swapchain};
+use crate::gpu::{Commands, Image, Pacing, Swapchain};
 use crate::project::Project;
-use crate::render::{Frame, Pace, Renderer, Stereo};
+use crate::render::{Frame, Pace, Painting, PanelPainter, Renderer, Stereo};
 
 /// What a frame may take while things move.
 const FLUID: Duration = Duration::from_millis(40);
 
-pub(crate) struct Window<'a> {
+pub(crate) struct Window {
     commands: Commands,
-    renderer: Renderer<'a>,
+    panels: PanelPainter,
     swapchains: Vec<Swapchain>,
     /// Where the last frame was shown on its monitor.
     origin: IVec2,
@@ -24,8 +24,8 @@ pub(crate) struct Window<'a> {
     pub desktop: Desktop,
 }
 
-impl<'a> Window<'a> {
-    pub fn open(title: &str, monitors: &[String], project: &'a Project) -> Result<Self, Error> {
+impl Window {
+    pub fn open(title: &str, monitors: &[String]) -> Result<Self, Error> {
         let desktop = Desktop::open(title, monitors)?;
         let mut swapchains = vec![Swapchain::new(desktop.windows[0].clone())?];
         let gpu = swapchains[0].gpu().clone();
@@ -36,13 +36,9 @@ impl<'a> Window<'a> {
                 .map(|second| Swapchain::on(&gpu, second.clone(), Pacing::Monitor))
                 .transpose()?,
         );
-        let mut commands = Commands::new(&gpu);
-        let mut renderer = Renderer::new(&project.capture, &project.lumigraph);
-        renderer.stream_photos(&mut commands)?;
-        commands.finish()?;
         Ok(Self {
-            commands,
-            renderer,
+            commands: Commands::new(&gpu),
+            panels: PanelPainter::default(),
             swapchains,
             origin: IVec2::ZERO,
             resolution: DynamicResolution::default(),
@@ -51,8 +47,12 @@ impl<'a> Window<'a> {
         })
     }
 
-    pub fn renderer(&self) -> &Renderer<'a> {
-        &self.renderer
+    /// One that has begun to load a project's photos.
+    pub fn renderer_for<'a>(&mut self, project: &'a Project) -> Result<Renderer<'a>, Error> {
+        let mut renderer = Renderer::new(&project.capture, &project.lumigraph);
+        renderer.stream_photos(&mut self.commands)?;
+        self.commands.finish()?;
+        Ok(renderer)
     }
 
     /// In a debug build, takes in the shaders that have been edited, and says whether any were.
@@ -75,15 +75,51 @@ impl<'a> Window<'a> {
         self.is_reduced
     }
 
-    /// Shows a frame, and says whether the window could take one.
-    pub fn show(&mut self, frame: Frame, is_moving: bool) -> Result<bool, Error> {
+    /// Shows a frame, inside an interface if there is one, and says whether the window could take it.
+    pub fn show(
+        &mut self,
+        renderer: &mut Renderer,
+        frame: Frame,
+        mut interface: Option<&mut Painting>,
+        is_moving: bool,
+    ) -> Result<bool, Error> {
         let is_scaled = is_moving && frame.blends_photos();
         let frame = &Frame { detail: if is_scaled { self.resolution.scale() } else { 1.0 }, ..frame };
         self.is_reduced = frame.detail < 1.0;
         if is_scaled {
             self.resolution.watch(&self.commands);
         }
-        let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![frame.stereo] };
+        let was_shown = self.present(frame.stereo, |commands, panels, size| {
+            let Some(painting) = &mut interface else {
+                return Ok(renderer.draw(commands, frame, size, Pace::Live)?);
+            };
+            // The window may have shrunk since the interface was laid out.
+            let low = painting.scene[0].min(size - 1);
+            painting.scene = [low, painting.scene[1].clamp(low + 1, size)];
+            let scenes = renderer.draw(commands, frame, painting.scene[1] - low, Pace::Live)?;
+            Ok(panels.paint(
+                commands,
+                painting,
+                size,
+                &scenes[..1 + usize::from(frame.stereo.has_both_eyes())],
+            )?)
+        })?;
+        self.resolution.observe(&mut self.commands, FLUID);
+        Ok(was_shown)
+    }
+
+    /// Shows an interface that has no scene in it.
+    pub fn show_page(&mut self, stereo: Stereo, page: &mut Painting) -> Result<bool, Error> {
+        self.present(stereo, |commands, panels, size| Ok(panels.paint(commands, page, size, &[])?))
+    }
+
+    /// `draw` makes the eyes' pictures, at a size.
+    fn present(
+        &mut self,
+        stereo: Stereo,
+        mut draw: impl FnMut(&mut Commands, &mut PanelPainter, UVec2) -> Result<[Image; 2], Error>,
+    ) -> Result<bool, Error> {
+        let layouts = if self.is_split() { vec![Stereo::Left, Stereo::Right] } else { vec![stereo] };
         let mut eyes = None;
         let mut was_shown = false;
         self.origin = self.desktop.origin();
@@ -91,17 +127,11 @@ impl<'a> Window<'a> {
             was_shown |= swapchain.present(&mut self.commands, |commands, target| -> Result<(), Error> {
                 let eyes = match &eyes {
                     Some(eyes) => eyes,
-                    None => eyes.insert(self.renderer.draw(
-                        commands,
-                        frame,
-                        layout.eye_size(target.size()),
-                        Pace::Live,
-                    )?),
+                    None => eyes.insert(draw(commands, &mut self.panels, layout.eye_size(target.size()))?),
                 };
                 Ok(layout.compose(commands, eyes, target, self.origin)?)
             })?;
         }
-        self.resolution.observe(&mut self.commands, FLUID);
         Ok(was_shown)
     }
 }

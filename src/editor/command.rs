@@ -1,10 +1,15 @@
 //! What can be asked for by key, by button or from the menu.
 
+use std::path::PathBuf;
+
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::proxy::Primitive;
 
-/// An operation that needs no gesture. Those on faces take the faces whose corners are all selected.
+/// An operation that needs no gesture. Among vertices, those on faces take the faces whose corners are all selected.
+///
+/// Lengths are in the project's unit, and places are in its working frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -13,11 +18,11 @@ pub enum Command {
     AddVertex,
     /// Adds a shape at the cursor, as a named part, and selects it.
     Add(Primitive),
-    /// Joins the selected vertices into a strip, in the order of their selection.
+    /// Fills the outline through the selected vertices or, if they were selected in a zigzag, makes a strip of them.
     CreateFaces,
-    /// Removes the selected vertices and their faces.
+    /// Removes the selected faces, or the selected vertices or edges with their faces.
     Delete,
-    /// Makes the selection follow the cursor until the next pinch.
+    /// Starts a tool where the cursor is.
     Begin(Tool),
     /// Holds the tool in use to one of the helper's axes, 0 to 2, or frees it if it was held to that one.
     Axis(u8),
@@ -29,7 +34,7 @@ pub enum Command {
     Split,
     /// Moves the selected vertices, or all with none selected, until the photos agree on them.
     Refine,
-    /// Gives up the refinement in progress.
+    /// Gives up the refinement, or other long edit, in progress.
     StopRefining,
     /// Turns faces over.
     Flip,
@@ -51,7 +56,7 @@ pub enum Command {
     KeepInRange,
     /// Opens the radial menu at the cursor, or closes it.
     Menu,
-    /// Abandons the gesture in progress or, with none, empties the selection.
+    /// Abandons the gesture in progress, or else puts the ready tool down, or else empties the selection.
     Cancel,
     /// Takes back the last edit.
     Undo,
@@ -65,23 +70,148 @@ pub enum Command {
     SecondEye,
     /// Passed on to the station.
     View(Control),
+    /// Makes each pinch from now on start a tool.
+    Ready(Tool),
+    /// Makes pinches select and move again.
+    PutDown,
+    /// Gives the tool in use its exact length, angle in degrees, or factor.
+    Amount(f64),
+    /// Gives a rectangle its exact width and height.
+    Size([f64; 2]),
+    /// Lets the tool in use follow the cursor again.
+    NoAmount,
+    /// Chooses what is selected.
+    Mode(SelectMode),
+    /// Empties the selection.
+    SelectNone,
+    /// Selects all that is not selected.
+    Invert,
+    /// Adds all that touches the selection.
+    Grow,
+    /// Takes away the selection's rim.
+    Shrink,
+    /// Selects the parts with these names.
+    SelectParts(Vec<String>),
+    /// Puts the selected faces out of sight and out of reach.
+    Hide,
+    /// Likewise all others.
+    HideOthers,
+    /// Brings back all that is hidden.
+    Reveal,
+    /// Hides the part with this name, or brings it back.
+    TogglePart(String),
+    /// Moves the selection so that its middle is here.
+    MoveTo(DVec3),
+    /// Scales the selection about its middle, to this size along the working frame's axes.
+    Resize(DVec3),
+    /// Moves the selected vertices onto the plane that fits them best.
+    Flatten,
+    /// Moves them onto the work plane.
+    FlattenToWorkPlane,
+    /// Makes the selected faces' edges parallel or square to each other.
+    MakeSquare,
+    /// Brings the selected vertices level with the last one, along one of the helper's axes.
+    Align(u8),
+    /// Moves the second of two selected vertices to this distance from the first.
+    SetEdgeLength(f64),
+    /// Removes the selected faces, and goes on through a wall that has a back.
+    CutHole,
+    /// Closes the holes that touch the selection, or all with none selected.
+    FillHoles,
+    /// Joins the selected curves by a surface.
+    Loft,
+    /// Carries one selected curve along another.
+    Sweep,
+    /// Moves the selected plane, box or cylinder until the photos agree on it, and keeps its shape.
+    Fit,
+    /// Halves the number of the selected faces.
+    Simplify,
+    /// Removes long faces, small pieces and loose vertices.
+    Clean,
+    /// Replaces all but the painted parts with a proxy of at most so many faces, fitted to the photos.
+    BuildProxy(u32),
+    /// Adds the mesh in a file.
+    Append(PathBuf),
+    /// Finds the floor and the main wall, and puts the working frame there.
+    Orient,
+    /// Takes the work plane from the selection.
+    WorkPlaneFromSelection,
+    /// Makes the working frame's floor the work plane.
+    WorkPlaneOnFloor,
+    /// Sets the work plane, in the cursor's coordinates.
+    WorkPlane {
+        /// Any point of it.
+        origin: DVec3,
+        /// Square to it.
+        normal: DVec3,
+    },
+    /// Does without a work plane.
+    NoWorkPlane,
 }
 
-/// A way for the selection to follow the cursor.
+/// What a pinch selects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SelectMode {
+    /// Single vertices.
+    #[default]
+    Vertices,
+    /// The edges of polygons, and the pieces of curves.
+    Edges,
+    /// Whole polygons.
+    Faces,
+}
+
+/// An operation that follows the cursor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tool {
-    /// As it is.
+    /// Moves the selection.
     Move,
-    /// A copy of it.
+    /// Moves a copy of it.
     Duplicate,
-    /// Along its normal, with walls behind it.
+    /// Moves it along its normal, with walls behind it.
     Extrude,
-    /// About its middle.
+    /// Turns it about its middle.
     Rotate,
-    /// From its middle.
+    /// Scales it from its middle.
     Scale,
+    /// Moves faces along their normal, and keeps the solid sound.
+    PushPull,
+    /// Draws a smaller outline inside the selected faces.
+    Inset,
+    /// Cuts faces along a path of clicks.
+    Knife,
+    /// Draws a rectangle on a face or on the work plane.
+    Rectangle,
+    /// Draws a curve, freehand or by clicks.
+    Curve,
+    /// Turns the selected curve about an axis through the cursor.
+    Revolve,
+    /// Sets the distance between two selected vertices.
+    EdgeLength,
+    /// Selects what is in a box.
+    BoxSelect,
+    /// Selects what is inside a loop.
+    Lasso,
+    /// Selects what is painted over.
+    Brush,
+    /// Cuts away what is outside a box.
+    Crop,
+    /// Takes the work plane from the wall that is clicked.
+    WorkPlaneOnWall,
+    /// Takes the work plane from three clicks.
+    WorkPlaneByPoints,
+    /// Replaces the faces of the wall that is clicked with one fitted polygon.
+    WallToPlane,
+    /// Sets the floor from three clicks.
+    Floor,
+    /// Sets the origin from one.
+    Origin,
+    /// Sets the way that x runs from two.
+    Heading,
 }
 
 /// What changes the station's view, and not the project.
@@ -121,11 +251,33 @@ pub enum Control {
     Recentre,
     /// Closes the station.
     Quit,
+    /// Shows or hides the menus and panels.
+    Interface,
+    /// Looks straight down, with parallel rays.
+    Top,
+    /// Likewise along y.
+    Front,
+    /// Likewise against x.
+    Side,
+    /// Fills the picture with the selection, or with the whole proxy.
+    FrameSelection,
+    /// Goes back to the whole photo.
+    WholePhoto,
+    /// Magnifies the picture by so many steps.
+    Zoom(i8),
 }
 
 impl Command {
     /// Whether holding its key down should ask for it again and again.
     pub(crate) fn repeats(&self) -> bool {
-        matches!(self, Self::Browse(_) | Self::Undo | Self::Redo | Self::View(Control::Converge(_)))
+        matches!(
+            self,
+            Self::Browse(_)
+                | Self::Undo
+                | Self::Redo
+                | Self::Grow
+                | Self::Shrink
+                | Self::View(Control::Converge(_) | Control::Zoom(_))
+        )
     }
 }

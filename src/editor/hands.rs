@@ -1,6 +1,6 @@
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use super::Command;
+use super::{Command, Look};
 use crate::geometry::Rigid;
 
 /// The modeler's hands at one moment, whatever device they hold.
@@ -15,6 +15,8 @@ pub struct Hands {
     pub flat: bool,
     /// Whether a flat device points through the right eye's picture, and not the left's.
     pub right_eye: bool,
+    /// How the pincers are turned in the scene, if that is tracked.
+    pub turn: Option<DQuat>,
     /// Whether the pincers are closed.
     pub pinch: bool,
     /// The buttons under the other hand.
@@ -23,6 +25,8 @@ pub struct Hands {
     pub head_yaw: f64,
     /// The head's pose as a camera in the scene, while the modeler walks through it in a headset.
     pub walker: Option<Rigid>,
+    /// How the modeler looks at the scene, if not through the whole of a photo.
+    pub(crate) look: Option<Look>,
     /// What was asked for by key at this moment, in order.
     pub commands: Vec<Command>,
 }

@@ -3,23 +3,19 @@
 use glam::{DMat3, DVec3};
 
 use super::Editor;
-use super::transform::Constraint;
+use super::tools::Constraint;
 use crate::geometry::centroid;
 
 /// The length of its axes, and how near one must be pinched, as shares of its distance from the eyes.
 const SIZE: f64 = 0.1;
 const REACH: f64 = 0.01;
 
-/// Axes with z up, and with y as near to `ahead` as that allows.
-pub(super) fn upright(up: DVec3, ahead: DVec3) -> DMat3 {
-    let y = ahead.reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
-    DMat3::from_cols(y.cross(up), y, up)
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Helper {
     pub centre: DVec3,
     pub axes: DMat3,
+    /// What those are taken from.
+    pub source: &'static str,
     size: f64,
 }
 
@@ -53,19 +49,20 @@ impl Helper {
 }
 
 impl Editor {
-    /// It stands upright, and square to the selected faces if they face sideways, so that a wall moves along itself.
+    /// Its axes are the work plane's or else the working frame's. With neither they stand upright, and square to the
+    /// selected faces if those face sideways, so that a wall moves along itself.
     pub(crate) fn helper(&self) -> Option<Helper> {
-        let centre = centroid(self.proxy.positions(&self.selection))?;
-        let capture = &self.photo_cache.capture;
-        let facing = (self.selection.len() > 2).then(|| self.proxy.facing(&self.selection)).flatten();
-        let ahead = facing
-            .filter(|normal| normal.dot(capture.up).abs() < 0.8)
-            .map_or(self.viewpoint().middle().forward(), |normal| -normal);
-        Some(Helper {
-            centre,
-            axes: upright(capture.up, ahead),
-            size: SIZE * centre.distance(self.sight_origin()),
-        })
+        let mesh = self.proxy.mesh();
+        let centre = centroid(self.selection.vertices.iter().map(|&vertex| mesh.vertices[vertex as usize]))?;
+        let frame = self.proxy.frame();
+        let wall = || mesh.plane_of(&self.selection.faces).filter(|plane| !self.is_level(plane));
+        let (axes, source) = match self.work_plane {
+            Some(plane) => (self.axes_of(&plane), "the work plane"),
+            None if frame.placement.is_some() => (frame.axes(DVec3::Y), "the working frame"),
+            None if let Some(wall) = wall() => (frame.axes(-wall.normal), "the selected faces"),
+            None => (frame.axes(self.viewpoint().middle().forward()), "the view"),
+        };
+        Some(Helper { centre, axes, source, size: self.length_at(centre, SIZE) })
     }
 
     /// The handle that a pinch at `cursor` would take.

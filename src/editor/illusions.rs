@@ -44,7 +44,8 @@ fn anchors(figures: &mut Figures) -> impl Iterator<Item = &mut [DVec3; 2]> {
 impl Editor {
     pub(super) fn toggle_illusions(&mut self) {
         self.illusions = self.illusions.is_none().then(Illusions::default);
-        self.selection.clear();
+        self.selection = Default::default();
+        self.ready = None;
         self.say(match self.illusions {
             Some(_) => "Illusions: pinch two parts to swap them, drag across one to cut it, or drag a knob",
             None => "Back to vertices",
@@ -94,7 +95,7 @@ impl Editor {
     /// The knob that a pinch at `cursor` would take, and its place.
     pub(crate) fn knob_in_reach(&self, cursor: DVec3) -> Option<(Knob, DVec3)> {
         let residual = self.residual(cursor, false);
-        let reach = REACH * self.picture_height(cursor) / cursor.distance(self.sight_origin());
+        let reach = REACH * self.picture_height(cursor) / self.length_at(cursor, 1.0);
         let near = self
             .knobs()
             .into_iter()
@@ -104,8 +105,7 @@ impl Editor {
     }
 
     fn with_pose<T>(&self, eye: DVec3, look: impl FnOnce(&Pose) -> T) -> T {
-        let capture = &self.photo_cache.capture;
-        look(&Pose::new(&FigureModel::new(&self.proxy, capture.up, capture.has_photos()), eye))
+        look(&Pose::new(&FigureModel::new(&self.proxy, self.up(), self.capture().has_photos()), eye))
     }
 
     pub(super) fn part_under(&self, cursor: DVec3) -> Option<String> {
@@ -120,15 +120,15 @@ impl Editor {
 
     /// Changes the figures, unless that would leave them unsound.
     fn try_figures(&mut self, figures: Figures) {
-        match figures.check(self.proxy.mesh(), self.photo_cache.capture.up) {
+        match figures.check(self.proxy.mesh(), self.up()) {
             Ok(()) => self.proxy.set_figures(figures),
-            Err(cause) => self.say(&cause),
+            Err(cause) => self.refuse(&cause),
         }
     }
 
     pub(super) fn turn_knob(&mut self, knob: Knob, place: DVec3) {
         let mut figures = self.proxy.figures().clone();
-        let up = self.photo_cache.capture.up;
+        let up = self.up();
         let focus = self.current_pair().focus();
         match knob {
             Knob::End { axis, end } => {
@@ -182,7 +182,7 @@ impl Editor {
                         self.try_figures(figures);
                         self.finish(&format!("{in_front} is in front"), &self.message.clone());
                     }
-                    Err(cause) => self.say(&cause),
+                    Err(cause) => self.refuse(&cause),
                 }
             }
             (None, Some(part)) => {

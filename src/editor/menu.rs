@@ -4,95 +4,14 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::{Command, Control, Tool};
+use super::Command;
+use super::catalogue::Entry::{Does, Opens};
+use super::catalogue::{Group, ROOT};
 use crate::capture::Viewpoint;
 use crate::geometry::Camera;
-use crate::proxy::Primitive;
 
 /// The ring's radii, in picture heights.
-const RADII: DVec2 = dvec2(0.21, 0.15);
-
-#[derive(Debug)]
-enum Entry {
-    Does(Command),
-    Opens(Ring),
-}
-
-type Ring = &'static [(&'static str, Entry)];
-
-const fn view(control: Control) -> Entry {
-    Does(Command::View(control))
-}
-
-use Entry::{Does, Opens};
-
-static ROOT: Ring = &[
-    ("Add…", Opens(ADD)),
-    ("Transform…", Opens(TRANSFORM)),
-    ("Mesh…", Opens(MESH)),
-    ("Redo", Does(Command::Redo)),
-    ("Snapping", Does(Command::Snapping)),
-    ("Undo", Does(Command::Undo)),
-    ("View…", Opens(VIEW)),
-    ("Select…", Opens(SELECT)),
-];
-static ADD: Ring = &[
-    ("Vertex", Does(Command::AddVertex)),
-    ("Plane", Does(Command::Add(Primitive::Plane))),
-    ("Box", Does(Command::Add(Primitive::Box))),
-    ("Cylinder", Does(Command::Add(Primitive::Cylinder))),
-];
-static TRANSFORM: Ring = &[
-    ("Move", Does(Command::Begin(Tool::Move))),
-    ("Rotate", Does(Command::Begin(Tool::Rotate))),
-    ("Scale", Does(Command::Begin(Tool::Scale))),
-    ("Extrude", Does(Command::Begin(Tool::Extrude))),
-    ("Duplicate", Does(Command::Begin(Tool::Duplicate))),
-    ("Set length", Does(Command::DialLength)),
-];
-static MESH: Ring = &[
-    ("Create faces", Does(Command::CreateFaces)),
-    ("Merge", Does(Command::Merge)),
-    ("Split", Does(Command::Split)),
-    ("Delete", Does(Command::Delete)),
-    ("Flip", Does(Command::Flip)),
-    ("New part", Does(Command::NamePart(String::new()))),
-    ("Refine", Does(Command::Refine)),
-    ("Trim…", Opens(TRIM)),
-];
-static SELECT: Ring = &[
-    ("All", Does(Command::SelectAll)),
-    ("Linked", Does(Command::SelectLinked)),
-    ("None", Does(Command::Cancel)),
-    ("Illusions", Does(Command::Illusions)),
-    ("Keep in range", Does(Command::KeepInRange)),
-];
-static VIEW: Ring = &[
-    ("Next picture", view(Control::NextPicture)),
-    ("Wireframe", view(Control::Wireframe)),
-    ("Next pair", Does(Command::Browse(1))),
-    ("Loupe", view(Control::Loupe)),
-    ("Screen…", Opens(SCREEN)),
-    ("Fly or walk", view(Control::Fly)),
-    ("Previous pair", Does(Command::Browse(-1))),
-    ("Points", view(Control::Points)),
-];
-static TRIM: Ring = &[
-    ("Discarded", view(Control::Discarded)),
-    ("Keep more", view(Control::KeepMore)),
-    ("Keep less", view(Control::KeepLess)),
-];
-static SCREEN: Ring = &[
-    ("Push back", view(Control::Converge(2))),
-    ("Stereo mode", view(Control::NextStereo)),
-    ("Eyes…", Opens(EYES)),
-    ("Test card", view(Control::TestCard)),
-    ("Pull forward", view(Control::Converge(-2))),
-    ("Full screen", view(Control::FullScreen)),
-    ("Recentre", view(Control::Recentre)),
-    ("Help", view(Control::Help)),
-];
-static EYES: Ring = &[("Swap eyes", view(Control::SwapEyes)), ("Second eye", Does(Command::SecondEye))];
+const RADII: DVec2 = dvec2(0.23, 0.15);
 
 #[derive(Debug)]
 pub(crate) struct Menu {
@@ -101,12 +20,12 @@ pub(crate) struct Menu {
     camera: Camera,
     centre: DVec2,
     depth: f64,
-    ring: Ring,
+    ring: Group,
 }
 
 /// One entry, as it is shown.
 pub(crate) struct Label {
-    pub text: &'static str,
+    pub text: String,
     pub place: DVec3,
     pub is_chosen: bool,
 }
@@ -149,7 +68,11 @@ impl Menu {
     }
 
     pub fn labels(&self, cursor: Option<DVec3>) -> Vec<Label> {
-        let texts = self.ring.iter().map(|&(text, _)| text).chain(["×"]);
+        let texts = self
+            .ring
+            .iter()
+            .map(|(name, entry)| format!("{name}{}", if let Opens(_) = entry { "…" } else { "" }));
+        let texts = texts.chain(["×".to_owned()]);
         let chosen = cursor.map(|cursor| self.nearest(cursor));
         let label = |(index, (text, pixel))| Label {
             text,

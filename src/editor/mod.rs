@@ -1,29 +1,43 @@
 //! Turns what the hands do into edits of the proxy. It knows no device and no display.
 
+mod catalogue;
 mod command;
 mod gesture;
 mod hands;
 mod helper;
 mod illusions;
+mod jobs;
+mod look;
+mod marquee;
+mod measures;
 mod menu;
 mod operations;
-mod refining;
+mod picking;
 mod selection;
 mod snapping;
 #[cfg(test)]
 mod tests;
-mod transform;
+mod tools;
+mod work_plane;
 
-pub use command::{Command, Control, Tool};
+use std::sync::Arc;
+
+pub(crate) use catalogue::{Entry, Group, MENU_BAR};
+pub use command::{Command, Control, SelectMode, Tool};
 use gesture::Gesture;
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
 pub(crate) use illusions::Knob;
+pub(crate) use look::{Look, Vantage};
+pub(crate) use picking::Element;
+pub(crate) use selection::Selection;
+pub(crate) use tools::Quantity;
 
 use crate::capture::{Capture, GreyImageCache, Viewpoint};
-use crate::geometry::{Camera, Lens, Mesh};
-use crate::proxy::{Event, Figures, Proxy, Revision};
+use crate::geometry::{Camera, Lens, Plane};
+use crate::progress::Job;
+use crate::proxy::{Event, Proxy, Refusal, Revision, Snapshot};
 
 /// The turn of the head that steps to the next viewpoint.
 const TURN_PER_STEP: f64 = 3f64.to_radians();
@@ -36,18 +50,18 @@ const WALKING_FOCAL: f64 = 420.0;
 pub(crate) struct Unsaved {
     pub events: Vec<Event>,
     /// As they left it.
-    pub mesh: Mesh,
-    pub figures: Figures,
-    /// The metres in the editor's unit, if that was set anew.
-    pub scale: Option<f64>,
+    pub snapshot: Snapshot,
 }
 
 impl Unsaved {
     pub fn then(mut self, later: Self) -> Self {
         self.events.extend(later.events);
-        Self { events: self.events, scale: later.scale.or(self.scale), ..later }
+        Self { events: self.events, ..later }
     }
 }
+
+/// What an edit did, in words for the modeler, or why it did nothing.
+type Outcome = Result<String, Refusal>;
 
 /// Where the head was turned, and what it saw, when browsing began.
 #[derive(Clone, Copy, Debug)]
@@ -60,17 +74,20 @@ struct BrowsingStart {
 #[derive(Debug)]
 pub struct Editor {
     proxy: Proxy,
-    /// In the order of selection.
-    selection: Vec<u32>,
+    selection: Selection,
+    mode: SelectMode,
     photo_cache: GreyImageCache,
     viewpoints: Vec<Viewpoint>,
     /// What [`Command::SecondEye`] exchanges those for: the single photos, or the pairs. Empty if there are no pairs.
     other_viewpoints: Vec<Viewpoint>,
     current: usize,
-    /// What the modeler sees instead, while walking.
-    walking: Option<Viewpoint>,
+    /// What the modeler sees instead, while walking, flying or zoomed in.
+    elsewhere: Option<Viewpoint>,
     gesture: Option<Gesture>,
-    refining: Option<refining::Refining>,
+    /// The tool that a pinch starts.
+    ready: Option<Tool>,
+    job: Option<Job<jobs::Conclusion>>,
+    work_plane: Option<Plane>,
     /// The head's yaw and the viewpoint when browsing began.
     browsing_from: Option<BrowsingStart>,
     /// The hands as last seen, with the pinch as it was when last tracked.
@@ -81,25 +98,28 @@ pub struct Editor {
     snaps: usize,
     /// The proxy just after a vertex was placed.
     last_placed: Option<Revision>,
-    metres_per_unit: Option<f64>,
     unsaved: Option<Unsaved>,
     controls: Vec<Control>,
     message: String,
+    is_refusal: bool,
 }
 
 impl Editor {
     /// Starts at the first viewpoint, which must exist.
-    pub(crate) fn new(proxy: Proxy, capture: Capture, viewpoints: Vec<Viewpoint>, is_metric: bool) -> Self {
+    pub(crate) fn new(proxy: Proxy, capture: Capture, viewpoints: Vec<Viewpoint>) -> Self {
         Self {
             proxy,
-            selection: vec![],
+            selection: Selection::default(),
+            mode: SelectMode::default(),
             photo_cache: GreyImageCache::new(capture.into()),
             viewpoints,
             other_viewpoints: vec![],
             current: 0,
-            walking: None,
+            elsewhere: None,
             gesture: None,
-            refining: None,
+            ready: None,
+            job: None,
+            work_plane: None,
             browsing_from: None,
             hands: Hands::default(),
             illusions: None,
@@ -107,10 +127,10 @@ impl Editor {
             is_snapping: false,
             snaps: 0,
             last_placed: None,
-            metres_per_unit: is_metric.then_some(1.0),
             unsaved: None,
             controls: vec![],
             message: String::new(),
+            is_refusal: false,
         }
     }
 
@@ -122,27 +142,33 @@ impl Editor {
     /// Acts on the next state of the hands.
     pub fn update(&mut self, hands: &Hands) {
         if hands.commands.contains(&Command::StopRefining) {
-            self.stop_refining();
+            self.stop_job();
         } else if self.has_news() || (hands.pinch && !self.hands.pinch) {
-            self.finish_refining();
+            self.finish_job();
         }
         let before = std::mem::replace(&mut self.hands, hands.clone());
-        let lens = Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL);
-        let depth = self.current_pair().screen_depth;
-        self.walking = hands
-            .walker
-            .map(|scene_from_camera| Viewpoint::around(&Camera { lens, scene_from_camera }, 0.0, depth));
+        self.update_viewpoint();
         self.press_buttons(before.buttons);
         match hands.cursor {
             // Lost tracking says nothing about the pinch, so the gesture holds.
             None => self.hands.pinch = before.pinch,
             Some(cursor) if hands.pinch && !before.pinch => self.press(cursor),
             Some(cursor) if hands.pinch => self.track(cursor),
+            Some(cursor) if !before.pinch => self.track(cursor),
             Some(_) if before.cursor.is_none() => self.release_unseen(),
             Some(cursor) => self.release(cursor),
         }
         self.browse_by_head();
         hands.commands.iter().for_each(|command| self.run(command.clone()));
+    }
+
+    fn update_viewpoint(&mut self) {
+        let pair = self.current_pair();
+        let lens = Lens::pinhole(UVec2::splat(1000), WALKING_FOCAL);
+        let walking = |scene_from_camera| {
+            Viewpoint::around(&Camera { lens, scene_from_camera }, 0.0, pair.screen_depth)
+        };
+        self.elsewhere = self.hands.walker.map(walking).or(self.hands.look.map(|look| look.viewpoint(pair)));
     }
 
     /// The proxy, with any drag in progress.
@@ -152,12 +178,42 @@ impl Editor {
 
     /// The selected vertices, in the order of selection.
     pub fn selection(&self) -> &[u32] {
+        &self.selection.vertices
+    }
+
+    pub(crate) fn selected(&self) -> &Selection {
         &self.selection
+    }
+
+    pub(crate) fn mode(&self) -> SelectMode {
+        self.mode
+    }
+
+    pub(crate) fn capture(&self) -> &Capture {
+        &self.photo_cache.capture
+    }
+
+    pub(crate) fn shared_capture(&self) -> Arc<Capture> {
+        self.photo_cache.capture.clone()
+    }
+
+    pub(crate) fn up(&self) -> DVec3 {
+        self.proxy.frame().up
+    }
+
+    /// The pairs or photos that are browsed.
+    pub(crate) fn viewpoints(&self) -> &[Viewpoint] {
+        &self.viewpoints
+    }
+
+    /// Whether those are single photos although there are pairs.
+    pub(crate) fn has_switched_eye(&self) -> bool {
+        self.other_viewpoints.iter().any(|viewpoint| viewpoint.photos[1].is_some())
     }
 
     /// Where the modeler is looking from.
     pub fn viewpoint(&self) -> &Viewpoint {
-        self.walking.as_ref().unwrap_or(self.current_pair())
+        self.elsewhere.as_ref().unwrap_or(self.current_pair())
     }
 
     /// The current pair or photo, even while the modeler has walked away from it.
@@ -189,8 +245,9 @@ impl Editor {
         self.snaps
     }
 
-    pub(crate) fn metres_per_unit(&self) -> Option<f64> {
-        self.metres_per_unit
+    /// Whether the message says why something was not done.
+    pub(crate) fn is_refusal(&self) -> bool {
+        self.is_refusal
     }
 
     pub(crate) fn take_unsaved(&mut self) -> Option<Unsaved> {
@@ -204,7 +261,7 @@ impl Editor {
 
     fn press_buttons(&mut self, before: Buttons) {
         let begins = |chord: fn(Buttons) -> bool| chord(self.hands.buttons) && !chord(before);
-        let is_pinching = matches!(self.gesture, Some(Gesture::Pinch(_)));
+        let is_pinching = self.gesture.as_ref().is_some_and(Gesture::ends_at_release);
         if begins(|buttons| buttons.middle && buttons.right) && self.gesture.is_none() {
             self.run(Command::CreateFaces);
         } else if begins(|buttons| buttons.left && buttons.right) && !is_pinching {
@@ -244,6 +301,7 @@ impl Editor {
         } else if viewpoint != self.current {
             self.carry_gesture_along();
             self.current = viewpoint;
+            self.update_viewpoint();
             self.attend();
         }
     }
@@ -256,10 +314,11 @@ impl Editor {
         let same_photo = self.other_viewpoints.iter().position(|other| other.photos[0] == here.photos[0]);
         let nearest = || (0..self.other_viewpoints.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
         let Some(index) = same_photo.or_else(nearest) else {
-            return self.say("There are no stereo pairs to switch to");
+            return self.refuse("There are no stereo pairs to switch to");
         };
         std::mem::swap(&mut self.viewpoints, &mut self.other_viewpoints);
         self.current = index;
+        self.update_viewpoint();
         self.attend();
         self.say(match self.current_pair().photos[1] {
             Some(_) => "The right eye sees its own photo",
@@ -268,29 +327,48 @@ impl Editor {
     }
 
     fn say(&mut self, message: &str) {
-        self.message = message.into();
+        let mut letters = message.chars();
+        self.message = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        self.is_refusal = false;
+    }
+
+    pub(crate) fn refuse(&mut self, reason: &str) {
+        self.say(reason);
+        self.is_refusal = true;
     }
 
     /// Closes the edit in progress.
     fn finish(&mut self, done: &str, refused: &str) {
         match self.proxy.commit() {
-            Some(event) => _ = self.changed(Some(event), done),
-            None => self.say(refused),
+            Some(event) => self.changed(event, done),
+            None => self.refuse(refused),
         }
     }
 
-    fn changed(&mut self, event: Option<Event>, message: &str) -> &mut Unsaved {
+    /// Makes an edit one undo step or, if it is refused, leaves all as it was.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Self) -> Outcome) {
+        let selected_before = self.selection.clone();
+        let outcome = edit(self);
+        self.conclude(outcome, selected_before);
+    }
+
+    fn conclude(&mut self, outcome: Outcome, selected_before: Selection) {
+        match outcome {
+            Ok(done) => match self.proxy.commit() {
+                Some(event) => self.changed(event, &done),
+                None => self.say(&done),
+            },
+            Err(reason) => {
+                self.proxy.cancel();
+                self.selection = selected_before;
+                self.refuse(&reason);
+            }
+        }
+    }
+
+    fn changed(&mut self, event: Event, message: &str) {
         self.say(message);
-        let latest = Unsaved {
-            events: event.into_iter().collect(),
-            mesh: self.proxy.mesh().clone(),
-            figures: self.proxy.figures().clone(),
-            scale: None,
-        };
-        let all = match self.unsaved.take() {
-            Some(earlier) => earlier.then(latest),
-            None => latest,
-        };
-        self.unsaved.insert(all)
+        let latest = Unsaved { events: vec![event], snapshot: self.proxy.snapshot() };
+        self.unsaved = self.unsaved.take().into_iter().chain([latest]).reduce(Unsaved::then);
     }
 }

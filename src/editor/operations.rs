@@ -1,32 +1,41 @@
 //! What each command does.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::gesture::Gesture;
-use super::{Command, Editor, Tool};
-use crate::proxy::{Event, Primitive, Proxy};
+use super::{Command, Editor, Outcome, SelectMode, Selection};
+use crate::geometry::{Plane, flags_of};
+use crate::proxy::{Event, Primitive, Proxy, Refusal};
 
 /// A new shape's size, as a share of the picture's height at its depth.
 const SHAPE_SIZE: f64 = 0.25;
-const NEEDS_FACES: &str = "Select all the corners of a face first";
 
 impl Editor {
     pub(super) fn run(&mut self, command: Command) {
         use Command::*;
-        let keeps_gesture = matches!(command, Browse(_) | GoTo(_) | Axis(_) | Confirm | Snapping | View(_));
-        if !keeps_gesture {
-            self.finish_refining();
+        let keeps_gesture = matches!(
+            command,
+            Browse(_)
+                | GoTo(_)
+                | Axis(_)
+                | Confirm
+                | Snapping
+                | View(_)
+                | Amount(_)
+                | Size(_)
+                | NoAmount
+                | WorkPlane { .. }
+        );
+        if !matches!(command, Browse(_) | GoTo(_) | View(_) | StopRefining) {
+            self.finish_job();
         }
         let interrupted = !keeps_gesture && self.abandon_gesture();
-        let selection = self.selection.clone();
         let cursor = self.hands.cursor.unwrap_or_else(|| self.viewpoint().focus());
         match command {
             Browse(steps) => self.browse(self.current, steps),
             GoTo(viewpoint) => self.go_to(viewpoint),
             SecondEye => self.switch_second_eye(),
             View(control) => self.controls.push(control),
-            Axis(axis) => self.hold_to_axis(axis.into()),
-            Confirm => self.confirm(),
             Snapping => self.toggle_snapping(),
             Illusions => self.toggle_illusions(),
             KeepInRange => {
@@ -37,60 +46,212 @@ impl Editor {
                     "The view is free"
                 });
             }
-            Cancel | Undo | Menu if interrupted => {}
+            Cancel | Undo | Menu if interrupted => self.say(""),
             Menu => self.gesture = Some(Gesture::Menu(super::menu::Menu::at(cursor, self.viewpoint()))),
-            Cancel => self.selection.clear(),
-            SelectAll => self.selection = (0..self.proxy.mesh().vertices.len() as u32).collect(),
             Undo => self.travel_in_history(Proxy::undo, "Undone", "Nothing to undo"),
             Redo => self.travel_in_history(Proxy::redo, "Redone", "Nothing to redo"),
+            StopRefining => self.stop_job(),
+            WorkPlane { origin, normal } => match self.set_work_plane(Plane { origin, normal }) {
+                Ok(done) => self.say(&done),
+                Err(reason) => self.refuse(&reason),
+            },
+
+            Begin(tool) => self.begin_tool(tool, cursor),
+            DialLength => self.begin_scaling_project(cursor),
+            Ready(tool) => self.ready_tool(tool, cursor),
+            Axis(axis) => self.hold_to_axis(axis.into()),
+            Amount(amount) => self.give_amounts(&[amount], cursor),
+            Size(size) => self.give_amounts(&size, cursor),
+            NoAmount => self.give_amounts(&[], cursor),
+            Confirm => self.confirm(),
+            Cancel if self.ready.is_none() => self.selection = Selection::default(),
+            Cancel | PutDown => self.ready = None,
+
+            Mode(mode) => self.set_mode(mode),
+            SelectAll => self.select_all(),
+            SelectNone => self.selection = Selection::default(),
+            Invert => self.invert(),
             AddVertex => self.place_vertex(cursor, true),
             Add(shape) => self.add_shape(shape, cursor),
-            SetLength(_) | DialLength if self.span().is_none() => {
-                self.say("Select the two ends of a known length first")
+            other => self.attempt(|editor| editor.edit(other)),
+        }
+    }
+
+    /// The commands that can be refused.
+    fn edit(&mut self, command: Command) -> Outcome {
+        use Command::*;
+        let vertices = self.selection.vertices.clone();
+        let viewer = self.viewpoint().middle().centre();
+        let done = |message: &str| Ok(message.to_owned());
+        match command {
+            SelectParts(names) => self.select_parts(&names).and(done("")),
+            TogglePart(name) => self.toggle_part(&name).and(done("")),
+            Reveal => {
+                self.proxy.set_hidden(vec![]);
+                done("Nothing is hidden")
             }
-            SetLength(metres) => self.set_length(metres),
-            DialLength => self.gesture = Some(Gesture::Dial { start: cursor }),
+            SetLength(metres) => self.scale_project(metres),
+            SetEdgeLength(length) => self.set_edge_length(length),
             Refine => self.begin_refining(),
-            StopRefining => self.stop_refining(),
-            _ if selection.is_empty() => self.say("Select something first"),
-            SelectLinked => self.selection = self.proxy.linked(&selection),
-            Begin(Tool::Extrude | Tool::Rotate | Tool::Scale) | Merge | Split if selection.len() < 2 => {
-                self.say("Select two or more vertices first")
+            BuildProxy(faces) => self.begin_building(faces as usize),
+            Append(path) => self.begin_appending(path),
+            Orient => self.begin_orienting(),
+            Clean => {
+                let eyes: Vec<DVec3> = self.capture().cameras().map(|camera| camera.centre()).collect();
+                self.selection = Selection::default();
+                Ok(format!("Removed {}", self.proxy.clean(&eyes)))
             }
-            Begin(tool) => self.gesture = Some(Gesture::Tool(self.lift(tool, cursor, None))),
+            FillHoles => self.fill_holes(),
+            WorkPlaneFromSelection => self.work_plane_from_selection(),
+            WorkPlaneOnFloor => self.work_plane_on_floor(),
+            NoWorkPlane => self
+                .work_plane
+                .take()
+                .ok_or("There is no work plane".into())
+                .and(done("There is no work plane now")),
+
+            _ if vertices.is_empty() => Err("Select something first".into()),
+            SelectLinked | Grow | Shrink => {
+                match command {
+                    Grow => self.grow(),
+                    Shrink => self.shrink(),
+                    _ => self.select_linked(),
+                }
+                done("")
+            }
+            Hide | HideOthers => {
+                let faces = self.selected_faces()?;
+                if command == Hide {
+                    self.hide(&faces)
+                } else {
+                    self.hide_others()
+                }
+                Ok(format!("{} faces are hidden. Alt+H brings them back", self.proxy.hidden().len()))
+            }
+            MoveTo(middle) => self.move_to(middle),
+            Resize(size) => self.resize(size),
+            Flatten => self.proxy.flatten(&vertices).and(done("Flattened")),
+            FlattenToWorkPlane => {
+                let plane = self.work_plane.ok_or("Set a work plane first")?;
+                self.proxy.move_each(&vertices, |place| plane.project(place));
+                done("Flattened onto the work plane")
+            }
+            MakeSquare => self.proxy.make_square(&vertices, &self.selection.faces).and(done("Made square")),
+            Align(axis) => self.align(axis.into()),
+            Fit => self.begin_fitting(),
+            Simplify => self.begin_simplifying(),
+            Delete => self.delete(),
             CreateFaces => {
-                self.proxy.join(&selection, self.viewpoint().middle().centre());
-                self.finish(
-                    "Created faces",
-                    if selection.len() < 3 {
-                        "Select three or more vertices first"
-                    } else {
-                        "Those faces exist already"
-                    },
-                );
+                let count = self.proxy.mesh().vertices.len();
+                let is_loose = self.proxy.unused_among(&vertices).len() == vertices.len();
+                let faces = self.proxy.fill(&vertices, viewer)?;
+                // A strip goes on from its last two vertices, so their order is kept. A cut renumbers them.
+                let is_kept = count == self.proxy.mesh().vertices.len()
+                    && (!is_loose
+                        || flags_of(&vertices, count)
+                            == flags_of(&self.proxy.mesh().vertices_of(&faces), count));
+                if is_kept {
+                    self.select_vertices(vertices)
+                } else {
+                    self.select_faces(&faces)
+                }
+                done("Created faces")
             }
-            Delete => {
-                self.proxy.remove_vertices(&std::mem::take(&mut self.selection));
-                self.finish("Deleted", "");
-            }
+            Merge | Split if vertices.len() < 2 => Err("Select two or more vertices first".into()),
             Merge => {
-                self.selection = self.proxy.merge(&selection);
-                self.finish("Merged", "");
+                let merged = self.proxy.merge(&vertices);
+                self.select_vertices(merged);
+                done("Merged")
             }
             Split => {
-                self.selection = self.proxy.split(&selection);
-                self.finish("Split", "Select both ends of an edge first");
+                let count = self.proxy.mesh().vertices.len();
+                let all = self.proxy.split(&vertices);
+                self.select_vertices(all);
+                if self.proxy.mesh().vertices.len() > count {
+                    done("Split")
+                } else {
+                    Err("Select both ends of an edge first".into())
+                }
             }
             Flip => {
-                self.proxy.flip(&selection);
-                self.finish("Flipped", NEEDS_FACES);
+                self.proxy.flip(&self.selected_faces()?);
+                done("Flipped")
             }
             NamePart(name) => {
                 let name = if name.trim().is_empty() { self.proxy.unused_name("part") } else { name };
-                self.proxy.name_part(&selection, &name);
-                self.finish(&format!("Named {name}"), NEEDS_FACES);
+                self.proxy.name_part(self.selected_faces()?, &name);
+                Ok(format!("Named {name}"))
             }
+            CutHole => {
+                let goes_through = self.proxy.cut_hole(&self.selected_faces()?);
+                self.selection = Selection::default();
+                done(if goes_through { "Cut a hole through to the back" } else { "Cut a hole" })
+            }
+            Loft => {
+                let faces = self.proxy.loft(self.proxy.curves_among(&vertices), viewer)?;
+                self.select_faces(&faces);
+                done("Lofted")
+            }
+            Sweep => self.sweep(viewer),
+            _ => unreachable!("`run` has the other commands"),
         }
+    }
+
+    pub(super) fn selected_faces(&self) -> Result<Vec<u32>, Refusal> {
+        match self.selection.faces.is_empty() {
+            true => Err("Select a face, or all of its corners, first".into()),
+            false => Ok(self.selection.faces.clone()),
+        }
+    }
+
+    fn delete(&mut self) -> Outcome {
+        let Selection { vertices, edges, faces } = std::mem::take(&mut self.selection);
+        match self.mode {
+            SelectMode::Vertices => self.proxy.remove_vertices(&vertices),
+            SelectMode::Edges => self.proxy.delete_edges(&edges),
+            SelectMode::Faces => self.proxy.delete_faces(&faces),
+        }
+        Ok("Deleted".into())
+    }
+
+    fn align(&mut self, axis: usize) -> Outcome {
+        let (Some(helper), &[_, .., last], 0..3) = (self.helper(), &self.selection.vertices[..], axis) else {
+            return Err("Select two or more vertices first, and last the one that is to stay".into());
+        };
+        let plane =
+            Plane { origin: self.proxy.mesh().vertices[last as usize], normal: helper.axes.col(axis) };
+        self.proxy.move_each(&self.selection.vertices, |place| plane.project(place));
+        Ok(format!(
+            "Aligned with the last selected vertex, in {} of {}",
+            ["x", "y", "z"][axis],
+            helper.source
+        ))
+    }
+
+    fn fill_holes(&mut self) -> Outcome {
+        if self.selection.vertices.is_empty() {
+            self.select_all();
+        }
+        let filled = self.proxy.fill_holes(&self.selection.vertices);
+        self.select_faces(&filled.faces);
+        match [filled.holes, filled.left_open] {
+            [0, 0] => Err("There is no hole there".into()),
+            [0, _] => Err("The rims of those holes are too twisted to be filled".into()),
+            [holes, 0] => Ok(format!("Filled {holes} holes")),
+            [holes, left] => Ok(format!("Filled {holes} holes, and left {left} whose rims are too twisted")),
+        }
+    }
+
+    /// The profile is the closed one of two curves, or else the one that was selected first.
+    fn sweep(&mut self, viewer: DVec3) -> Outcome {
+        let mut curves = self.proxy.curves_among(&self.selection.vertices);
+        curves.sort_by_key(|curve| !curve.is_closed);
+        let [profile, path] = &curves[..] else {
+            return Err("Select two curves first: a profile, and then a path".into());
+        };
+        let faces = self.proxy.sweep(profile, path, viewer);
+        self.select_faces(&faces);
+        Ok("Swept".into())
     }
 
     /// The height of the picture at a point's depth.
@@ -99,39 +260,45 @@ impl Editor {
         point.distance(eye.centre()) * f64::from(eye.lens.size.y) / eye.lens.focal.y
     }
 
+    /// On a work plane, a solid stands or hangs before it, and a plane lies in it.
     pub(super) fn add_shape(&mut self, shape: Primitive, cursor: DVec3) {
-        let place = self.snapped(cursor).unwrap_or(cursor);
-        let camera = self.viewpoint().middle();
-        let size = SHAPE_SIZE * self.picture_height(place);
-        let axes = super::helper::upright(self.photo_cache.capture.up, camera.forward());
-        self.selection = self.proxy.append(&shape.mesh(DAffine3::from_mat3_translation(axes * size, place)));
-        self.finish("Added a shape", "");
-    }
-
-    /// The two selected vertices, if they are two and apart.
-    pub(crate) fn span(&self) -> Option<[DVec3; 2]> {
-        let ends = <[u32; 2]>::try_from(&self.selection[..]).ok()?;
-        Some(ends.map(|end| self.proxy.mesh().vertices[end as usize])).filter(|[a, b]| a != b)
-    }
-
-    pub(super) fn set_length(&mut self, metres: f64) {
-        match self.span().map(|[a, b]| metres / a.distance(b)) {
-            Some(factor) if (1e-4..=1e4).contains(&factor) => {
-                self.metres_per_unit = Some(factor);
-                self.changed(None, "Scaled the project").scale = Some(factor);
+        let (scene_from_shape, place) = match self.work_plane {
+            Some(plane) => {
+                let foot = self.point_on(&plane, cursor).unwrap_or(plane.origin);
+                let size = SHAPE_SIZE * self.picture_height(foot);
+                let axes = self.axes_of(&plane) * size;
+                let (axes, offset) = match shape {
+                    Primitive::Plane if self.is_level(&plane) => {
+                        (axes * DMat3::from_rotation_x(-90f64.to_radians()), DVec3::ZERO)
+                    }
+                    Primitive::Plane => (axes, DVec3::ZERO),
+                    _ => (axes, (plane.normal * size - axes.y_axis) / 2.0),
+                };
+                (DAffine3::from_mat3_translation(axes, foot + offset), " on the work plane")
             }
-            _ => self.say("That would scale the project more than 10,000 times; `vergence scale` can"),
-        }
+            None => {
+                let snap = self.is_snapping.then(|| self.point_of_scene(cursor, &[]).ok()).flatten();
+                let front = snap.map_or(cursor, |snap| snap.point);
+                let axes = self.proxy.frame().axes(self.viewpoint().middle().forward());
+                (DAffine3::from_mat3_translation(axes * SHAPE_SIZE * self.picture_height(front), front), "")
+            }
+        };
+        let added = self.proxy.append(&shape.mesh(scene_from_shape));
+        self.select_vertices(added);
+        self.finish(&format!("Added a shape{place}. Shift+T fits it to the photos"), "");
     }
 
     fn travel_in_history(&mut self, step: fn(&mut Proxy) -> Option<Event>, done: &str, refused: &str) {
         let vertices_before = self.proxy.mesh().vertices.len();
+        let topology = self.proxy.revision().topology;
         match step(&mut self.proxy) {
-            Some(event) => _ = self.changed(Some(event), done),
-            None => self.say(refused),
+            Some(event) => self.changed(event, done),
+            None => self.refuse(refused),
         }
         if self.proxy.mesh().vertices.len() != vertices_before {
-            self.selection.clear();
+            self.selection = Selection::default();
+        } else if self.proxy.revision().topology != topology {
+            self.selection = self.selection_of(self.selection.vertices.clone());
         }
     }
 }

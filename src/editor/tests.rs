@@ -2,7 +2,8 @@ use glam::{DVec3, dvec3};
 use proptest::prelude::*;
 
 use super::*;
-use crate::proxy::Primitive;
+use crate::geometry::Mesh;
+use crate::proxy::{Figures, Primitive};
 use crate::testing::{capture_from, seeded};
 
 const NONE: Buttons = Buttons { left: false, middle: false, right: false };
@@ -23,7 +24,9 @@ fn triangle() -> Mesh {
 fn editor() -> Editor {
     let capture = capture_from((0..9).map(|i| DVec3::X * 0.1 * f64::from(i)));
     let viewpoints = (0..9).map(|view| Viewpoint::of_photo(&capture, view, 0.064)).collect();
-    Editor::new(Proxy::new(triangle()), capture, viewpoints, false)
+    let mut proxy = Proxy::new(triangle());
+    proxy.set_frame(crate::proxy::WorkingFrame::unplaced(capture.up));
+    Editor::new(Proxy::with_history(proxy.snapshot(), Default::default()), capture, viewpoints)
 }
 
 impl Editor {
@@ -44,7 +47,7 @@ impl Editor {
     }
 
     fn saved(&mut self) -> Option<Mesh> {
-        self.take_unsaved().map(|unsaved| unsaved.mesh)
+        self.take_unsaved().map(|unsaved| unsaved.snapshot.mesh)
     }
 
     /// Opens the menu and pinches its entries by their words.
@@ -201,13 +204,13 @@ fn a_box_from_the_menu_is_closed_and_stays_so_through_the_tools() {
         editor.volume() / volume
     };
     assert!((use_tool(&mut editor, Tool::Scale, DVec3::X, DVec3::X * 2.0) - 8.0).abs() < 1e-9);
-    let lid = [4, 5, 6, 7].into();
-    let whole = std::mem::replace(&mut editor.selection, lid);
+    let whole = editor.selection().to_vec();
+    editor.select_vertices(vec![4, 5, 6, 7]);
     let height = 2.0 * volume.cbrt();
     assert!(
         (use_tool(&mut editor, Tool::Extrude, DVec3::ZERO, dvec3(0.4, -height, 0.0)) - 16.0).abs() < 1e-9
     );
-    editor.selection = whole;
+    editor.select_vertices(whole);
     editor.run(Command::SelectLinked);
     assert!((use_tool(&mut editor, Tool::Rotate, DVec3::X, DVec3::ONE) - 16.0).abs() < 1e-9);
     editor.run(Command::Split);
@@ -235,7 +238,8 @@ fn a_renamed_part_keeps_its_paint_and_an_undone_one_loses_it() {
     let mut history = crate::proxy::History::default();
     figures.paint("old", "figure", Default::default());
     editor.take_unsaved().unwrap().events.into_iter().for_each(|event| history.note(event));
-    editor.proxy = Proxy::with_history(editor.mesh().clone(), figures.clone(), history);
+    editor.proxy =
+        Proxy::with_history(Snapshot { figures: figures.clone(), ..editor.proxy.snapshot() }, history);
 
     editor.run(Command::NamePart("new".into()));
     assert_eq!(editor.proxy.figures().object_of("new"), Some("figure"));
@@ -256,7 +260,7 @@ fn refining_is_one_step_that_spares_painted_parts_and_can_be_stopped() {
     proxy.commit();
     let start = proxy.clone();
     let viewpoints = vec![Viewpoint::of_photo(&wall.capture, 4, 0.064)];
-    let mut editor = Editor::new(proxy, wall.capture.clone(), viewpoints, false);
+    let mut editor = Editor::new(proxy, wall.capture.clone(), viewpoints);
     let command = |command| Hands { commands: vec![command], ..Hands::default() };
 
     [Command::Refine, Command::StopRefining, Command::Cancel]
@@ -268,6 +272,34 @@ fn refining_is_one_step_that_spares_painted_parts_and_can_be_stopped() {
     assert_eq!(editor.proxy.positions(&painted), start.positions(&painted));
     editor.run(Command::Undo);
     assert_eq!(editor.mesh(), start.mesh());
+}
+
+/// Every command that the radial menu reaches.
+fn catalogued() -> Vec<Command> {
+    fn commands_in(group: Group) -> Vec<Command> {
+        assert!(group.len() <= 8, "a ring has no room for {group:?}");
+        let of_entry = |(_, entry): &(&str, Entry)| match entry {
+            Entry::Does(command) => vec![command.clone()],
+            Entry::Opens(inner) => commands_in(inner),
+        };
+        group.iter().flat_map(of_entry).collect()
+    }
+    commands_in(catalogue::ROOT)
+}
+
+#[test]
+fn the_radial_menu_reaches_every_tool() {
+    // serde's complaint lists the tools, so that none can be forgotten here.
+    let complaint = serde_json::from_str::<Tool>("\"?\"").unwrap_err().to_string();
+    let names: Vec<&str> = complaint.split('`').skip(3).step_by(2).collect();
+    assert!(names.len() > 20);
+    for name in names {
+        let tool = serde_json::from_value(name.into()).unwrap();
+        assert!(
+            catalogued().iter().any(|command| [Command::Begin(tool), Command::Ready(tool)].contains(command)),
+            "{name}"
+        );
+    }
 }
 
 fn any_hands() -> impl Strategy<Value = Hands> {
@@ -293,17 +325,29 @@ fn any_hands() -> impl Strategy<Value = Hands> {
                 Axis(2),
                 Add(Primitive::Box),
                 NamePart("a b".into()),
+                Amount(0.1),
+                Amount(-0.3),
+                Confirm,
+                Mode(SelectMode::Edges),
+                Mode(SelectMode::Faces),
+                Ready(Tool::PushPull),
+                Resize(DVec3::ONE),
             ],
-            [Tool::Move, Tool::Duplicate, Tool::Extrude, Tool::Rotate, Tool::Scale].map(Begin).into(),
+            // Those that match photos need some on disk.
+            catalogued()
+                .into_iter()
+                .filter(|command| !matches!(command, BuildProxy(_) | Refine | Fit | View(_)))
+                .collect(),
         ]
         .concat(),
     );
-    (prop::option::weighted(0.95, places), any::<[bool; 4]>(), prop::option::weighted(0.2, commands))
-        .prop_map(|(cursor, [pinch, left, middle, right], command)| Hands {
+    (prop::option::weighted(0.95, places), any::<[bool; 5]>(), prop::option::weighted(0.6, commands))
+        .prop_map(|(cursor, [pinch, left, middle, right, flat], command)| Hands {
             cursor,
+            flat,
             pinch,
             buttons: Buttons { left, middle: middle && right, right: right && left },
-            commands: command.into_iter().collect(),
+            commands: (left && !pinch && !right).then_some(SelectAll).into_iter().chain(command).collect(),
             ..Hands::default()
         })
 }
@@ -325,7 +369,9 @@ proptest! {
                 editor.mesh().labels().iter().flatten().count(),
                 editor.mesh().parts.values().flatten().count()
             );
-            prop_assert!(editor.selection().iter().all(|&vertex| vertex < count));
+            prop_assert!(editor.selection().iter().chain(editor.mesh().lines.as_flattened()).all(|&vertex| vertex < count));
+            prop_assert!(editor.selection.faces.iter().all(|&face| (face as usize) < editor.mesh().faces.len()));
+            editor.preview();
         }
         editor.run(Command::Cancel);
         let last = editor.mesh().clone();

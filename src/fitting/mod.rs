@@ -1,24 +1,35 @@
 //! Proxies that are fitted to the photos.
 //!
 //! [`build`] finds each photo's depths, keeps the points on which they agree, carves space with the rays to those and
-//! to the sparse points, simplifies the surface, and refines it. [`refine()`] is that last step, for any mesh.
+//! to the sparse points, simplifies the surface, and refines it. [`refine()`] is that last step, for any mesh. Planes,
+//! boxes and cylinders are fitted whole, to points that are measured in the photos.
 
 mod carve;
 mod correlation;
+mod cylinder;
 mod delaunay;
 mod fusion;
+mod measuring;
 mod min_cut;
+mod orientation;
 mod pyramid;
 mod refine;
+mod shapes;
 mod simplify;
 mod stereo;
 mod trim;
+mod walls;
 
 use fusion::Sighted;
 use glam::DVec3;
+pub use orientation::Found;
+pub(crate) use orientation::find_floor_and_wall;
 use pyramid::ImagePyramid;
 use rayon::prelude::*;
+pub(crate) use shapes::fit_shape;
+pub(crate) use simplify::simplify_faces;
 use stereo::{DepthMap, depth_map};
+pub(crate) use walls::{plane_at, plane_of_points_around, wall_at};
 
 use crate::capture::{Capture, Depths};
 use crate::geometry::{Mesh, median, quantile};
@@ -52,6 +63,10 @@ pub enum Error {
     NoSurface,
     #[error("fewer than two photos show that, so they cannot refine it")]
     Unseen,
+    #[error("the photos show no such surface near there; put it nearer, or on something with more texture")]
+    NoMatch,
+    #[error("the points show neither a floor nor a wall; give three points of the floor")]
+    NoFloor,
 }
 
 /// Coordinates with the cameras around the origin and the subject about 1 away, which every tolerance here assumes.

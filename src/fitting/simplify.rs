@@ -5,7 +5,8 @@ use std::collections::BinaryHeap;
 
 use glam::{DMat3, DMat4, DVec3, DVec4};
 
-use crate::geometry::{Mesh, sides};
+use crate::geometry::{Mesh, flags_of, sides};
+use crate::proxy::Patch;
 
 /// The weight of keeping a vertex where it was, beside that of keeping it on its planes. It keeps faces on flat
 /// ground well shaped.
@@ -22,6 +23,8 @@ fn quadric(normal: DVec3, through: DVec3, weight: f64) -> Quadric {
 struct Simplifier {
     mesh: Mesh,
     quadrics: Vec<Quadric>,
+    /// For each vertex, whether it must stay where it is.
+    is_fixed: Vec<bool>,
     /// The living faces around each vertex.
     rings: Vec<Vec<u32>>,
     /// How often each vertex has changed, which tells a stale entry of the queue.
@@ -31,7 +34,7 @@ struct Simplifier {
 }
 
 impl Simplifier {
-    fn new(mesh: Mesh, weights: &[f64]) -> Self {
+    fn new(mesh: Mesh, weights: &[f64], is_fixed: Vec<bool>) -> Self {
         let mut quadrics = vec![Quadric::ZERO; mesh.vertices.len()];
         let rings = mesh.rings();
         for (&face, &weight) in mesh.faces.iter().zip(weights) {
@@ -48,7 +51,7 @@ impl Simplifier {
                 }
             }
         }
-        Self { ages: vec![0; rings.len()], mesh, quadrics, rings, queue: BinaryHeap::new() }
+        Self { ages: vec![0; rings.len()], mesh, quadrics, is_fixed, rings, queue: BinaryHeap::new() }
     }
 
     /// Where an edge's ends would meet, and at what cost.
@@ -56,12 +59,17 @@ impl Simplifier {
         let sum = self.quadrics[a] + self.quadrics[b];
         let best =
             Some(DMat3::from_mat4(sum).inverse() * -sum.w_axis.truncate()).filter(|best| best.is_finite());
-        let best = best.unwrap_or(self.mesh.vertices[a]);
+        let best = best.filter(|_| !self.is_fixed[a]).unwrap_or(self.mesh.vertices[a]);
         (best, best.extend(1.0).dot(sum * best.extend(1.0)).abs())
     }
 
-    fn enqueue(&mut self, edge: [u32; 2], cost: Option<f32>) {
+    /// An edge's first end is the one that is kept.
+    fn enqueue(&mut self, mut edge: [u32; 2], cost: Option<f32>) {
+        edge.sort_by_key(|&end| !self.is_fixed[end as usize]);
         let [a, b] = edge.map(|end| end as usize);
+        if self.is_fixed[b] {
+            return;
+        }
         let cost = cost.unwrap_or_else(|| self.meeting([a, b]).1 as f32);
         self.queue.push(Reverse((cost.to_bits(), edge, self.ages[a] + self.ages[b])));
     }
@@ -107,29 +115,61 @@ impl Simplifier {
         others.into_iter().filter(|&other| other != kept).for_each(|other| self.enqueue([kept, other], None));
         removed
     }
+
+    fn reduce_to(&mut self, most: usize) {
+        let mut left = self.mesh.faces.len();
+        self.mesh.edges().into_iter().for_each(|edge| self.enqueue(edge, None));
+        while let Some(Reverse((bits, edge, age))) = self.queue.pop().filter(|_| left > most) {
+            let [a, b] = edge.map(|end| end as usize);
+            if self.ages[a] + self.ages[b] == age && !self.rings[a].is_empty() && !self.rings[b].is_empty() {
+                let (place, cost) = self.meeting([a, b]);
+                let queued = f32::from_bits(bits);
+                // A fold is put off, but not for ever: the count of faces is a promise.
+                if queued <= cost as f32 && queued > 0.0 && self.would_fold(edge, place) {
+                    self.enqueue(edge, Some(30.0 * queued));
+                } else {
+                    left -= self.contract(edge, place);
+                }
+            }
+        }
+    }
+
+    fn is_alive(&self, face: usize) -> bool {
+        self.rings[self.mesh.faces[face][0] as usize].contains(&(face as u32))
+    }
 }
 
 /// At most `most` faces, true to each face of the mesh in proportion to its weight. Small holes and handles close.
 pub(super) fn simplify(mesh: Mesh, weights: &[f64], most: usize) -> Mesh {
-    let mut left = mesh.faces.len();
-    let edges = mesh.edges();
-    let mut this = Simplifier::new(mesh, weights);
-    edges.into_iter().for_each(|edge| this.enqueue(edge, None));
-    while let Some(Reverse((bits, edge, age))) = this.queue.pop().filter(|_| left > most) {
-        let [a, b] = edge.map(|end| end as usize);
-        if this.ages[a] + this.ages[b] == age && !this.rings[a].is_empty() && !this.rings[b].is_empty() {
-            let (place, cost) = this.meeting([a, b]);
-            let queued = f32::from_bits(bits);
-            // A fold is put off, but not for ever: the count of faces is a promise.
-            if queued <= cost as f32 && queued > 0.0 && this.would_fold(edge, place) {
-                this.enqueue(edge, Some(30.0 * queued));
-            } else {
-                left -= this.contract(edge, place);
-            }
-        }
+    let is_fixed = vec![false; mesh.vertices.len()];
+    let mut simplifier = Simplifier::new(mesh, weights, is_fixed);
+    simplifier.reduce_to(most);
+    simplifier.mesh.with_faces(|face| simplifier.is_alive(face))
+}
+
+/// How to make fewer of some faces: first move the vertices, then apply the patch.
+pub(crate) struct Simplified {
+    pub places: Vec<(u32, DVec3)>,
+    pub patch: Patch,
+}
+
+/// Halves the number of some faces. The vertices that they share with other faces or with lines stay.
+pub(crate) fn simplify_faces(mesh: &Mesh, faces: &[u32]) -> Simplified {
+    let is_chosen = flags_of(faces, mesh.faces.len());
+    let others =
+        mesh.faces.iter().zip(is_chosen).filter(|(_, is_chosen)| !is_chosen).flat_map(|(face, _)| face);
+    let fixed: Vec<u32> = others.chain(mesh.lines.as_flattened()).copied().collect();
+    let chosen =
+        Mesh::new(mesh.vertices.clone(), faces.iter().map(|&face| mesh.faces[face as usize]).collect());
+    let areas: Vec<f64> = chosen.faces.iter().map(|&face| chosen.normal(face).length()).collect();
+    let mut simplifier = Simplifier::new(chosen, &areas, flags_of(&fixed, mesh.vertices.len()));
+    simplifier.reduce_to(faces.len().div_ceil(2));
+    let mut patch = Patch::default();
+    for (index, &face) in faces.iter().enumerate() {
+        patch.replace(&[face], simplifier.is_alive(index).then_some(simplifier.mesh.faces[index]));
     }
-    let Simplifier { mesh, rings, .. } = this;
-    mesh.with_faces(|index| rings[mesh.faces[index][0] as usize].contains(&(index as u32)))
+    let place = |vertex: u32| (vertex, simplifier.mesh.vertices[vertex as usize]);
+    Simplified { places: mesh.vertices_of(faces).into_iter().map(place).collect(), patch }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::pyramid::ImagePyramid;
-use crate::geometry::{Mesh, centroid, sides};
+use crate::geometry::{Mesh, centroid};
 
 /// A loose piece that fills less than this share of all the photos is a mismatch.
 const SPECK: f64 = 1e-4;
@@ -31,7 +31,9 @@ pub(super) fn seen_part(surface: &Mesh, pyramids: &[ImagePyramid]) -> (Mesh, Vec
         .fold(none, count)
         .reduce(none, |a, b| a.iter().zip(b).map(|(a, b)| a + b).collect());
 
-    let pieces = pieces(surface);
+    let piece_of_vertex = surface.pieces(0..surface.faces.len() as u32);
+    let pieces: Vec<usize> =
+        surface.faces.iter().map(|face| piece_of_vertex[face[0] as usize] as usize).collect();
     let mut shown = vec![0.0; surface.vertices.len()];
     pieces.iter().zip(&pixels).for_each(|(&piece, &pixels)| shown[piece] += f64::from(pixels));
     let least = SPECK * shown.iter().sum::<f64>();
@@ -49,24 +51,6 @@ pub(super) fn seen_part(surface: &Mesh, pyramids: &[ImagePyramid]) -> (Mesh, Vec
         surface.with_faces(is_kept),
         (0..surface.faces.len()).filter(|&face| is_kept(face)).map(weight).collect(),
     )
-}
-
-/// For each face, a vertex that stands for all that is joined to it.
-fn pieces(mesh: &Mesh) -> Vec<usize> {
-    fn root(parents: &mut [usize], vertex: u32) -> usize {
-        let mut vertex = vertex as usize;
-        while parents[vertex] != vertex {
-            parents[vertex] = parents[parents[vertex]];
-            vertex = parents[vertex];
-        }
-        vertex
-    }
-    let mut parents: Vec<usize> = (0..mesh.vertices.len()).collect();
-    for [a, b] in mesh.faces.iter().copied().flat_map(sides) {
-        let joined = root(&mut parents, a);
-        parents[joined] = root(&mut parents, b);
-    }
-    mesh.faces.iter().map(|face| root(&mut parents, face[0])).collect()
 }
 
 /// How many of a proxy's faces its background takes.

@@ -23,7 +23,8 @@ pub fn read_mesh(path: &Path) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
-/// Writes an OBJ, PLY or glTF file atomically. Only glTF loses precision, and only PLY the parts.
+/// Writes an OBJ, PLY or glTF file atomically. Only glTF loses precision, and only PLY the parts. Only OBJ
+/// keeps curves.
 pub fn write_mesh(path: &Path, mesh: &Mesh) -> Result<(), Error> {
     match file::extension(path).as_str() {
         "obj" => file::replace(path, |out| obj::write(out, mesh)),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use glam::DVec3;
 
 use super::Malformed;
-use super::text::{excerpt, records};
+use super::text::{Fields, excerpt, records};
 use crate::geometry::Mesh;
 
 /// The group of the faces that are in no part.
@@ -22,22 +22,35 @@ pub(crate) fn part_name(wanted: &str) -> String {
     if ["", UNNAMED].contains(&name.trim_end()) { "part".into() } else { name.trim_end().into() }
 }
 
+/// A face or a polyline, which may name vertices that come after it.
+struct Element<'a> {
+    is_line: bool,
+    fields: Fields<'a>,
+    vertices_before: i64,
+    part: Option<&'a str>,
+}
+
 pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
     let mut mesh = Mesh::default();
-    let mut polygons = Vec::new();
+    let mut elements = Vec::new();
     let mut part = None;
     let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
     for mut fields in records(&text) {
         fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
         match fields.word("a keyword")? {
             "v" | "V" => mesh.vertices.push(fields.vector("a coordinate")?),
-            "f" | "F" => polygons.push((fields, mesh.vertices.len() as i64, part)),
+            keyword @ ("f" | "F" | "l" | "L") => elements.push(Element {
+                is_line: keyword.eq_ignore_ascii_case("l"),
+                vertices_before: mesh.vertices.len() as i64,
+                fields,
+                part,
+            }),
             "o" | "O" | "g" | "G" => part = Some(fields.rest).filter(|name| !["", UNNAMED].contains(name)),
             _ => {}
         }
     }
     let count = mesh.vertices.len();
-    for (fields, vertices_before, part) in polygons {
+    for Element { is_line, fields, vertices_before, part } in elements {
         let corner = |word: &str| {
             let number = word.split('/').next().and_then(|number| number.parse::<i64>().ok());
             let index = number.map(|number| if number < 0 { vertices_before + number } else { number - 1 });
@@ -50,6 +63,10 @@ pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
                 })
         };
         let corners = fields.rest.split_whitespace().map(corner).collect::<Result<Vec<_>, _>>()?;
+        if is_line {
+            mesh.lines.extend(corners.array_windows().filter(|[a, b]| a != b));
+            continue;
+        }
         if corners.len() < 3 {
             return Err(fields.error("a face needs three corners; the file may be cut off"));
         }
@@ -69,7 +86,7 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
         }
         writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1)?;
     }
-    Ok(())
+    mesh.sound_lines().try_for_each(|[a, b]| writeln!(out, "l {} {}", a + 1, b + 1))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use nalgebra::{Matrix3, SMatrix, SVector};
 
 use super::{Rigid, centroid};
 
-fn outer(column: DVec3, row: DVec3) -> DMat3 {
+pub(crate) fn outer(column: DVec3, row: DVec3) -> DMat3 {
     DMat3::from_cols(column * row.x, column * row.y, column * row.z)
 }
 

@@ -14,12 +14,15 @@ pub struct Mesh {
     pub faces: Vec<[u32; 3]>,
     /// Named parts, each an ascending list of faces. A face is in one part at most, and no part is empty.
     pub parts: BTreeMap<String, Vec<u32>>,
+    /// Edges that a modeler drew. One that is in no face is a piece of a curve, and one between two faces keeps them
+    /// apart as polygons.
+    pub(crate) lines: Vec<[u32; 2]>,
 }
 
 impl Mesh {
     /// A mesh with no named parts.
     pub fn new(vertices: Vec<DVec3>, faces: Vec<[u32; 3]>) -> Self {
-        Self { vertices, faces, parts: BTreeMap::new() }
+        Self { vertices, faces, parts: BTreeMap::new(), lines: vec![] }
     }
 
     /// For each face, the name of its part.
@@ -49,10 +52,19 @@ impl Mesh {
         face.map(|vertex| self.vertices[vertex as usize])
     }
 
+    /// The same, for the face with this index.
+    pub(crate) fn triangle(&self, face: u32) -> [DVec3; 3] {
+        self.corners(self.faces[face as usize])
+    }
+
+    /// The lines whose vertices are still there, which a caller who replaced those cannot see to.
+    pub(crate) fn sound_lines(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.lines.iter().copied().filter(|line| line.iter().all(|&end| (end as usize) < self.vertices.len()))
+    }
+
     /// Every edge once, lower index first.
     pub fn edges(&self) -> Vec<[u32; 2]> {
-        let mut edges: Vec<_> =
-            self.faces.iter().copied().flat_map(sides).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        let mut edges: Vec<_> = self.faces.iter().copied().flat_map(sides).map(undirected).collect();
         edges.sort_unstable();
         edges.dedup();
         edges
@@ -67,7 +79,7 @@ impl Mesh {
         rings
     }
 
-    /// The chosen faces, with only the vertices that they use, and in no parts.
+    /// The chosen faces, with only the vertices that they use and the lines between those, and in no parts.
     pub(crate) fn with_faces(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
         let mut numbers = vec![None; self.vertices.len()];
         let mut vertices = Vec::new();
@@ -81,7 +93,8 @@ impl Mesh {
             .filter(|&face| is_chosen(face))
             .map(|face| self.faces[face].map(&mut renumber))
             .collect();
-        Self::new(vertices, faces)
+        let line = |[a, b]: [u32; 2]| Some([numbers[a as usize]?, numbers[b as usize]?]);
+        Self { lines: self.sound_lines().filter_map(line).collect(), ..Self::new(vertices, faces) }
     }
 
     /// How far along a ray the nearest face lies.
@@ -112,6 +125,12 @@ impl Mesh {
             let first = finer.faces.len();
             finer.faces.extend(split_face(face, mids));
             finer.label_from(first, label);
+        }
+        for [a, b] in self.sound_lines() {
+            match midpoints.get(&(a.min(b), a.max(b))) {
+                Some(&Some(middle)) => finer.lines.extend([[a, middle], [middle, b]]),
+                _ => finer.lines.push([a, b]),
+            }
         }
         finer
     }
@@ -145,6 +164,11 @@ impl Mesh {
 /// A face's edges, in its own direction.
 pub(crate) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
     [[a, b], [b, c], [c, a]]
+}
+
+/// An edge with its lower end first, as both of its faces know it.
+pub(crate) fn undirected([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
 }
 
 /// The faces that take the place of one whose [`sides`] have got these new vertices.

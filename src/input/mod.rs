@@ -1,9 +1,9 @@
 //! Devices, read into [`Hands`](crate::editor::Hands).
 
 mod controllers;
-mod flight;
 mod gamepad;
 mod keys;
+mod navigation;
 mod pointer;
 mod prompt;
 mod props;
@@ -14,12 +14,12 @@ mod room;
 mod setup;
 
 pub(crate) use controllers::{Controllers, Hand};
-pub(crate) use flight::Flight;
 pub(crate) use gamepad::Gamepad;
 pub use gamepad::gamepads;
-pub(crate) use keys::command_for;
+pub(crate) use keys::{chord_of, command_for, shortcut_of};
+pub(crate) use navigation::Navigator;
 pub(crate) use pointer::{Aim, Pointer};
-pub(crate) use prompt::Prompt;
+pub(crate) use prompt::{Prompt, Typed, parse_amount};
 pub(crate) use props::Props;
 pub(crate) use recording::{HandsRecorder, read_hands};
 pub(crate) use registration::Registration;

@@ -1,28 +1,53 @@
-//! Tracked pincers and glasses.
+//! Tracked pincers, the props that stand for tools, the board and the glasses.
 
 use glam::DVec3;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
 
 use super::reach::Reach;
 use super::setup::Setup;
 use crate::capture::Viewpoint;
-use crate::editor::{Buttons, Hands};
+use crate::editor::{Buttons, Command, Hands, Tool};
 use crate::tracking::{Frame, Grip};
 
+/// How near the board's origin it is pinched, in metres.
+const BOARD_REACH: f64 = 0.05;
+
 pub(crate) struct Props {
+    /// The prop that has the cursor.
     pub grip: Grip,
+    others: Vec<Grip>,
+    /// Whether the editor has yet to hear that it was picked up.
+    is_new: bool,
     glasses: Option<String>,
+    board: Option<String>,
+    holds_board: bool,
     reach: Reach,
     head_yaw: f64,
 }
 
+fn tool_named(name: &str) -> Result<Tool, serde::de::value::Error> {
+    Tool::deserialize(name.into_deserializer())
+}
+
 impl Props {
-    pub fn new(setup: &Setup) -> Self {
-        Self {
-            grip: Grip::new(&setup.rig).expect("every setup has the built-in pincers at least"),
+    /// Says which of the rig's tools there is no such thing as.
+    pub fn new(setup: &Setup) -> Result<Self, String> {
+        let grip = Grip::new(&setup.rig).expect("every setup has the built-in pincers at least");
+        let others: Vec<Grip> = setup.rig.tools.iter().map(Grip::of).collect();
+        for name in others.iter().chain([&grip]).filter_map(Grip::tool) {
+            tool_named(name).map_err(|error| error.to_string())?;
+        }
+        Ok(Self {
+            is_new: grip.tool().is_some(),
+            grip,
+            others,
             glasses: setup.rig.glasses.as_ref().map(|glasses| glasses.body.clone()),
+            board: setup.rig.board.as_ref().map(|board| board.body.clone()),
+            holds_board: false,
             reach: Reach::new(setup.workspace),
             head_yaw: 0.0,
-        }
+        })
     }
 
     /// Makes the hand's next place stand for the middle of the screen.
@@ -30,16 +55,56 @@ impl Props {
         self.reach.sit_at(None);
     }
 
+    /// The tip of the prop that has the cursor, in the tracker's frame. Another takes over when it is pinched or is the
+    /// only one in sight, but never in the middle of a pinch.
+    pub fn follow(&mut self, frame: &Frame) -> Option<DVec3> {
+        let mut tip = self.grip.follow(frame);
+        for other in &mut self.others {
+            let other_tip = other.follow(frame);
+            if other_tip.is_some() && !self.grip.is_closed && (tip.is_none() || other.is_closed) {
+                std::mem::swap(&mut self.grip, other);
+                self.is_new = true;
+                tip = other_tip;
+            }
+        }
+        tip
+    }
+
+    /// What the editor must be told once another prop has the cursor.
+    pub fn take_news(&mut self) -> Option<Command> {
+        let tool = self.grip.tool().and_then(|name| tool_named(name).ok());
+        std::mem::take(&mut self.is_new).then(|| tool.map_or(Command::PutDown, Command::Ready))
+    }
+
     pub fn read(&mut self, frame: &Frame, viewpoint: &Viewpoint, buttons: Buttons) -> Hands {
         if let Some(head) = self.glasses.as_ref().and_then(|name| frame.pose(name)) {
             let across = frame.up.to_z_up() * head.rotation * DVec3::X;
             self.head_yaw = -across.y.atan2(across.x);
         }
-        let cursor = self
-            .grip
-            .follow(frame)
-            .map(|tip| self.reach.cursor(tip, frame.up, viewpoint, buttons.right, self.grip.is_closed));
-        Hands { cursor, pinch: self.grip.is_closed, buttons, head_yaw: self.head_yaw, ..Hands::default() }
+        let was_closed = self.grip.is_closed;
+        let tip = self.follow(frame);
+        let is_closed = self.grip.is_closed;
+        let cursor = tip.map(|tip| self.reach.cursor(tip, frame.up, viewpoint, buttons.right, is_closed));
+        let scene_from_tracker = self.reach.rotation(frame.up, viewpoint);
+
+        let board = self.board.as_ref().and_then(|name| frame.pose(name));
+        let is_at_board =
+            board.zip(tip).is_some_and(|(board, tip)| board.translation.distance(tip) < BOARD_REACH);
+        self.holds_board = is_closed && (self.holds_board || !was_closed && is_at_board);
+        let work_plane = board.zip(cursor).filter(|_| self.holds_board).map(|(board, origin)| {
+            Command::WorkPlane { origin, normal: scene_from_tracker * board.rotation * DVec3::Z }
+        });
+        // A tool must be in hand before the pinch that starts it.
+        let news = self.take_news();
+        Hands {
+            cursor,
+            turn: self.grip.rotation(frame).map(|rotation| scene_from_tracker * rotation),
+            pinch: is_closed && !self.holds_board && news.is_none(),
+            buttons,
+            head_yaw: self.head_yaw,
+            commands: news.into_iter().chain(work_plane).collect(),
+            ..Hands::default()
+        }
     }
 }
 
@@ -65,7 +130,7 @@ mod tests {
         let capture = capture_from([DVec3::ZERO, DVec3::X]);
         let [first, second] = [0, 1].map(|view| Viewpoint::of_photo(&capture, view, 0.064));
         for up in [Up::Y, Up::Z] {
-            let mut props = Props::new(&Setup::default());
+            let mut props = Props::new(&Setup::default()).unwrap();
             let mut read = |hand, viewpoint, right| {
                 props.read(&frame(up, hand, 0.2), viewpoint, Buttons { right, ..Buttons::default() })
             };

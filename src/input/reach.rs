@@ -1,6 +1,6 @@
 //! A hand's small movements, as the cursor's movements through a picture.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::setup::Workspace;
 use crate::capture::Viewpoint;
@@ -29,6 +29,11 @@ impl Reach {
     pub fn sit_at(&mut self, seat: Option<DVec3>) {
         self.seat = seat;
         self.last = None;
+    }
+
+    /// Takes a direction along the tracker's axes to one in the scene.
+    pub fn rotation(&self, up: Up, viewpoint: &Viewpoint) -> DQuat {
+        self.workspace.scene_from_offset(viewpoint, up).to_scale_rotation_translation().1
     }
 
     pub fn cursor(

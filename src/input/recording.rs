@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::editor::{Buttons, Command, Hands};
+use crate::editor::{Buttons, Command, Hands, Look};
 use crate::formats::text::{from_json, records};
 use crate::formats::{Error, Malformed, file};
 use crate::geometry::Rigid;
@@ -41,6 +41,10 @@ struct Line {
     head_yaw_deg: Option<f64>,
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     walker: Option<Option<Rigid>>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    turn: Option<Option<DQuat>>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    look: Option<Option<Look>>,
     /// These happen once, and are not kept for the next line.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     commands: Vec<Command>,
@@ -72,6 +76,8 @@ impl Line {
             buttons: changed(before, hands, |hands| hands.buttons).map(held),
             head_yaw_deg: changed(before, hands, |hands| hands.head_yaw.to_degrees()),
             walker: Some(hands.walker).filter(|&walker| walker != before.and_then(|before| before.walker)),
+            turn: Some(hands.turn).filter(|&turn| turn != before.and_then(|before| before.turn)),
+            look: Some(hands.look).filter(|&look| look != before.and_then(|before| before.look)),
             commands: hands.commands.clone(),
         }
     }
@@ -91,6 +97,8 @@ impl Line {
             buttons: self.buttons.map_or(before.buttons, buttons),
             head_yaw: self.head_yaw_deg.map_or(before.head_yaw, f64::to_radians),
             walker: self.walker.unwrap_or(before.walker),
+            turn: self.turn.map_or(before.turn, |turn| turn.map(DQuat::normalize)),
+            look: self.look.unwrap_or(before.look),
             commands: self.commands,
         }
     }
@@ -102,6 +110,11 @@ fn parse(text: &str) -> Result<Vec<Hands>, Malformed> {
         let hands = from_json::<Line>(&line)?.after(recording.last().unwrap_or(&Hands::default()));
         if hands.cursor.is_some_and(|cursor| cursor.abs().max_element() > 1e12) {
             return Err(line.error("the cursor is beyond the limit of 1e12"));
+        }
+        if hands.turn.is_some_and(|turn| !turn.is_normalized())
+            || hands.look.is_some_and(|look| !look.is_sound())
+        {
+            return Err(line.error("`turn` is no rotation, or `look` is no view"));
         }
         recording.push(hands);
     }

@@ -22,7 +22,7 @@ pub(crate) struct Room {
     scene_from_room: Rigid,
     pub scale: f64,
     before: [Hand; 2],
-    up: DVec3,
+    pub up: DVec3,
 }
 
 /// How far a camera is turned to the left of -z.
@@ -139,8 +139,13 @@ impl Room {
         let flicks = (0..2)
             .filter(|&side| hands[side].stick != 0 && before[side].stick == 0)
             .map(|side| Command::Browse(hands[side].stick));
+        let scene_from_room = match viewpoint {
+            Some(viewpoint) => self.reach.rotation(Up::Y, viewpoint) * self.seat.rotation.inverse(),
+            None => self.scene_from_room.rotation,
+        };
         Hands {
             cursor,
+            turn: right.pose.map(|pose| scene_from_room * pose.rotation),
             pinch: right.pinch,
             buttons,
             head_yaw: -yaw(head),

@@ -83,7 +83,7 @@ impl Draft {
 
     /// Writes a project as it is, and moves it into place.
     pub fn store(self, project: &Project) -> Result<(), Error> {
-        write_whole(&Folder::new(self.path()), project, &[])?;
+        write_whole(&Folder::new(self.path()), project)?;
         // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
         let _ = file::retry_while_in_use(|| fs::remove_dir(&self.destination));
         drop(self.lock);

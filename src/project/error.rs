@@ -32,6 +32,10 @@ pub enum Error {
     Posing(String),
     #[error("{0}")]
     Figures(String),
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Fitting(#[from] crate::fitting::Error),
     #[error("the scale factor must lie between 1e-9 and 1e9, not {0}")]
     BadScale(f64),
 }

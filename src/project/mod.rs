@@ -10,13 +10,14 @@ mod import;
 mod journal;
 mod lumigraph;
 mod manifest;
+mod orientation;
 mod posing;
 mod viewpoints;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use autosave::Autosave;
+pub(crate) use autosave::{Autosave, Receipt};
 pub(crate) use draft::Draft;
 pub use error::Error;
 use folder::Folder;
@@ -28,9 +29,11 @@ pub use writer::ProjectWriter;
 use crate::capture::{Capture, Pair};
 use crate::editor::Editor;
 use crate::formats::{Reconstruction, View, colmap, file, obj};
-use crate::geometry::{Distortion, Mesh};
+use crate::geometry::{Distortion, Mesh, Rigid};
 use crate::lumigraph::Settings;
-use crate::proxy::{Figures, History, Proxy, facing_plane, fit_plane};
+use crate::proxy::{
+    Figures, History, Placement, Proxy, Scale, Snapshot, WorkingFrame, facing_plane, fit_plane,
+};
 
 /// The released name of [`TrackedFootage`].
 #[deprecated = "use `TrackedFootage`"]
@@ -41,6 +44,7 @@ const PHOTOS: &str = "images";
 const MODEL: &str = "sparse";
 const PROXY: &str = "proxy.obj";
 const FIGURES: &str = "impossible.toml";
+const FRAME: &str = "frame.toml";
 
 /// A project as it was read. [`ProjectWriter`] changes one.
 #[derive(Clone, Debug)]
@@ -58,6 +62,7 @@ pub struct Project {
     pub lumigraph: Settings,
     /// Whether lengths are known to be metres.
     pub is_metric: bool,
+    placement: Option<Placement>,
     folder: PathBuf,
     is_in_memory: bool,
 }
@@ -66,6 +71,11 @@ impl Project {
     /// Reads a project. Any number of programs may, even while one writes it.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Folder::existing(path)?.read_whole(Self::read)
+    }
+
+    /// Whether a path is a project's folder, or its `project.toml`.
+    pub(crate) fn exists(path: &Path) -> bool {
+        Folder::existing(path).is_ok()
     }
 
     /// A project with no folder, which can be drawn, scored, timed and baked. What is stored in a folder, such
@@ -84,6 +94,7 @@ impl Project {
             figures: Figures::default(),
             lumigraph: Settings::default(),
             is_metric: false,
+            placement: None,
             is_in_memory: false,
             folder,
         }
@@ -125,6 +136,7 @@ impl Project {
             figures,
             lumigraph,
             is_metric: manifest.metric,
+            placement: orientation::read(&folder.locate(FRAME), manifest.up)?,
             is_in_memory: false,
             folder: folder.path().into(),
         })
@@ -143,7 +155,21 @@ impl Project {
 
     /// The proxy with its figures, as a frame takes it.
     pub fn to_proxy(&self) -> Proxy {
-        Proxy::with_history(self.proxy.clone(), self.figures.clone(), History::default())
+        Proxy::with_history(self.snapshot(), History::default())
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let scale = Scale { factor: 1.0, is_metric: self.is_metric };
+        Snapshot { mesh: self.proxy.clone(), figures: self.figures.clone(), frame: self.frame(), scale }
+    }
+
+    fn frame(&self) -> WorkingFrame {
+        WorkingFrame { up: self.capture.up, placement: self.placement }
+    }
+
+    /// Takes stored coordinates to the working frame, in which z is up. Nothing until the project has been oriented.
+    pub fn world_from_scene(&self) -> Option<Rigid> {
+        self.placement.map(|_| self.frame().scene_from_world().inverse())
     }
 
     /// The proxy without its painted parts, which is what the photos show.
@@ -157,7 +183,7 @@ impl Project {
     }
 
     pub(crate) fn editor_of(&self, proxy: Proxy) -> Editor {
-        let editor = Editor::new(proxy, self.capture.clone(), self.viewpoints(), self.is_metric);
+        let editor = Editor::new(proxy, self.capture.clone(), self.viewpoints());
         if self.pairs.is_empty() {
             return editor;
         }

@@ -2,13 +2,15 @@ use std::fs::File;
 use std::ops::Deref;
 use std::path::Path;
 
+use glam::DVec3;
+
 use super::folder::Entry;
 use super::journal::{HEAD, Head};
-use super::{Error, FIGURES, Folder, MANIFEST, MODEL, Manifest, PROXY, Project, figures};
+use super::{Error, FIGURES, FRAME, Folder, MANIFEST, MODEL, Manifest, PROXY, Project, figures, orientation};
 use crate::capture::{Capture, Pair};
 use crate::formats::{self, colmap, obj};
-use crate::geometry::Mesh;
-use crate::proxy::{Event, Figures, Proxy};
+use crate::geometry::{Bounds, Mesh};
+use crate::proxy::{Cleaned, Event, Proxy, Refusal, Snapshot};
 
 /// The one program that may change a project. Each method saves before it returns, or changes nothing.
 #[derive(Debug)]
@@ -31,16 +33,32 @@ impl ProjectWriter {
     /// is the first.
     pub fn set_proxy(&mut self, mesh: Mesh) -> Result<(), Error> {
         if self.proxy == mesh || (self.proxy.vertices.is_empty() && self.head.is_blank()) {
-            return self.save(&[], mesh, self.figures.clone());
+            return self.save(&[], Snapshot { mesh, ..self.snapshot() });
         }
         self.edit(|proxy| proxy.replace(&mesh))
     }
 
     /// The same, but keeps the painted parts.
     pub fn set_photographed(&mut self, mesh: Mesh) -> Result<(), Error> {
-        let mut whole = Proxy::new(mesh);
-        whole.append(&self.figures.share_of(&self.proxy, true));
+        let mut whole = self.to_proxy();
+        whole.replace_photographed(mesh);
         self.set_proxy(whole.mesh().clone())
+    }
+
+    /// Adds a mesh to the proxy. Its parts are renamed where their names are taken.
+    pub fn append(&mut self, mesh: &Mesh) -> Result<(), Error> {
+        self.edit(|proxy| drop(proxy.append(mesh)))
+    }
+
+    /// Cuts away what is outside a box, given by two opposite corners in the working frame. Painted parts stay whole.
+    pub fn crop(&mut self, corners: [DVec3; 2]) -> Result<(), Error> {
+        self.try_edit(|proxy| proxy.crop(Bounds::around(corners), proxy.frame().scene_from_world()))
+    }
+
+    /// Removes long faces, small loose pieces and loose vertices, but nothing of the background or a painted part.
+    pub fn clean(&mut self) -> Result<Cleaned, Error> {
+        let eyes: Vec<DVec3> = self.capture.cameras().map(|camera| camera.centre()).collect();
+        self.edit(|proxy| proxy.clean(&eyes))
     }
 
     /// Takes back the last edit, and says whether there was one.
@@ -56,28 +74,57 @@ impl ProjectWriter {
     fn travel(&mut self, step: fn(&mut Proxy) -> Option<Event>) -> Result<bool, Error> {
         let mut proxy = self.proxy_with_history()?;
         let event = step(&mut proxy);
-        self.save(event.as_slice(), proxy.mesh().clone(), proxy.figures().clone()).map(|()| event.is_some())
+        self.save(event.as_slice(), proxy.snapshot()).map(|()| event.is_some())
     }
 
     /// Makes one undo step of a change.
     pub(super) fn edit<T>(&mut self, change: impl FnOnce(&mut Proxy) -> T) -> Result<T, Error> {
-        let mut proxy = self.to_proxy();
-        let outcome = change(&mut proxy);
-        let event = proxy.commit();
-        proxy.figures().check(proxy.mesh(), self.capture.up).map_err(Error::Figures)?;
-        self.save(event.as_slice(), proxy.mesh().clone(), proxy.figures().clone()).map(|()| outcome)
+        self.try_edit(|proxy| Ok(change(proxy)))
     }
 
-    /// Replaces the proxy and its figures with what some events led to.
-    pub(super) fn save(&mut self, events: &[Event], mesh: Mesh, figures: Figures) -> Result<(), Error> {
+    fn try_edit<T>(&mut self, change: impl FnOnce(&mut Proxy) -> Result<T, Refusal>) -> Result<T, Error> {
+        let mut proxy = self.to_proxy();
+        let outcome = change(&mut proxy).map_err(Error::Refused)?;
+        let event = proxy.commit();
+        proxy.figures().check(proxy.mesh(), proxy.frame().up).map_err(Error::Figures)?;
+        self.save(event.as_slice(), proxy.snapshot()).map(|()| outcome)
+    }
+
+    /// Stores what some events led to. Both are in the project's present unit, which the snapshot's scale may change.
+    pub(super) fn save(&mut self, events: &[Event], snapshot: Snapshot) -> Result<(), Error> {
+        let factor = Some(snapshot.scale.factor).filter(|factor| (factor - 1.0).abs() > 1e-12);
+        let binary = self.folder.locate(&format!("{MODEL}/cameras.bin"));
+        if factor.is_some() && binary.exists() {
+            let cause = "only a text model can be scaled; `vergence import` makes a project with one of this";
+            return Err(formats::Error::content(&binary, cause).into());
+        }
+        let Snapshot { mesh, figures, frame, scale } = snapshot.scaled(factor.unwrap_or(1.0));
         let obj = obj_of(&mesh);
-        let head = self.head.append(&self.folder, events, &obj)?;
+        let events: Vec<Event> = events.iter().cloned().chain(factor.map(Event::Scaled)).collect();
+        let head = self.head.append(&self.folder, &events, &obj)?;
         let entries: [Entry; _] = [
             (PROXY, &|out| out.write_all(&obj)),
             (HEAD, &|out| head.write(out)),
             (FIGURES, &|out| figures::write(out, &figures)),
         ];
-        self.folder.write(&entries[..2 + usize::from(figures != self.figures)])?;
+        let entries = &entries[..2 + usize::from(figures != self.figures)];
+        if factor.is_some() || frame != self.frame() || scale.is_metric != self.is_metric {
+            let mut changed =
+                Project { is_metric: scale.is_metric, placement: frame.placement, ..self.project.clone() };
+            changed.capture.up = frame.up;
+            changed.capture.scale(factor.unwrap_or(1.0));
+            let placement: [Entry; _] = [(FRAME, &|out| orientation::write(out, frame.placement))];
+            let is_placed_anew = frame.placement != self.placement;
+            write_capture(
+                &self.folder,
+                &changed,
+                factor.is_some(),
+                &[entries, &placement[..usize::from(is_placed_anew)]].concat(),
+            )?;
+            self.project = changed;
+        } else {
+            self.folder.write(entries)?;
+        }
         self.project.proxy = mesh;
         self.project.figures = figures;
         self.head = head;
@@ -87,7 +134,7 @@ impl ProjectWriter {
     /// The proxy, with all that can be undone and redone.
     pub(crate) fn proxy_with_history(&mut self) -> Result<Proxy, Error> {
         let history = self.head.history(&self.folder)?;
-        Ok(Proxy::with_history(self.proxy.clone(), self.figures.clone(), history))
+        Ok(Proxy::with_history(self.snapshot(), history))
     }
 
     /// Replaces the stereo pairs.
@@ -98,27 +145,12 @@ impl ProjectWriter {
         Ok(())
     }
 
-    /// Multiplies every length by `factor`, after which they count as metres.
+    /// Multiplies every length by `factor`, after which they count as metres. That is one undo step.
     pub fn scale(&mut self, factor: f64) -> Result<(), Error> {
         if !(1e-9..=1e9).contains(&factor) {
             return Err(Error::BadScale(factor));
         }
-        let binary = self.folder.locate(&format!("{MODEL}/cameras.bin"));
-        if binary.exists() {
-            let cause = "only a text model can be scaled; `vergence import` makes a project with one of this";
-            return Err(formats::Error::content(&binary, cause).into());
-        }
-        let mut scaled = Project { is_metric: true, ..self.project.clone() };
-        scaled.capture.scale(factor);
-        scaled.figures.scale(factor);
-        scaled.proxy.vertices.iter_mut().for_each(|vertex| *vertex *= factor);
-        let obj = obj_of(&scaled.proxy);
-        let event = Some(Event::Scaled(factor)).filter(|_| !self.head.is_blank());
-        let head = self.head.append(&self.folder, event.as_slice(), &obj)?;
-        write_whole(&self.folder, &scaled, &[(HEAD, &|out| head.write(out))])?;
-        self.project = scaled;
-        self.head = head;
-        Ok(())
+        self.edit(|proxy| proxy.set_metres_per_unit(factor))
     }
 }
 
@@ -136,17 +168,29 @@ fn obj_of(mesh: &Mesh) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn write_whole(folder: &Folder, project: &Project, more: &[Entry]) -> Result<(), formats::Error> {
+pub(super) fn write_whole(folder: &Folder, project: &Project) -> Result<(), formats::Error> {
+    let proxy: Entry = (PROXY, &|out| obj::write(out, &project.proxy));
+    let figures: Entry = (FIGURES, &|out| figures::write(out, &project.figures));
+    let frame: Entry = (FRAME, &|out| orientation::write(out, project.placement));
+    let entries =
+        [Some(proxy), (!project.figures.is_empty()).then_some(figures), project.placement.map(|_| frame)];
+    write_capture(folder, project, true, &entries.into_iter().flatten().collect::<Vec<_>>())
+}
+
+/// Writes the manifest, perhaps the poses and points, and `more`, as one step.
+fn write_capture(
+    folder: &Folder,
+    project: &Project,
+    with_model: bool,
+    more: &[Entry],
+) -> Result<(), formats::Error> {
     let Capture { views, points, .. } = &project.capture;
-    let always: [Entry; _] =
-        [(MANIFEST, &|out| Manifest::write(out, project)), (PROXY, &|out| obj::write(out, &project.proxy))];
-    let figures: [Entry; _] = [(FIGURES, &|out| figures::write(out, &project.figures))];
+    let manifest: [Entry; _] = [(MANIFEST, &|out| Manifest::write(out, project))];
     let model: [Entry; _] = [
         (&format!("{MODEL}/cameras.txt"), &|out| colmap::write_cameras(out, views)),
         (&format!("{MODEL}/images.txt"), &|out| colmap::write_images(out, views, points)),
         (&format!("{MODEL}/points3D.txt"), &|out| colmap::write_points(out, views, points)),
     ];
-    let figures: &[_] = if project.figures.is_empty() { &[] } else { &figures };
-    let model: &[_] = if views.is_empty() { &[] } else { &model };
-    folder.write(&[&always, figures, model, more].concat())
+    let model: &[_] = if with_model && !views.is_empty() { &model } else { &[] };
+    folder.write(&[&manifest, model, more].concat())
 }

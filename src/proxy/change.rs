@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Figures;
+use super::{Figures, Proxy, WorkingFrame};
 use crate::geometry::Mesh;
 
 /// Insertions and removals list their indices in ascending order, as they stand in the longer of the two lists.
@@ -12,7 +12,7 @@ use crate::geometry::Mesh;
 pub(crate) enum Change {
     MoveVertices(Vec<(u32, DVec3)>),
     InsertVertices(Vec<(u32, DVec3)>),
-    /// No face may use them.
+    /// No face or line may use them.
     RemoveVertices(Vec<u32>),
     SetFaces(Vec<(u32, [u32; 3])>),
     InsertFaces(Vec<(u32, [u32; 3])>),
@@ -21,7 +21,14 @@ pub(crate) enum Change {
     /// The faces must be in no part.
     JoinPart(String, Vec<u32>),
     LeavePart(String, Vec<u32>),
+    SetLines(Vec<[u32; 2]>),
     SetFigures(Box<Figures>),
+    SetFrame(WorkingFrame),
+    /// Makes the unit so many times longer. The coordinates in memory stay; those on disk are multiplied.
+    Rescale {
+        factor: f64,
+        is_metric: bool,
+    },
 }
 
 impl Change {
@@ -33,7 +40,7 @@ impl Change {
             | Self::RemoveFaces(indices)
             | Self::JoinPart(_, indices)
             | Self::LeavePart(_, indices) => indices.is_empty(),
-            Self::SetFigures(_) => false,
+            Self::SetLines(_) | Self::SetFigures(_) | Self::SetFrame(_) | Self::Rescale { .. } => false,
         }
     }
 
@@ -43,6 +50,7 @@ impl Change {
                 vertices.iter_mut().for_each(|(_, position)| *position *= factor)
             }
             Self::SetFigures(figures) => figures.scale(factor),
+            Self::SetFrame(frame) => frame.scale(factor),
             _ => {}
         }
     }
@@ -63,8 +71,8 @@ impl Change {
             Self::MoveVertices(places) => places.iter().all(|&(vertex, _)| (vertex as usize) < vertices),
             Self::InsertVertices(new) => ascend(new.iter().map(|new| new.0), vertices + new.len()),
             Self::RemoveVertices(old) => {
-                ascend(old.iter().copied(), vertices)
-                    && mesh.faces.as_flattened().iter().all(|corner| old.binary_search(corner).is_err())
+                let mut used = mesh.faces.as_flattened().iter().chain(mesh.lines.as_flattened());
+                ascend(old.iter().copied(), vertices) && used.all(|vertex| old.binary_search(vertex).is_err())
             }
             Self::SetFaces(new) => ascend(new.iter().map(|new| new.0), faces) && are_faces(new),
             Self::InsertFaces(new) => {
@@ -73,7 +81,10 @@ impl Change {
             Self::RemoveFaces(old) | Self::JoinPart(_, old) => {
                 ascend(old.iter().copied(), faces) && are_free(old)
             }
+            Self::SetLines(lines) => lines.as_flattened().iter().all(|&end| (end as usize) < vertices),
             Self::SetFigures(_) => true,
+            Self::SetFrame(frame) => frame.is_sound(),
+            Self::Rescale { factor, .. } => factor.is_normal() && *factor > 0.0,
             Self::LeavePart(name, old) => {
                 old.is_sorted()
                     && mesh
@@ -84,22 +95,36 @@ impl Change {
         }
     }
 
-    pub(super) fn apply(self, mesh: &mut Mesh, figures: &mut Figures) -> Self {
+    pub(super) fn apply(self, proxy: &mut Proxy) -> Self {
+        let Proxy { mesh, figures, frame, scale, hidden, .. } = proxy;
+        let used_vertices = mesh.faces.as_flattened_mut().iter_mut().chain(mesh.lines.as_flattened_mut());
         match self {
             Self::SetFigures(new) => Self::SetFigures(std::mem::replace(figures, *new).into()),
+            Self::SetFrame(new) => Self::SetFrame(std::mem::replace(frame, new)),
+            Self::SetLines(new) => Self::SetLines(std::mem::replace(&mut mesh.lines, new)),
+            Self::Rescale { factor, is_metric } => {
+                scale.factor *= factor;
+                let is_metric = std::mem::replace(&mut scale.is_metric, is_metric);
+                Self::Rescale { factor: factor.recip(), is_metric }
+            }
             Self::MoveVertices(places) => Self::MoveVertices(exchange(&mut mesh.vertices, places)),
             Self::SetFaces(faces) => Self::SetFaces(exchange(&mut mesh.faces, faces)),
-            Self::InsertVertices(new) => {
-                Self::RemoveVertices(insert(&mut mesh.vertices, new, mesh.faces.as_flattened_mut()))
-            }
+            Self::InsertVertices(new) => Self::RemoveVertices(insert(&mut mesh.vertices, new, used_vertices)),
             Self::RemoveVertices(old) => {
-                Self::InsertVertices(remove(&mut mesh.vertices, &old, mesh.faces.as_flattened_mut()))
+                Self::InsertVertices(remove(&mut mesh.vertices, &old, used_vertices))
             }
-            Self::InsertFaces(new) => {
-                Self::RemoveFaces(insert(&mut mesh.faces, new, mesh.parts.values_mut().flatten()))
-            }
+            Self::InsertFaces(new) => Self::RemoveFaces(insert(
+                &mut mesh.faces,
+                new,
+                mesh.parts.values_mut().flatten().chain(hidden),
+            )),
             Self::RemoveFaces(old) => {
-                Self::InsertFaces(remove(&mut mesh.faces, &old, mesh.parts.values_mut().flatten()))
+                hidden.retain(|face| old.binary_search(face).is_err());
+                Self::InsertFaces(remove(
+                    &mut mesh.faces,
+                    &old,
+                    mesh.parts.values_mut().flatten().chain(hidden),
+                ))
             }
             Self::JoinPart(name, faces) => {
                 let part = mesh.parts.entry(name.clone()).or_default();

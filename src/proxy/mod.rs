@@ -1,23 +1,45 @@
 //! The editable mesh and its history.
 
 mod change;
+mod cleaning;
+mod derived;
+mod extrusion;
 mod figures;
+mod filling;
+mod frame;
 mod history;
+mod inset;
+mod knife;
+mod patch;
 mod plane;
 mod primitive;
+mod shaping;
+mod surfaces;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use change::Change;
+pub use cleaning::Cleaned;
+use derived::Derived;
+pub(crate) use derived::Hit;
+pub(crate) use extrusion::Push;
 pub use figures::{
     Anchor, Axis, Bend, Colour, Cut, DefaultCamera, Figures, Ground, Light, Object, Paint, Stretch,
 };
+pub use frame::Landmarks;
+pub(crate) use frame::{Placement, WorkingFrame};
 use glam::DVec3;
 use history::UndoStep;
 pub(crate) use history::{Event, History};
+pub(crate) use inset::Inset;
+pub(crate) use knife::Stroke;
+pub(crate) use patch::{NewFace, Patch};
 pub(crate) use plane::{facing_plane, fit_plane};
 pub use primitive::Primitive;
+pub(crate) use surfaces::Revolution;
 
 use crate::geometry::{Mesh, fit_affine};
 
@@ -28,6 +50,38 @@ pub type Home = DefaultCamera;
 /// The part of a fitted proxy that closes its background.
 pub(crate) const BACKGROUND: &str = "background";
 
+/// Why an operation was not done, in words for the modeler. What it began is taken back by [`Proxy::cancel`].
+pub(crate) type Refusal = String;
+
+/// What the coordinates' unit stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Scale {
+    /// Takes a length in memory to one in the project's files.
+    pub factor: f64,
+    /// Whether those are metres.
+    pub is_metric: bool,
+}
+
+/// All of a proxy that is stored.
+#[derive(Clone, Debug)]
+pub(crate) struct Snapshot {
+    pub mesh: Mesh,
+    pub figures: Figures,
+    pub frame: WorkingFrame,
+    pub scale: Scale,
+}
+
+impl Snapshot {
+    /// The same thing, with every coordinate multiplied.
+    pub fn scaled(mut self, factor: f64) -> Self {
+        self.mesh.vertices.iter_mut().for_each(|vertex| *vertex *= factor);
+        self.figures.scale(factor);
+        self.frame.scale(factor);
+        self.scale.factor /= factor;
+        self
+    }
+}
+
 /// A mesh and its figures, which remember how they were edited.
 ///
 /// Edits take effect at once and gather into one undo step, which is closed by `commit` or taken back by
@@ -36,6 +90,11 @@ pub(crate) const BACKGROUND: &str = "background";
 pub struct Proxy {
     mesh: Mesh,
     figures: Figures,
+    frame: WorkingFrame,
+    scale: Scale,
+    /// The faces that are put out of the way, ascending. That is a way of looking, so it is neither stored nor undone.
+    hidden: Vec<u32>,
+    derived: Derived,
     /// What would take back the step in progress.
     open: UndoStep,
     history: History,
@@ -59,17 +118,71 @@ fn fresh_number() -> u64 {
 impl Proxy {
     /// A proxy with no figures and no history.
     pub fn new(mesh: Mesh) -> Self {
-        Self::with_history(mesh, Figures::default(), History::default())
+        let frame = WorkingFrame::unplaced(DVec3::Z);
+        let scale = Scale { factor: 1.0, is_metric: false };
+        Self::with_history(Snapshot { mesh, figures: Figures::default(), frame, scale }, History::default())
     }
 
-    pub(crate) fn with_history(mesh: Mesh, figures: Figures, history: History) -> Self {
+    pub(crate) fn with_history(
+        Snapshot { mut mesh, figures, frame, scale }: Snapshot,
+        history: History,
+    ) -> Self {
+        mesh.lines = mesh.sound_lines().collect();
         Self {
             mesh,
             figures,
+            frame,
+            scale,
+            hidden: vec![],
+            derived: Derived::default(),
             open: vec![],
             history,
             revision: Revision { shape: fresh_number(), topology: fresh_number() },
         }
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            mesh: self.mesh.clone(),
+            figures: self.figures.clone(),
+            frame: self.frame,
+            scale: self.scale,
+        }
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        self.scale
+    }
+
+    /// Declares that one unit of the coordinates is so many metres.
+    pub(crate) fn set_metres_per_unit(&mut self, metres: f64) {
+        if self.scale != (Scale { factor: metres, is_metric: true }) {
+            self.record(Change::Rescale { factor: metres / self.scale.factor, is_metric: true });
+        }
+    }
+
+    pub(crate) fn hidden(&self) -> &[u32] {
+        &self.hidden
+    }
+
+    pub(crate) fn set_hidden(&mut self, mut faces: Vec<u32>) {
+        faces.sort_unstable();
+        faces.dedup();
+        self.hidden = faces;
+        self.note_new_topology();
+    }
+
+    fn note_new_topology(&mut self) {
+        self.revision = Revision { shape: fresh_number(), topology: fresh_number() };
+        self.derived = Derived::default();
+    }
+
+    pub(crate) fn can_undo(&self) -> bool {
+        !self.history.undo.is_empty()
+    }
+
+    pub(crate) fn can_redo(&self) -> bool {
+        !self.history.redo.is_empty()
     }
 
     /// The mesh as it is now.
@@ -135,8 +248,14 @@ impl Proxy {
 
     /// Takes back the step in progress.
     pub(crate) fn cancel(&mut self) {
-        let open = std::mem::take(&mut self.open);
-        self.play(open);
+        self.take_back_to(0);
+        self.derived.note_end_of_step();
+    }
+
+    /// Takes back all but the first so many changes of the step in progress.
+    fn take_back_to(&mut self, kept: usize) {
+        let rest = self.open.split_off(kept);
+        self.play(rest);
     }
 
     /// Takes back the last finished step, if there is one.
@@ -154,6 +273,7 @@ impl Proxy {
     }
 
     fn note(&mut self, event: Event) -> Event {
+        self.derived.note_end_of_step();
         self.history.note(event.clone());
         event
     }
@@ -185,10 +305,15 @@ impl Proxy {
     }
 
     fn apply(&mut self, change: Change) -> Change {
-        self.revision.shape = fresh_number();
-        if !matches!(change, Change::MoveVertices(_) | Change::SetFigures(_)) {
-            self.revision.topology = fresh_number();
+        match change {
+            Change::MoveVertices(_) => {
+                self.revision.shape = fresh_number();
+                self.derived.note_move(&self.mesh);
+            }
+            Change::SetFigures(_) | Change::SetFrame(_) => self.revision.shape = fresh_number(),
+            Change::Rescale { .. } => {}
+            _ => self.note_new_topology(),
         }
-        change.apply(&mut self.mesh, &mut self.figures)
+        change.apply(self)
     }
 }

@@ -1,5 +1,6 @@
 //! A frame described as plain data.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -76,6 +77,11 @@ pub struct Frame<'a> {
     pub(crate) loupe: Option<DVec3>,
     /// What is drawn in white on black, in place of the figures.
     pub(crate) mask: Option<Mask>,
+    /// Whether a fitted proxy's background is left out, as it must be for an eye outside it.
+    pub(crate) hides_background: bool,
+    /// Whether the wireframe has its vertices.
+    pub(crate) vertices: bool,
+    pub(crate) highlights: Vec<Highlight<'a>>,
     pub(crate) marks: Vec<Mark>,
     pub(crate) panels: Vec<Panel>,
 }
@@ -83,7 +89,6 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// The left eye's picture, with nothing over it.
     pub fn new(viewpoint: Viewpoint, proxy: &'a Proxy, show: Show) -> Self {
-        let (marks, panels) = Default::default();
         Self {
             viewpoint,
             proxy,
@@ -99,8 +104,11 @@ impl<'a> Frame<'a> {
             detail: 1.0,
             loupe: None,
             mask: None,
-            marks,
-            panels,
+            hides_background: false,
+            vertices: true,
+            highlights: vec![],
+            marks: vec![],
+            panels: vec![],
         }
     }
 
@@ -171,6 +179,16 @@ impl Pen {
     pub const fn new(colour: [u8; 4], width: f32) -> Self {
         Self { colour, width, ring: 0.0, hidden_opacity: 0.45 }
     }
+}
+
+/// Some of the proxy's own vertices, edges and faces, in one colour.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Highlight<'a> {
+    /// sRGB, and the opacity of the faces.
+    pub colour: [u8; 4],
+    pub vertices: &'a [u32],
+    pub edges: Cow<'a, [[u32; 2]]>,
+    pub faces: &'a [u32],
 }
 
 /// Strokes in the scene. One whose ends coincide is a dot.

@@ -21,9 +21,10 @@ use figures::FigureRenderer;
 pub(crate) use figures::Mask;
 use frame::Content;
 pub use frame::{Blend, Frame, Show};
-pub(crate) use frame::{Mark, Panel, PanelAnchor, Pen};
+pub(crate) use frame::{Highlight, Mark, Panel, PanelAnchor, Pen};
 use glam::UVec2;
 use lumigraph::LumigraphRenderer;
+pub(crate) use overlays::{Painting, PanelPainter};
 use overlays::{Strokes, Text};
 pub(crate) use scene::PhotoProgress;
 use scene::{Meshes, PlainPasses, SceneResources};
@@ -102,7 +103,7 @@ impl<'a> Renderer<'a> {
         let _span = tracing::debug_span!("frame").entered();
         let frame = &*self.adapted(frame);
         self.scene.receive_photos(commands, Some(frame.viewpoint.middle().centre()), pace)?;
-        let meshes = self.scene.update_meshes(commands, frame.proxy)?;
+        let meshes = self.scene.update_meshes(commands, frame)?;
         self.lumigraph.prepare(commands, frame, &self.scene, &meshes, pace)?;
         self.figures.prepare(commands, frame, pace)?;
         self.strokes.prepare(commands, frame, &meshes.whole)?;
@@ -199,7 +200,7 @@ impl<'a> Renderer<'a> {
         eye: usize,
         target: &Image,
     ) -> Result<(), Error> {
-        let meshes = self.scene.update_meshes(commands, frame.proxy)?;
+        let meshes = self.scene.update_meshes(commands, frame)?;
         Ok(meshes.whole.draw_depth(commands, &self.space.camera(&frame.viewpoint.eyes[eye]), target, 0)?)
     }
 

@@ -8,7 +8,7 @@ use super::{Desk, Error, Options, Pacing, Station, Tracker, help};
 use crate::capture::Viewpoint;
 use crate::display::{self, Headset, Moment, Staging};
 use crate::editor::{Command, Hands};
-use crate::geometry::Camera;
+use crate::geometry::{Camera, Rigid};
 use crate::input::{Controllers, Hand, Registration, Room};
 use crate::render::{Frame, PanelAnchor, PhotoProgress, Stereo};
 
@@ -43,7 +43,7 @@ pub(super) fn run(
 ) -> Result<(), Error> {
     let controllers = Controllers::new(&headset.runtime.session).map_err(display::Error::from)?;
     let mut wearer = Wearer {
-        room: Room::new(&options.setup, station.view.up),
+        room: Room::new(&options.setup, station.session.editor.up()),
         controllers,
         registration: Registration::default(),
         is_new: true,
@@ -54,7 +54,8 @@ pub(super) fn run(
     station.view.swap_eyes = false;
     station.view.wants_recentring = true;
     while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
-        desk.handle(&headset.mirror_events(), station);
+        headset.mirror_events().iter().for_each(|event| desk.handle(event, station));
+        desk.advance(station);
         let moment = headset.wait()?;
         if !headset.runtime.has_focus() || moment.as_ref().is_none_or(|moment| moment.eyes.is_none()) {
             station.tracker.iter_mut().try_for_each(Tracker::skip)?;
@@ -114,8 +115,15 @@ impl Wearer {
                 self.registration.note_props(&frame);
                 if let Some(room_from_tracker) = self.registration.room_from_tracker {
                     let (tip, pinch) = tracker.pincers(&frame);
+                    tracker
+                        .props
+                        .take_news()
+                        .into_iter()
+                        .for_each(|command| station.session.command(command));
+                    let rotation = tracker.props.grip.rotation(&frame);
                     rights.extend(tracker.has_cursor().then(|| Hand {
                         tip: tip.map(|tip| room_from_tracker * tip),
+                        pose: rotation.map(|rotation| room_from_tracker * Rigid::new(rotation, DVec3::ZERO)),
                         pinch,
                         second: right.second,
                         ..Hand::default()
@@ -128,8 +136,8 @@ impl Wearer {
         rights
             .extend((!station.tracker.as_ref().is_some_and(|tracker| tracker.has_cursor())).then_some(right));
         for right in rights {
-            let hanging = (!station.view.is_walking).then(|| station.session.editor.current_pair());
-            let hands = self.room.read([left, right], &eyes[0], hanging);
+            let hanging = (!station.view.is_walking).then(|| station.view.navigator.viewpoint());
+            let hands = self.room.read([left, right], &eyes[0], hanging.as_ref());
             // The help would stay in the way of a head that cannot look past it.
             if hands.pinch && std::mem::take(&mut self.is_new) {
                 station.view.help = false;
@@ -148,6 +156,7 @@ impl Wearer {
         let editor = &station.session.editor;
         let viewpoint = editor.position().0;
         let is_walking = station.view.is_walking;
+        self.room.up = editor.up();
         if std::mem::take(&mut station.view.wants_recentring)
             || self.arranged.is_some_and(|old| old.is_walking && !is_walking)
         {
@@ -177,7 +186,7 @@ impl Wearer {
         let remark = remark.map(String::from);
         let mut frame = station.view.describe(editor, &station.status(remark, photos), &[help::HEADSET]);
         if !station.view.is_walking {
-            frame.viewpoint = station.view.converged(editor.current_pair());
+            frame.viewpoint = station.view.converged(&station.view.navigator.viewpoint());
             return (frame, Staging::Window(self.room.screen(editor.current_pair())));
         }
         let eyes = eyes.map(|eye| self.room.camera_in_scene(&eye));

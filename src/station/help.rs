@@ -1,24 +1,27 @@
 //! The help that the station shows.
 
 pub(super) const EDITING: &str = "\
-Space\tmenu, with every operation
-Shift+Tab\tsnapping: a click places a vertex
 Click\tselect; Shift adds, Ctrl removes
-Drag\tmove, or box select; Shift copies
-Wheel\tnearer or farther
-G R S E\tmove, rotate, scale, extrude
-F X M K\tfaces, delete, merge, split
-T\trefine until the photos agree
+Drag\tmove a vertex, or select in a box
+1  2  3\tselect vertices, edges or faces
+Wheel\tzoom; in a drag, nearer or farther
+Right drag\tpan
+Middle drag\torbit; so does Alt with a drag
+7  8  9  0\ttop, front, side, back to the photo
+Left, Right\tthe next photo; in a drag, slide
+Space\tmenu at the cursor; so is a right click
+G  R  S\tmove, rotate, scale
+Shift+R\trectangle
+Shift+E\tpush or pull
+0.3 Enter\tan exact amount, in any tool
+X  Y  Z\thold a tool to an axis
+Shift+Tab\tsnapping: a click places a vertex
+F\ta face through the selected vertices
 Ctrl+Z\tundo; with Shift, redo
-←  →\tbrowse; in a drag, slide
 Z\tphotos, lumigraph, heat map, clay
-W O C\twireframe, points, loupe
-, . D\tkeep less, more; show what is discarded
-I\tillusions; with Shift, keep the view in range
 Tab\tfly through the lumigraph
-B\tsecond eye: a photo, or the lumigraph
-F5 F6 F7\tstereo mode, swap eyes, test card
-H\thide this help";
+H\thide or show the interface
+F1\tthis help; the menus show the other keys";
 
 pub(super) const PROPS: &str = "\
 Left+right\tmenu, with every operation
@@ -38,8 +41,8 @@ pub(super) const FLYING: &str = "\
 W A S D\tfly
 Q  E\tdown, up
 Drag\tlook around
-Tab\tback to the pair
-H\thide this help";
+Click\tselect
+Tab\tback to the pair";
 
 pub(super) const HEADSET: &str = "\
 Right trigger\tpinch (thumb to index)

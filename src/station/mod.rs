@@ -4,9 +4,11 @@ mod desk;
 mod headset;
 mod help;
 mod marks;
+mod memory;
 mod pacing;
 mod session;
 mod state;
+mod tasks;
 mod tracker;
 mod trimming;
 mod view;
@@ -23,7 +25,7 @@ use state::Station;
 use tracker::Tracker;
 use view::ViewState;
 
-use crate::display::{self, Headset, Window};
+use crate::display::{self, Headset};
 use crate::geometry::Mesh;
 use crate::input::read_hands;
 pub use crate::input::{Setup, gamepads};
@@ -47,6 +49,8 @@ pub enum Error {
     File(#[from] crate::formats::Error),
     #[error(transparent)]
     Lumigraph(#[from] crate::lumigraph::Error),
+    #[error("the rig names a tool that there is not: {0}")]
+    NoSuchTool(String),
     #[error("there is no pair {wanted}: this project has {count} viewpoints, counted from 0")]
     NoSuchPair { wanted: usize, count: usize },
 }
@@ -71,6 +75,10 @@ pub struct Options {
     pub mirror: bool,
     /// The first viewpoint, counted from 0.
     pub pair: usize,
+    /// Whether to begin where the project was last looked from, if that is known, and not at `pair`.
+    pub restores_view: bool,
+    /// Whether the menus and panels start hidden. At a wall they do so anyway.
+    pub hides_interface: bool,
     /// The props and the workspace.
     pub setup: Setup,
     /// Where the props are tracked. Give it a backlog of a few seconds, so that a slow frame loses no pinch.
@@ -118,32 +126,25 @@ pub fn open(
     mut options: Options,
     should_stop: &mut dyn FnMut() -> bool,
 ) -> Result<Summary, Error> {
-    let writer = ProjectWriter::open(path)?;
-    let mut project = project::Project::clone(&writer);
-    if let Some(bytes) = options.memory {
-        project.lumigraph.limit_memory(bytes);
-    }
-    let title = format!("Vergence: {}", path.display());
     let mut pacing = Pacing::new(options.frames, should_stop);
-    let mut station = Station::begin(writer, &mut options)?;
-    let mut run = || match options.headset {
-        false => window::run(
-            &mut Window::open(&title, options.monitors(), &project)?,
-            &mut station,
-            &options,
-            &mut pacing,
-        ),
-        true => headset::run(
-            &mut Headset::open(options.mirror.then_some(&title), &project)?,
-            &mut station,
-            &options,
-            &mut pacing,
-        ),
-    };
+    let mut station = Station::begin(ProjectWriter::open(path)?, &mut options)?;
+    if !options.headset {
+        return window::run(Some(station), options, &mut pacing).map(|proxy| pacing.summary(proxy));
+    }
+    let project = station.project.clone();
+    let outcome = Headset::open(options.mirror.then_some(&station.title()), &project)
+        .map_err(Error::from)
+        .and_then(|mut headset| headset::run(&mut headset, &mut station, &options, &mut pacing));
     // Edits reach the disk even if the GPU, the headset or the tracker has failed.
-    let outcome = run();
-    let proxy = station.session.finish()?;
+    let proxy = station.finish(&mut options)?;
     outcome.map(|()| pacing.summary(proxy))
+}
+
+/// The same in a window that begins at the start page, from which projects are imported and opened. The summary has the
+/// last one's proxy.
+pub fn start(options: Options, should_stop: &mut dyn FnMut() -> bool) -> Result<Summary, Error> {
+    let mut pacing = Pacing::new(options.frames, should_stop);
+    window::run(None, options, &mut pacing).map(|proxy| pacing.summary(proxy))
 }
 
 /// Lets tracked props edit a project with no window, until their take ends, or `should_stop` says so while no

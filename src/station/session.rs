@@ -4,13 +4,15 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::Error;
-use crate::editor::{Command, Editor, Hands};
+use crate::editor::{Command, Editor, Hands, Look};
 use crate::geometry::Mesh;
 use crate::input::HandsRecorder;
-use crate::project::{Autosave, ProjectWriter};
+use crate::project::{Autosave, ProjectWriter, Receipt};
 
 pub(super) struct EditingSession {
     pub editor: Editor,
+    /// What is added to all the hands that are fed in.
+    look: Option<Look>,
     autosave: Autosave,
     recorder: Option<HandsRecorder>,
     started: Instant,
@@ -25,6 +27,7 @@ impl EditingSession {
         }
         let mut session = Self {
             editor,
+            look: None,
             recorder: record.map(HandsRecorder::create).transpose()?,
             autosave: Autosave::start(writer),
             started: Instant::now(),
@@ -44,13 +47,28 @@ impl EditingSession {
 
     /// Acts on the hands as they are now.
     pub fn feed(&mut self, hands: Hands) {
-        let hands = Hands { time: self.started.elapsed().as_secs_f64(), ..hands };
+        let hands = Hands { time: self.started.elapsed().as_secs_f64(), look: self.look, ..hands };
         self.apply(&self.editor.without_waiting(hands));
     }
 
     /// Runs a command with the hands where they were.
     pub fn command(&mut self, command: Command) {
         self.feed(Hands { commands: vec![command], ..self.editor.hands().clone() });
+    }
+
+    pub fn set_look(&mut self, look: Option<Look>) {
+        if std::mem::replace(&mut self.look, look) != look {
+            self.repeat_hands();
+        }
+    }
+
+    /// Lets the editor act with the hands where they were.
+    pub fn repeat_hands(&mut self) {
+        self.feed(Hands { commands: vec![], ..self.editor.hands().clone() });
+    }
+
+    pub fn receipt(&self) -> Receipt {
+        self.autosave.receipt()
     }
 
     /// Why the last edit is not yet on disk.

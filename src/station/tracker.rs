@@ -6,11 +6,13 @@ use glam::DVec3;
 
 use super::EditingSession;
 use crate::editor::{Buttons, Editor, Hands};
-use crate::input::{Flight, Props, Setup};
+use crate::input::{Navigator, Props};
 use crate::tracking::{Error, Event, Frame, Stream};
 
 /// Pincers unseen for this long give the cursor back to the mouse, unless they are holding something.
 const ABSENCE: Duration = Duration::from_secs(1);
+
+const NOTICE: Duration = Duration::from_secs(8);
 
 pub(super) struct Tracker {
     stream: Stream,
@@ -25,16 +27,12 @@ pub(super) struct Tracker {
 }
 
 impl Tracker {
-    pub fn new(stream: Stream, setup: &Setup) -> Self {
-        Self {
-            stream,
-            props: Props::new(setup),
-            is_paused: false,
-            held: None,
-            last_seen: None,
-            notice: None,
-            has_ended: false,
-        }
+    pub fn new(stream: Stream, props: Props) -> Self {
+        Self { stream, props, is_paused: false, held: None, last_seen: None, notice: None, has_ended: false }
+    }
+
+    pub fn into_stream(self) -> Stream {
+        self.stream
     }
 
     fn is_in_sight(&self) -> bool {
@@ -89,7 +87,7 @@ impl Tracker {
 
     /// The pincers' tip in the tracker's frame, and whether they are closed.
     pub fn pincers(&mut self, frame: &Frame) -> (Option<DVec3>, bool) {
-        let tip = self.props.grip.follow(frame);
+        let tip = self.props.follow(frame);
         self.last_seen = tip.map(|_| Instant::now()).or(self.last_seen);
         (tip, self.props.grip.is_closed)
     }
@@ -98,7 +96,7 @@ impl Tracker {
     pub fn drive(
         &mut self,
         session: &mut EditingSession,
-        mut flight: Option<&mut Flight>,
+        mut flight: Option<&mut Navigator>,
         buttons: Buttons,
         mut patience: Duration,
     ) -> Result<bool, Error> {
@@ -137,8 +135,10 @@ impl Tracker {
             Some("Tracking is lost, and the drag is held. Esc gives it up".into())
         } else if is_arriving {
             Some(format!("The pincers are not in sight: looking for {}", self.props.grip.needs()))
-        } else if statistics.frames > 0 {
-            Some("The stream has stopped; the mouse has the cursor".into())
+        } else if let Some(arrival) = statistics.last_arrival {
+            // A take that has played to its end is no fault, so this is not left up.
+            (arrival.elapsed() < NOTICE)
+                .then(|| "No more frames are coming, so the mouse has the cursor".into())
         } else {
             self.notice.clone().or_else(|| Some(format!("Waiting for {}", self.stream.source())))
         }

@@ -43,6 +43,17 @@ impl Trimming {
         Ok(this)
     }
 
+    pub fn set_ranking(&mut self, ranking: Ranking, proxy: &Proxy) {
+        self.ranking = Ok(ranking);
+        self.revision = proxy.revision();
+        self.cut();
+    }
+
+    /// Without a ranking there is nothing to step through, and this says why.
+    pub fn check(&self) -> Result<(), String> {
+        self.ranking.as_ref().map(drop).map_err(|error| format!("{error}, or choose File > Rank the photos"))
+    }
+
     /// Goes to the next stop up or down.
     pub fn step(&mut self, is_up: bool) {
         let now = self.percent.unwrap_or(100.0);
@@ -69,7 +80,7 @@ impl Trimming {
     pub fn status(&self, proxy: &Proxy) -> Option<String> {
         let percent = self.percent?;
         let bytes = self.kept.as_ref().map_or(self.whole_bytes, |kept| kept.bytes);
-        Some(self.ranking.as_ref().map_or_else(Error::to_string, |ranking| {
+        self.ranking.as_ref().ok().map(|ranking| {
             let [now, whole] = [percent / 100.0, 1.0].map(|share| ranking.quality(share, self.order));
             let name = ranking.quality_name();
             let [kept, all] = [bytes, self.whole_bytes].map(|bytes| bytes as f64 / 1e6);
@@ -79,6 +90,6 @@ impl Trimming {
                 "keeping {percent:.0}% · {kept:.0} of {all:.0} MB · {name} {now:.3}, untrimmed \
                  {whole:.3}{staleness}"
             )
-        }))
+        })
     }
 }

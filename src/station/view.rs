@@ -2,21 +2,20 @@
 
 use glam::{DVec3, UVec2};
 
+use super::memory::LastView;
 use super::trimming::Trimming;
-use super::{Options, editing_frame, help};
+use super::{Options, editing_frame};
 use crate::capture::{EYE_DISTANCE, Viewpoint};
-use crate::editor::{Control, Editor};
-use crate::input::{Flight, Prompt};
-use crate::project::Project;
+use crate::editor::{Command, Control, Editor, SelectMode};
+use crate::input::{Navigator, Prompt};
+use crate::panels::Status;
 use crate::render::{Frame, Panel, PanelAnchor, Show, Stereo};
 
-/// The pictures that the modeler steps through, with their names.
-const PICTURES: [(Show, &str); 4] = [
-    (Show::Photos, "photos"),
-    (Show::Lumigraph, "lumigraph"),
-    (Show::HeatMap, "heat map: red is where the photos disagree"),
-    (Show::Shaded, "shaded"),
-];
+/// The pictures that the modeler steps through, and their names.
+const PICTURES: [Show; 4] = [Show::Photos, Show::Lumigraph, Show::HeatMap, Show::Shaded];
+pub(super) const PICTURE_NAMES: [&str; 4] = ["photos", "lumigraph", "heat map", "clay"];
+/// A screen this many metres wide is a wall, at which nobody sits with a mouse.
+const WALL: f64 = 1.5;
 /// The wireframe of a finer proxy would bury the photos, so it starts hidden, as it does over figures.
 const MOST_FACES_SHOWN: usize = 3000;
 /// One step of convergence, as a share of the picture's width.
@@ -25,38 +24,44 @@ const CONVERGENCE_STEP: f64 = 0.002;
 pub(super) struct ViewState {
     pub stereo: Stereo,
     pub swap_eyes: bool,
-    pub flight: Option<Flight>,
+    pub navigator: Navigator,
     pub prompt: Option<Prompt>,
     /// The window's size in pixels.
     pub window: UVec2,
+    /// The corners of what the interface leaves for the scene, in an eye's picture.
+    pub area: Option<[UVec2; 2]>,
     pub is_full_screen: bool,
     pub is_closed: bool,
     pub is_in_headset: bool,
     pub is_walking: bool,
     pub wants_recentring: bool,
-    picture: usize,
+    pub picture: usize,
     convergence: i8,
-    wireframe: bool,
-    points: bool,
+    /// These two go by the proxy until they are switched.
+    wireframe: Option<bool>,
+    points: Option<bool>,
+    began_empty: bool,
     loupe: bool,
+    interface: bool,
     pub help: bool,
     test_card: bool,
-    pub up: DVec3,
-    has_photos: bool,
     pub trimming: Trimming,
     discarded: bool,
 }
 
 impl ViewState {
-    pub fn new(project: &Project, options: &Options, trimming: Trimming) -> Self {
+    pub fn new(editor: &Editor, options: &Options, trimming: Trimming) -> Self {
+        let is_far_from_desk =
+            options.headset || options.setup.screen.width.is_some_and(|width| width >= WALL);
         Self {
             trimming,
             discarded: false,
             stereo: options.stereo.unwrap_or(options.setup.screen.stereo),
             swap_eyes: options.swap_eyes != options.setup.screen.swap_eyes,
-            flight: None,
+            navigator: Navigator::new(editor.current_pair(), editor.up()),
             prompt: None,
-            window: UVec2::ONE,
+            window: editor.current_pair().eyes[0].lens.size,
+            area: None,
             is_full_screen: !options.monitors().is_empty(),
             is_closed: false,
             is_in_headset: options.headset,
@@ -64,29 +69,76 @@ impl ViewState {
             wants_recentring: false,
             picture: 0,
             convergence: 0,
-            wireframe: project.proxy.faces.len() <= MOST_FACES_SHOWN && project.figures.objects.is_empty(),
-            // With no proxy yet, the points are all that tells of depth.
-            points: project.proxy.vertices.is_empty(),
+            wireframe: None,
+            points: None,
+            began_empty: editor.proxy().mesh().vertices.is_empty(),
             loupe: false,
-            help: true,
+            interface: !is_far_from_desk && !options.hides_interface,
+            help: is_far_from_desk,
             test_card: false,
-            up: project.capture.up,
-            has_photos: project.capture.has_photos(),
         }
     }
 
-    pub fn control(&mut self, control: Control, editor: &Editor) {
+    pub fn last_view(&self, editor: &Editor) -> LastView {
+        LastView {
+            photo: editor.current_pair().photos[0].map(|view| editor.capture().views[view].name.clone()),
+            viewpoint: editor.position().0,
+            has_switched_eye: editor.has_switched_eye(),
+            look: self.navigator.look,
+            work_plane: editor.work_plane().map(|plane| [plane.origin, plane.normal]),
+            mode: editor.mode(),
+            picture: self.picture,
+            wireframe: self.wireframe,
+            points: self.points,
+        }
+    }
+
+    pub fn restore(&mut self, last: &LastView) {
+        self.navigator.look = last.look.filter(|_| !self.is_in_headset);
+        self.picture = last.picture % PICTURES.len();
+        self.wireframe = last.wireframe;
+        self.points = last.points;
+    }
+
+    fn has_wireframe(&self, editor: &Editor) -> bool {
+        let proxy = editor.proxy();
+        self.wireframe
+            .unwrap_or(proxy.mesh().faces.len() <= MOST_FACES_SHOWN && proxy.figures().objects.is_empty())
+    }
+
+    /// With no proxy yet, the points are all that tells of depth.
+    fn has_points(&self, editor: &Editor) -> bool {
+        self.points.unwrap_or(self.began_empty && editor.proxy().mesh().faces.is_empty())
+    }
+
+    pub fn show_interface(&mut self) {
+        self.interface = true;
+    }
+
+    /// The test card needs the whole screen.
+    pub fn has_interface(&self) -> bool {
+        self.interface && !self.test_card && !self.is_in_headset
+    }
+
+    /// Says why if it cannot be done.
+    pub fn control(&mut self, control: Control, editor: &Editor) -> Result<(), String> {
         match control {
             Control::NextPicture => self.picture = (self.picture() + 1) % PICTURES.len(),
             Control::KeepLess | Control::KeepMore => {
+                self.trimming.check()?;
                 self.trimming.step(control == Control::KeepMore);
                 self.picture = self.picture.max(1);
             }
             Control::Discarded => self.discarded ^= true,
-            Control::Wireframe => self.wireframe ^= true,
-            Control::Points => self.points ^= true,
+            Control::Wireframe => self.wireframe = Some(!self.has_wireframe(editor)),
+            Control::Points => self.points = Some(!self.has_points(editor)),
             Control::Loupe => self.loupe ^= true,
             Control::Help => self.help ^= true,
+            Control::Interface if self.is_in_headset || self.help && !self.interface => self.help ^= true,
+            Control::Interface => {
+                self.interface ^= true;
+                self.help = false;
+            }
             Control::TestCard => self.test_card ^= true,
             Control::NextStereo | Control::SwapEyes if self.is_in_headset => {}
             Control::NextStereo => self.stereo = self.stereo.next(),
@@ -95,25 +147,89 @@ impl ViewState {
             Control::FullScreen => self.is_full_screen ^= true,
             Control::Fly if self.is_in_headset => self.is_walking ^= true,
             Control::Recentre if self.is_in_headset => self.wants_recentring = true,
-            Control::Fly if self.flight.is_some() => self.flight = None,
-            Control::Recentre if self.flight.is_none() => {}
-            Control::Fly | Control::Recentre => {
-                self.flight = Some(Flight::from(editor.viewpoint(), self.up, !self.has_photos))
+            Control::Fly if self.navigator.is_flying() => self.navigator.return_to_photo(),
+            Control::Fly => self.navigator.begin_flight(),
+            Control::Recentre if self.navigator.is_flying() => {
+                self.navigator.return_to_photo();
+                self.navigator.begin_flight();
             }
+            Control::Recentre => {}
+            Control::WholePhoto => self.navigator.return_to_photo(),
+            Control::Zoom(steps) => {
+                self.navigator.zoom(steps.into(), self.picture_size(editor).as_dvec2() / 2.0, None)
+            }
+            Control::FrameSelection => self.navigator.frame(&subject_of(editor)),
+            Control::Top | Control::Front | Control::Side => self.look_along_axis(control, editor),
             Control::Quit => self.is_closed = true,
+        }
+        Ok(())
+    }
+
+    fn look_along_axis(&mut self, control: Control, editor: &Editor) {
+        let axes = editor.proxy().frame().axes(editor.current_pair().middle().forward());
+        let was_orthographic = self.navigator.is_orthographic();
+        match control {
+            Control::Top => self.navigator.look_along(-axes.z_axis, axes.y_axis),
+            Control::Front => self.navigator.look_along(axes.y_axis, axes.z_axis),
+            _ => self.navigator.look_along(-axes.x_axis, axes.z_axis),
+        }
+        if !was_orthographic {
+            self.navigator.frame(&whole_of(editor));
         }
     }
 
-    /// No photo was taken from where the modeler flies.
-    fn picture(&self) -> usize {
-        self.picture.max((self.flight.is_some() || self.is_walking).into())
+    /// Whether a command that switches something would find it on.
+    pub fn is_on(&self, command: &Command, editor: &Editor) -> Option<bool> {
+        let axes = editor.proxy().frame().axes(editor.current_pair().middle().forward());
+        let looks_along = |axis: DVec3| {
+            self.navigator.is_orthographic() && editor.viewpoint().middle().forward().dot(axis) > 0.999
+        };
+        Some(match *command {
+            Command::Begin(tool) | Command::Ready(tool) => editor.tool() == Some(tool),
+            Command::PutDown => editor.tool().is_none(),
+            Command::Mode(mode) => editor.mode() == mode,
+            Command::Snapping => editor.is_snapping(),
+            Command::Illusions => editor.edits_illusions(),
+            Command::SecondEye => editor.has_switched_eye(),
+            Command::View(Control::Wireframe) => self.has_wireframe(editor),
+            Command::View(Control::Points) => self.has_points(editor),
+            Command::View(Control::Loupe) => self.loupe,
+            Command::View(Control::Discarded) => self.discarded,
+            Command::View(Control::SwapEyes) => self.swap_eyes,
+            Command::View(Control::Fly) => self.navigator.is_flying(),
+            Command::View(Control::WholePhoto) => self.navigator.look.is_none(),
+            Command::View(Control::Top) => looks_along(-axes.z_axis),
+            Command::View(Control::Front) => looks_along(axes.y_axis),
+            Command::View(Control::Side) => looks_along(-axes.x_axis),
+            _ => return None,
+        })
     }
 
-    fn shown(&self) -> (Show, &'static str) {
-        match self.discarded {
-            _ if !self.has_photos => (Show::Shaded, "figures"),
-            true => (Show::Discarded, "photos: red is discarded"),
-            false => PICTURES[self.picture()],
+    /// No photo was taken from where the modeler flies, and none from so far that its rays are parallel.
+    pub fn picture(&self) -> usize {
+        match self.navigator.is_orthographic() && !self.is_walking {
+            true => PICTURES.len() - 1,
+            false => self.picture.max((self.navigator.is_free() || self.is_walking).into()),
+        }
+    }
+
+    fn shown(&self, editor: &Editor) -> (Show, &'static str) {
+        match PICTURES[self.picture()] {
+            _ if !editor.capture().has_photos() => (Show::Shaded, "figures"),
+            _ if self.discarded && !self.navigator.is_orthographic() => {
+                (Show::Discarded, "photos: red is discarded")
+            }
+            Show::HeatMap => (Show::HeatMap, "heat map: red is where the photos disagree"),
+            show => (show, PICTURE_NAMES[self.picture()]),
+        }
+    }
+
+    /// The size of the scene's picture. In a headset that hangs in the room, and has its photo's shape.
+    pub fn picture_size(&self, editor: &Editor) -> UVec2 {
+        match self.area {
+            _ if self.is_in_headset => editor.current_pair().eyes[0].lens.size,
+            Some([low, high]) => high - low,
+            None => self.eye_size(),
         }
     }
 
@@ -131,30 +247,28 @@ impl ViewState {
         shifted
     }
 
-    fn viewpoint(&self, editor: &Editor) -> Viewpoint {
-        self.converged(
-            &self.flight.as_ref().map_or(*editor.viewpoint(), |flight| flight.viewpoint(self.eye_size())),
-        )
-    }
-
     /// A warning if the eyes would have to diverge, on a screen that is `width` metres and `pixels` across.
     pub fn divergence(&self, editor: &Editor, width: f64, pixels: UVec2) -> Option<String> {
-        let [left, right] =
-            self.viewpoint(editor).eyes.map(|eye| eye.lens.fitted(self.eye_size()).principal.x);
+        let [left, right] = self
+            .converged(editor.viewpoint())
+            .eyes
+            .map(|eye| eye.lens.fitted(self.picture_size(editor)).principal.x);
         let parallax = (right - left) * width / f64::from(self.stereo.eye_size(pixels).x);
-        (self.stereo.has_both_eyes() && parallax > EYE_DISTANCE).then(|| {
-            format!(
-                "EYE STRAIN\tfar things are {:.0} mm apart on this screen, wider than the eyes; [ pulls \
+        (self.stereo.has_both_eyes() && !self.navigator.is_orthographic() && parallax > EYE_DISTANCE).then(
+            || {
+                format!(
+                    "EYE STRAIN\tfar things are {:.0} mm apart on this screen, wider than the eyes; [ pulls \
                  them in",
-                parallax * 1e3
-            )
-        })
+                    parallax * 1e3
+                )
+            },
+        )
     }
 
     /// A warning if both eyes see photos that were taken too far apart.
     pub fn wide_pair(&self, editor: &Editor) -> Option<String> {
-        let is_at_pair = self.flight.is_none() && !self.is_walking;
-        let remedy = if self.is_in_headset { "ViewState, Screen, Eyes, Second eye" } else { "B" };
+        let is_at_pair = !self.navigator.is_free() && !self.is_walking;
+        let remedy = if self.is_in_headset { "View > Second eye" } else { "B" };
         (is_at_pair && self.stereo.has_both_eyes() && editor.current_pair().is_too_wide).then(|| {
             format!("WIDE PAIR\thard to fuse in comfort; {remedy} takes the right eye from the lumigraph")
         })
@@ -164,16 +278,20 @@ impl ViewState {
     pub fn summary(&self, editor: &Editor) -> String {
         let (index, count) = editor.position();
         let mesh = editor.proxy().mesh();
-        let place = match (&self.flight, editor.current_pair().photos[1].is_some()) {
-            (Some(_), _) => "flying".to_owned(),
+        let zoom =
+            self.navigator.look.map_or(String::new(), |look| format!(", {:.1}×", look.magnification()));
+        let place = match editor.current_pair().photos {
             _ if self.is_walking => "walking".to_owned(),
-            _ if !self.has_photos => format!("view {index} of 0-{}", count - 1),
-            (None, true) => format!("pair {index} of 0-{}", count - 1),
-            (None, false) => format!("photo {index} of 0-{}", count - 1),
+            _ if self.navigator.is_flying() => "flying".to_owned(),
+            _ if self.navigator.is_orthographic() => "parallel view".to_owned(),
+            _ if self.navigator.is_free() => "free view".to_owned(),
+            [None, _] => format!("view {index} of 0-{}{zoom}", count - 1),
+            [_, Some(_)] => format!("pair {index} of 0-{}{zoom}", count - 1),
+            [_, None] => format!("photo {index} of 0-{}{zoom}", count - 1),
         };
         let facts = [
             Some(place),
-            Some(self.shown().1.into()),
+            Some(self.shown(editor).1.into()),
             (!self.is_in_headset)
                 .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
@@ -185,33 +303,85 @@ impl ViewState {
         facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
-    /// The frame, with a status and with help for the devices at hand.
-    pub fn describe<'a>(&self, editor: &'a Editor, status: &str, device_help: &[&str]) -> Frame<'a> {
-        let (mut frame, help) = match &self.flight {
-            Some(_) => {
-                (Frame::new(*editor.viewpoint(), editor.proxy(), Show::Lumigraph), help::FLYING.into())
+    /// What to do next, for when the editor has nothing to say.
+    pub fn hint(&self, editor: &Editor) -> &'static str {
+        match self.navigator.is_free() {
+            _ if !self.has_interface() => "",
+            _ if self.navigator.is_flying() => {
+                "W A S D fly, Q and E sink and rise, a drag looks around, and Tab returns to the photo"
             }
-            None => (
-                Frame {
-                    wireframe: self.wireframe,
-                    points: self.points,
-                    loupe: editor.hands().cursor.filter(|_| self.loupe),
-                    ..editing_frame(editor)
-                },
-                device_help.join("\n\n"),
-            ),
+            true => {
+                "The middle button orbits, the right one pans, the wheel zooms, and 0 returns to the photo"
+            }
+            false if editor.proxy().mesh().vertices.is_empty() => {
+                "To begin: Level, then Work plane on a wall, then Rectangle. Or Build a proxy, for a dense mesh"
+            }
+            false => {
+                "A click selects, the wheel zooms, the right button pans, and the middle one orbits. F1 lists the keys"
+            }
+        }
+    }
+
+    /// The frame. Where there is no interface, the status and the help for the devices at hand are written over it.
+    pub fn describe<'a>(&self, editor: &'a Editor, status: &Status, device_help: &[&str]) -> Frame<'a> {
+        let mut frame = Frame {
+            show: self.shown(editor).0,
+            trim: self.trimming.trim(),
+            wireframe: self.has_wireframe(editor),
+            vertices: editor.mode() == SelectMode::Vertices,
+            points: self.has_points(editor),
+            loupe: editor.hands().cursor.filter(|_| self.loupe),
+            hides_background: self.navigator.is_free() && self.shown(editor).0 == Show::Shaded,
+            ..editing_frame(editor)
         };
         if self.test_card {
             frame = Frame::new(frame.viewpoint, editor.proxy(), Show::TestCard);
             frame.panels.extend(super::marks::menu(editor));
-        } else {
-            frame.show = self.shown().0;
-            frame.trim = self.trimming.trim();
+        }
+        if !self.has_interface() {
+            let help = Panel { text: device_help.join("\n\n"), anchor: PanelAnchor::TopLeft };
+            let status = Panel { text: status_text(status), anchor: PanelAnchor::BottomLeft };
             frame
                 .panels
-                .splice(0..0, self.help.then_some(Panel { text: help, anchor: PanelAnchor::TopLeft }));
+                .splice(0..0, [status].into_iter().chain((self.help && !self.test_card).then_some(help)));
         }
-        frame.panels.insert(0, Panel { text: status.into(), anchor: PanelAnchor::BottomLeft });
-        Frame { viewpoint: self.viewpoint(editor), stereo: self.stereo, swap_eyes: self.swap_eyes, ..frame }
+        Frame {
+            viewpoint: self.converged(editor.viewpoint()),
+            stereo: self.stereo,
+            swap_eyes: self.swap_eyes,
+            ..frame
+        }
     }
+}
+
+fn status_text(status: &Status) -> String {
+    let work = status
+        .work
+        .as_ref()
+        .filter(|stage| stage.total > 0)
+        .map(|stage| format!("{}: {} of {}", stage.task, stage.done, stage.total));
+    let lines = status.alerts.iter().chain(&work).chain([&status.message, &status.summary]);
+    lines.filter(|line| !line.is_empty()).cloned().collect::<Vec<_>>().join("\n")
+}
+
+/// The selection or, with none, all that there is to see.
+fn subject_of(editor: &Editor) -> Vec<DVec3> {
+    Some(editor.proxy().positions(editor.selection()))
+        .filter(|selected| !selected.is_empty())
+        .unwrap_or_else(|| whole_of(editor))
+}
+
+/// The proxy or else the sparse points, without the background and the few strays that are far from the rest.
+fn whole_of(editor: &Editor) -> Vec<DVec3> {
+    let shown = editor.proxy().shown_mesh(true);
+    let mut points = shown.with_faces(|_| true).vertices;
+    if points.is_empty() {
+        points = editor.capture().some_points(5000).collect();
+    }
+    if points.len() > 1000 {
+        let focus = editor.current_pair().focus();
+        points.sort_by(|a, b| a.distance_squared(focus).total_cmp(&b.distance_squared(focus)));
+        points.truncate(points.len() * 19 / 20);
+    }
+    points
 }

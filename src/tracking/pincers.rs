@@ -1,6 +1,6 @@
 //! The prop in the dominant hand: a tip, and a pinch.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::filter::{OneEuro, Smoothing};
@@ -32,6 +32,8 @@ impl Spot {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pincers {
+    /// The name of the tool that it stands for, as recorded hands have it.
+    pub tool: Option<String>,
     /// The cursor, if it is not halfway between the jaws.
     pub tip: Option<Spot>,
     pub jaws: Option<[Spot; 2]>,
@@ -86,7 +88,20 @@ pub struct Grip {
 impl Grip {
     /// Nothing if the rig has no pincers.
     pub fn new(rig: &Rig) -> Option<Self> {
-        Some(Self { pincers: rig.pincers.clone()?, is_closed: false, filter: None })
+        rig.pincers.as_ref().map(Self::of)
+    }
+
+    pub(crate) fn of(pincers: &Pincers) -> Self {
+        Self { pincers: pincers.clone(), is_closed: false, filter: None }
+    }
+
+    pub(crate) fn tool(&self) -> Option<&str> {
+        self.pincers.tool.as_deref()
+    }
+
+    /// How the first of its rigid bodies is turned, in the tracker's frame. Bare markers do not tell.
+    pub(crate) fn rotation(&self, frame: &Frame) -> Option<DQuat> {
+        Some(frame.pose(self.pincers.spots().find_map(|spot| spot.body.as_deref())?)?.rotation)
     }
 
     /// Whether they were closed when last seen.
@@ -101,7 +116,7 @@ impl Grip {
 
     /// The smoothed tip, in the tracker's frame. While it is hidden there is none, and the pinch stays as it was.
     pub fn follow(&mut self, frame: &Frame) -> Option<DVec3> {
-        let Pincers { tip, jaws, closed_below, open_above, button, smoothing } = &self.pincers;
+        let Pincers { tip, jaws, closed_below, open_above, button, smoothing, .. } = &self.pincers;
         let before = self.filter.take();
         let jaws = jaws.as_ref().and_then(|[first, second]| first.find(frame).zip(second.find(frame)));
         let raw =

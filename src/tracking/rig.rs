@@ -14,6 +14,10 @@ use crate::formats::{Malformed, file, text};
 pub struct Rig {
     pub(crate) pincers: Option<Pincers>,
     pub(crate) glasses: Option<Glasses>,
+    pub(crate) board: Option<Board>,
+    /// More pincers, each of which stands for a tool.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tools: Vec<Pincers>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) bodies: Vec<Layout>,
 }
@@ -21,6 +25,13 @@ pub struct Rig {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Glasses {
+    pub body: String,
+}
+
+/// A flat prop, which lies in its body's xy plane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Board {
     pub body: String,
 }
 
@@ -57,7 +68,11 @@ impl Rig {
     pub fn with(mut self, other: Self) -> Self {
         self.bodies.retain(|body| other.bodies.iter().all(|newer| newer.name != body.name));
         self.bodies.extend(other.bodies);
+        self.tools.retain(|prop| other.tools.iter().all(|newer| newer.tool != prop.tool));
+        self.tools.extend(other.tools);
         Self {
+            board: other.board.or(self.board),
+            tools: self.tools,
             pincers: other.pincers.or(self.pincers),
             glasses: other.glasses.or(self.glasses),
             bodies: self.bodies,
@@ -71,9 +86,12 @@ impl Rig {
 
     fn checked(self) -> Result<Self, Malformed> {
         if self == Self::default() {
-            return Err(Malformed::new("it describes no pincers, no glasses and no body of three markers"));
+            return Err(Malformed::new("it describes no prop, no glasses and no body of three markers"));
         }
-        self.pincers.iter().try_for_each(Pincers::check)?;
+        if self.tools.iter().any(|prop| prop.tool.is_none()) {
+            return Err(Malformed::new("each of the `tools` needs the name of its `tool`"));
+        }
+        self.pincers.iter().chain(&self.tools).try_for_each(Pincers::check)?;
         self.bodies.iter().try_for_each(Layout::check)?;
         Ok(self)
     }

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use crate::formats::{Error, Program, Reconstruction, file};
 use crate::progress::{Progress, steps};
@@ -19,6 +19,15 @@ pub(crate) struct Colmap {
     prefix: &'static str,
     /// Which moved in another version.
     size_prefix: &'static str,
+}
+
+/// A process that ends with the job that started it.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
 impl Colmap {
@@ -49,7 +58,8 @@ impl Colmap {
             if cfg!(target_os = "linux") {
                 command.env("QT_QPA_PLATFORM", "offscreen");
             }
-            let mut child = command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).spawn()?;
+            let mut child =
+                Running(command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).spawn()?);
             drop(command);
             let mut last = VecDeque::new();
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
@@ -58,7 +68,7 @@ impl Colmap {
                 last.extend(Some(line).filter(|line| !line.is_empty()));
                 last.drain(..last.len().saturating_sub(3));
             }
-            Ok((child.wait()?, Vec::from(last).join(" / ")))
+            Ok((child.0.wait()?, Vec::from(last).join(" / ")))
         };
         match attempt().map_err(Error::reading(&self.program))? {
             (status, _) if status.success() => Ok(()),

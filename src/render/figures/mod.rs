@@ -92,7 +92,11 @@ impl<'a> FigureRenderer<'a> {
             let old_textures = self.resources.take().map(|old| old.textures);
             self.resources = Some(FigureResources {
                 revision,
-                model: FigureModel::new(frame.proxy, self.capture.up, self.capture.has_photos()),
+                model: FigureModel::new(
+                    frame.proxy,
+                    frame.proxy.frame().up_or(self.capture.up),
+                    self.capture.has_photos(),
+                ),
                 textures: Textures::of(old_textures, commands, frame.proxy.figures(), self.capture)?,
             });
         }

@@ -28,10 +28,11 @@ use crate::proxy::{Proxy, Revision};
 #[derive(Clone)]
 pub(super) struct Meshes {
     revision: Revision,
+    hides_background: bool,
     pub whole: GpuMesh,
-    /// Without its painted parts.
+    /// Without its painted parts. Neither has what is hidden.
     pub photographed: GpuMesh,
-    /// Nothing if no part is painted. It stays the same proxy while only painted parts are edited.
+    /// Nothing if no part is painted or hidden. It stays the same proxy while only painted parts are edited.
     unpainted: Option<Rc<Proxy>>,
 }
 
@@ -144,16 +145,23 @@ impl<'a> SceneResources<'a> {
         upload.receive(commands, Duration::from_millis(if pace == Pace::Headset { 1 } else { 10 }))
     }
 
-    pub fn update_meshes(&mut self, commands: &mut Commands, proxy: &Proxy) -> Result<Meshes, Error> {
+    pub fn update_meshes(&mut self, commands: &mut Commands, frame: &Frame) -> Result<Meshes, Error> {
+        let Frame { proxy, hides_background, .. } = *frame;
         let revision = proxy.revision();
-        if let Some(meshes) = self.meshes.as_ref().filter(|meshes| meshes.revision == revision) {
+        if let Some(meshes) = self
+            .meshes
+            .as_ref()
+            .filter(|old| old.revision == revision && old.hides_background == hides_background)
+        {
             return Ok(meshes.clone());
         }
         let _span = tracing::debug_span!("update the proxy").entered();
-        let whole = self.whole_buffers.update(commands, self.space, proxy.mesh())?;
-        let mut meshes = Meshes { revision, photographed: whole.clone(), whole, unpainted: None };
-        if !proxy.figures().objects.is_empty() {
-            let mesh = proxy.figures().share_of(proxy.mesh(), false);
+        let shown = proxy.shown_mesh(hides_background);
+        let whole = self.whole_buffers.update(commands, self.space, &shown)?;
+        let mut meshes =
+            Meshes { revision, hides_background, photographed: whole.clone(), whole, unpainted: None };
+        if !proxy.figures().objects.is_empty() || shown.faces.len() < proxy.mesh().faces.len() {
+            let mesh = proxy.figures().share_of(&shown, false);
             meshes.photographed = self.photographed_buffers.update(commands, self.space, &mesh)?;
             let unchanged =
                 self.meshes.take().and_then(|old| old.unpainted).filter(|old| *old.mesh() == mesh);

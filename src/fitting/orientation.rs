@@ -1,0 +1,136 @@
+//! Finding the floor and the main wall among a scene's points.
+
+use std::fmt;
+
+use glam::{DMat3, DVec3};
+
+use super::Error;
+use crate::capture::Capture;
+use crate::geometry::{Plane, centroid, outer, principal_axes, quantile};
+use crate::proxy::{BACKGROUND, Placement, Proxy, WorkingFrame};
+
+const MOST_PLANES: usize = 10;
+/// How near a plane its points are, as a share of the subject's distance.
+const TOLERANCE: f64 = 0.004;
+/// The least share of the points that a floor and a wall hold. Little of a floor is matched, since it is seen so flat.
+const LEAST_FLOOR: f64 = 0.01;
+const LEAST_WALL: f64 = 0.05;
+/// How far the way that the cameras were held may be from level.
+const MOST_TILT: f64 = 25f64.to_radians();
+/// How far from square to the floor a wall may be, and still count as plumb.
+const MOST_LEAN: f64 = 5f64.to_radians();
+
+/// What was found of the floor and the main wall. It reads as a sentence.
+#[derive(Clone, Copy, Debug)]
+pub struct Found {
+    pub(crate) frame: WorkingFrame,
+    floor_points: Option<usize>,
+    wall_points: Option<usize>,
+    turn: f64,
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.floor_points {
+            Some(points) => write!(out, "Found a floor of {points} points, "),
+            None => write!(out, "Found no floor, so the lowest points are at height 0, "),
+        }?;
+        match self.wall_points {
+            Some(points) => write!(out, "and a wall of {points} points, which x runs along. "),
+            None => write!(out, "and no wall, so x runs to the right in the middle photo. "),
+        }?;
+        write!(out, "Up turned by {:.1}°", self.turn.to_degrees())
+    }
+}
+
+struct Surface {
+    plane: Plane,
+    points: Vec<DVec3>,
+}
+
+impl Surface {
+    fn scatter(&self) -> DMat3 {
+        self.points.iter().map(|&point| outer(point - self.plane.origin, point - self.plane.origin)).sum()
+    }
+}
+
+/// The acceptable planes among some points, the largest first. Their points are taken out.
+fn take_surfaces(
+    points: &mut Vec<DVec3>,
+    tolerance: f64,
+    least: usize,
+    is_acceptable: impl Fn(&Plane) -> bool,
+) -> Vec<Surface> {
+    let next = || {
+        let plane = Plane::dominant(points, tolerance, &is_acceptable).filter(&is_acceptable)?;
+        let inliers: Vec<DVec3> = plane.inliers(points, tolerance).collect();
+        (inliers.len() >= least).then_some(())?;
+        // A surface is rougher than the tolerance, and its fringe would pass for another.
+        points.retain(|&point| plane.height(point).abs() > 3.0 * tolerance);
+        Some(Surface { plane, points: inliers })
+    };
+    std::iter::from_fn(next).take(MOST_PLANES).collect()
+}
+
+/// The sparse points or, in a project with too few, the vertices of the proxy.
+fn points_of(capture: &Capture, proxy: &Proxy) -> Vec<DVec3> {
+    let points: Vec<DVec3> = capture.some_points(30_000).collect();
+    if points.len() >= 100 {
+        return points;
+    }
+    let mesh = proxy.figures().share_of(proxy.mesh(), false);
+    let labels = mesh.labels();
+    mesh.with_faces(|face| labels[face] != Some(BACKGROUND)).vertices
+}
+
+/// The frame in which the floor is at z = 0, and the main wall at y = 0 with the cameras on the side of −y.
+pub(crate) fn find_floor_and_wall(capture: &Capture, proxy: &Proxy) -> Result<Found, Error> {
+    let middle = capture.views.get(capture.views.len() / 2).ok_or(Error::NoFloor)?.camera;
+    let points = points_of(capture, proxy);
+    let tolerance = TOLERANCE * capture.subject().1;
+    let held_up = proxy.frame().up;
+    let least = |share: f64| ((share * points.len() as f64) as usize).max(8);
+    let mut rest = points.clone();
+    let mut walls = take_surfaces(&mut rest, tolerance, least(LEAST_WALL), |plane| {
+        plane.normal.dot(held_up).abs() < MOST_TILT.sin()
+    });
+    let eyes = capture.centre();
+    let floors = take_surfaces(&mut rest, tolerance, least(LEAST_FLOOR), |plane| {
+        plane.facing(eyes).normal.angle_between(held_up) < MOST_TILT
+    });
+    // A level plane with much of the scene under it is a slice through that, or a table.
+    let is_under_all = |floor: &Surface| {
+        let plane = floor.plane.facing(eyes);
+        points.iter().filter(|&&point| plane.height(point) < -10.0 * tolerance).count() < floor.points.len()
+    };
+    let floor = floors.into_iter().find(is_under_all);
+    if let Some(floor) = &floor {
+        walls.retain(|wall| wall.plane.normal.dot(floor.plane.normal).abs() < MOST_LEAN.sin());
+    }
+    walls.sort_by_key(|wall| std::cmp::Reverse(wall.points.len()));
+    let main = walls.first().or(floor.as_ref()).ok_or(Error::NoFloor)?;
+
+    // Up is the direction that the floor's points are flattest along and that the walls lean least from. The way that
+    // the cameras were held decides what those leave open. Each term is a sum of squared distances.
+    let held_weight = (tolerance / 1f64.to_radians()).powi(2);
+    let mut misfit = (DMat3::IDENTITY - outer(held_up, held_up)) * held_weight;
+    misfit += floor.as_ref().map_or(DMat3::ZERO, Surface::scatter);
+    for wall in &walls {
+        misfit += outer(wall.plane.normal, wall.plane.normal) * held_up.dot(wall.scatter() * held_up);
+    }
+    let [(up, _), ..] = principal_axes(misfit).ok_or(Error::NoFloor)?;
+    let up = up * up.dot(held_up).signum();
+
+    let centre = centroid(main.points.iter().copied()).ok_or(Error::NoFloor)?;
+    let lowest = || quantile(points.iter().map(|&point| up.dot(point - centre)), 0.005).unwrap_or(0.0);
+    let ahead = walls.first().map_or(middle.forward(), |wall| -wall.plane.facing(eyes).normal);
+    let origin =
+        centre + up * floor.as_ref().map_or_else(lowest, |floor| up.dot(floor.plane.origin - centre));
+    let x_axis = WorkingFrame::unplaced(up).axes(ahead).x_axis;
+    Ok(Found {
+        frame: WorkingFrame { up, placement: Some(Placement { origin, x_axis }) },
+        floor_points: floor.map(|floor| floor.points.len()),
+        wall_points: walls.first().map(|wall| wall.points.len()),
+        turn: up.angle_between(held_up),
+    })
+}

@@ -1,0 +1,157 @@
+//! The window's long work on files: what the commands `import`, `demo`, `rank`, `bake` and `export` do.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::formats::{write_mesh, write_poses};
+use crate::geometry::Mesh;
+use crate::lumigraph::{RankOptions, Ranking};
+use crate::panels::{Notice, Task};
+use crate::progress::{Job, Progress, Stage};
+use crate::project::{self, ImportReport, Project, Receipt};
+
+/// The longest side of a baked texture, as on the command line.
+const TEXTURE: u32 = 4096;
+
+/// The project that is open.
+pub(super) struct Subject {
+    pub folder: PathBuf,
+    pub receipt: Receipt,
+}
+
+#[derive(Default)]
+pub(super) struct Done {
+    pub report: String,
+    /// A project that is to be opened.
+    pub made: Option<PathBuf>,
+    /// With the folder of the project that it is for.
+    pub ranking: Option<(PathBuf, Ranking)>,
+}
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// One at a time.
+#[derive(Default)]
+pub(super) struct Tasks {
+    job: Option<Job<Result<Done, Failure>>>,
+    is_stopping: bool,
+}
+
+impl Tasks {
+    pub fn start(&mut self, task: Task, subject: Option<Subject>) -> Result<(), Notice> {
+        if self.job.is_some() {
+            return Err(Notice {
+                text: "Another task is running. Wait for it, or stop it".into(),
+                is_failure: true,
+            });
+        }
+        self.is_stopping = false;
+        self.job = Some(Job::start("Starting", move |progress| run(task, subject, progress)));
+        Ok(())
+    }
+
+    pub fn stop(&mut self) {
+        self.is_stopping = true;
+        self.job.iter().for_each(Job::cancel);
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        let stopping = Stage { task: "Stopping".into(), ..Stage::default() };
+        self.job.as_ref().map(|job| if self.is_stopping { stopping } else { job.stage() })
+    }
+
+    /// The result of the task, once it has ended.
+    pub fn poll(&mut self) -> Option<Result<Done, Notice>> {
+        Some(match self.job.take_if(|job| job.is_finished())?.finish() {
+            Some(result) => result.map_err(|error| Notice { text: error.to_string(), is_failure: true }),
+            None => Err(Notice {
+                text: "Stopped. An import or a ranking goes on from there when it is started again".into(),
+                is_failure: false,
+            }),
+        })
+    }
+}
+
+/// It is waited for, so that it leaves no process running and no file half written.
+impl Drop for Tasks {
+    fn drop(&mut self) {
+        self.stop();
+        self.job.take().map(Job::finish);
+    }
+}
+
+fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done, Failure> {
+    let saved_project = || -> Result<Project, Failure> {
+        let Subject { folder, receipt } = subject.as_ref().ok_or("Open a project first")?;
+        while !receipt.is_saved() {
+            progress("Waiting for the last edit to be saved", 0, 0);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(Project::open(folder)?)
+    };
+    let reported = |report: String| Done { report, ..Done::default() };
+    Ok(match task {
+        Task::Import { source, photos, project } => {
+            let report = import_report(&project::import(&source, photos.as_deref(), &project, progress)?);
+            Done { report, made: Some(project), ranking: None }
+        }
+        Task::Demo(folder) => {
+            crate::demo::film_street(&folder, Mesh::default(), progress)?;
+            Done { made: Some(folder), ..Done::default() }
+        }
+        Task::Rank => {
+            let ranking = saved_project()?.rank(&RankOptions::default(), progress)?;
+            let percent = 100.0 * ranking.suggested_share();
+            let report = format!(
+                "The photos are ranked. The keys , and . keep less and more of them; a good cut is at {percent:.0}%"
+            );
+            Done { report, made: None, ranking: subject.map(|subject| (subject.folder, ranking)) }
+        }
+        Task::Bake(path) => {
+            let (mesh, size) = saved_project()?.bake(&path, TEXTURE, progress)?;
+            reported(format!(
+                "Wrote {}: {} faces, and a texture of {}×{}",
+                path.display(),
+                mesh.faces.len(),
+                size.x,
+                size.y
+            ))
+        }
+        Task::ExportMesh(path) => {
+            let mesh = saved_project()?.proxy;
+            write_mesh(&path, &mesh)?;
+            reported(format!(
+                "Wrote {}: {} vertices, {} faces",
+                path.display(),
+                mesh.vertices.len(),
+                mesh.faces.len()
+            ))
+        }
+        Task::ExportCameras(path) => {
+            let capture = saved_project()?.capture;
+            write_poses(&path, &capture.views, &capture.points, &capture.photo_folder)?;
+            reported(format!(
+                "Wrote {}: {} views, {} points",
+                path.display(),
+                capture.views.len(),
+                capture.points.len()
+            ))
+        }
+    })
+}
+
+fn import_report(ImportReport { project, skipped, video_frames, .. }: &ImportReport) -> String {
+    let views = project.capture.views.len();
+    let mut lines = vec![format!(
+        "Imported {views} photos, with {} points and {} stereo pairs.",
+        project.capture.points.len(),
+        project.pairs.len()
+    )];
+    if let Some(frames) = video_frames.filter(|&frames| frames > views + skipped.len()) {
+        lines.push(format!(
+            "The rest of the video's {frames} frames are blurred, or too like their neighbours to be needed."
+        ));
+    }
+    lines.extend(skipped.iter().map(|photo| format!("Skipped {}: {}", photo.name, photo.reason)));
+    lines.join("\n")
+}
