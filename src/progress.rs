@@ -98,8 +98,12 @@ fn a_cancelled_job_stops_in_the_middle_of_parallel_work_and_cleans_up() {
     let job = Job::start("Counting", move |progress| {
         let folder = tempfile::tempdir().unwrap();
         name.send(folder.path().to_owned()).unwrap();
-        let step = steps(progress, "Counting", usize::MAX);
-        (0..usize::MAX).into_par_iter().for_each(|_| step());
+        let step = steps(progress, "Counting", 100);
+        (0..100).into_par_iter().for_each(|_| {
+            loop {
+                step();
+            }
+        });
     });
     let folder = named.recv().unwrap();
     job.cancel();

@@ -36,6 +36,9 @@ fn fragment(fragment: Fragment) -> @location(0) vec4f {
     let place = fragment.place_and_texel.xy;
     let is_inside = all(place >= settings.clip.xy) && all(place <= settings.clip.zw);
     let colour = fragment.colour * textureSampleLevel(panel_texture, bilinear, fragment.place_and_texel.zw, 0.0);
-    let linear = select(pow((colour.rgb + 0.055) / 1.055, vec3f(2.4)), colour.rgb / 12.92, colour.rgb < vec3f(0.04045));
-    return vec4f(linear, colour.a) * f32(is_inside);
+    let srgb = colour.rgb / max(colour.a, 1e-4);
+    let linear = select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb < vec3f(0.04045));
+    // egui's opacities are meant for blending in sRGB. In linear light, bright text would swell and shadows would fade.
+    let opacity = mix(colour.a * (2.0 - colour.a), colour.a * sqrt(colour.a), saturate(2.0 * srgb.g));
+    return vec4f(linear, 1.0) * opacity * f32(is_inside);
 }

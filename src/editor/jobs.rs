@@ -92,7 +92,7 @@ impl Editor {
             Ok(fitting::plane_at(capture, guess, eye, progress))
         };
         self.begin_job("Measuring the wall", work, move |editor, plane| match plane {
-            Ok(plane) => editor.set_work_plane(plane),
+            Ok(plane) => editor.set_measured_work_plane(plane),
             Err(_) => {
                 Ok(editor.set_work_plane(guess)?
                     + ", but only roughly: the photos could not be matched there")

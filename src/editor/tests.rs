@@ -373,7 +373,7 @@ proptest! {
             prop_assert!(editor.selection.faces.iter().all(|&face| (face as usize) < editor.mesh().faces.len()));
             editor.preview();
         }
-        editor.run(Command::Cancel);
+        editor.run(Command::SelectNone);
         let last = editor.mesh().clone();
         let steps = std::iter::from_fn(|| editor.proxy.undo()).count();
         prop_assert_eq!(editor.mesh(), &triangle());

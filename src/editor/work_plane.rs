@@ -7,6 +7,7 @@ use crate::geometry::{Plane, upright};
 
 /// A plane is a floor, and not a wall, if its normal is within this cosine of up.
 const LEVEL: f64 = 0.8;
+const ALL_BUT_SQUARE: f64 = 0.5f64.to_radians();
 /// The grid's lines to each side of its middle.
 const GRID_LINES: i32 = 12;
 
@@ -24,6 +25,23 @@ impl Editor {
             true => format!("The work plane is set, {:.1}° from level", lean.acos().to_degrees()),
             false => format!("The work plane is set, {:.1}° from plumb", lean.asin().to_degrees()),
         })
+    }
+
+    /// A wall that was measured to be all but plumb, level or square to the working frame is made exactly so.
+    pub(super) fn set_measured_work_plane(&mut self, plane: Plane) -> Outcome {
+        let frame = *self.proxy.frame();
+        let axes = frame.axes(DVec3::Y);
+        let local = axes.transpose() * plane.normal;
+        let rounded =
+            DVec3::select(local.abs().cmplt(DVec3::splat(ALL_BUT_SQUARE.sin())), DVec3::ZERO, local);
+        if frame.placement.is_none() || rounded == local {
+            return self.set_work_plane(plane);
+        }
+        let done = self.set_work_plane(Plane { normal: axes * rounded, ..plane })?;
+        Ok(format!(
+            "{done}. It was turned by {:.2}°, to be true to the working frame",
+            local.angle_between(rounded).to_degrees()
+        ))
     }
 
     pub(super) fn work_plane_from_selection(&mut self) -> Outcome {

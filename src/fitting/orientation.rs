@@ -3,13 +3,17 @@
 use std::fmt;
 
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 use super::Error;
 use crate::capture::Capture;
 use crate::geometry::{Plane, centroid, outer, principal_axes, quantile};
 use crate::proxy::{BACKGROUND, Placement, Proxy, WorkingFrame};
 
+const MOST_POINTS: usize = 5000;
 const MOST_PLANES: usize = 10;
+/// A point lies flat if the plane through its neighbours is within this angle of level.
+const FLAT: f64 = 35f64.to_radians();
 /// How near a plane its points are, as a share of the subject's distance.
 const TOLERANCE: f64 = 0.004;
 /// The least share of the points that a floor and a wall hold. Little of a floor is matched, since it is seen so flat.
@@ -72,15 +76,29 @@ fn take_surfaces(
     std::iter::from_fn(next).take(MOST_PLANES).collect()
 }
 
-/// The sparse points or, in a project with too few, the vertices of the proxy.
+/// The sparse points, and the vertices of a dense proxy, which has more of the floor than they do.
 fn points_of(capture: &Capture, proxy: &Proxy) -> Vec<DVec3> {
-    let points: Vec<DVec3> = capture.some_points(30_000).collect();
-    if points.len() >= 100 {
-        return points;
-    }
+    let mut points: Vec<DVec3> = capture.some_points(MOST_POINTS).collect();
     let mesh = proxy.figures().share_of(proxy.mesh(), false);
     let labels = mesh.labels();
-    mesh.with_faces(|face| labels[face] != Some(BACKGROUND)).vertices
+    let vertices = mesh.with_faces(|face| labels[face] != Some(BACKGROUND)).vertices;
+    if vertices.len() > 1000 || points.len() < 100 {
+        points.extend(vertices.iter().step_by(vertices.len().div_ceil(MOST_POINTS).max(1)));
+    }
+    points
+}
+
+/// For each point, the normal of the plane through its neighbours.
+fn local_normals(points: &[DVec3]) -> Vec<DVec3> {
+    const NEIGHBOURS: usize = 12;
+    let normal_at = |&point: &DVec3| {
+        let mut others: Vec<(f64, DVec3)> =
+            points.iter().map(|&other| (other.distance_squared(point), other)).collect();
+        let (nearest, ..) =
+            others.select_nth_unstable_by(NEIGHBOURS.min(points.len() - 1), |a, b| a.0.total_cmp(&b.0));
+        Plane::fitted(nearest.iter().map(|&(_, other)| other)).map_or(DVec3::ZERO, |plane| plane.normal)
+    };
+    points.par_iter().map(normal_at).collect()
 }
 
 /// The frame in which the floor is at z = 0, and the main wall at y = 0 with the cameras on the side of −y.
@@ -90,24 +108,34 @@ pub(crate) fn find_floor_and_wall(capture: &Capture, proxy: &Proxy) -> Result<Fo
     let tolerance = TOLERANCE * capture.subject().1;
     let held_up = proxy.frame().up;
     let least = |share: f64| ((share * points.len() as f64) as usize).max(8);
-    let mut rest = points.clone();
-    let mut walls = take_surfaces(&mut rest, tolerance, least(LEAST_WALL), |plane| {
+    // Any level slice through a wall holds many points, so a floor is sought only among those that lie flat.
+    let normals = local_normals(&points);
+    let lying = |is_flat: bool| -> Vec<DVec3> {
+        let chosen = points
+            .iter()
+            .zip(&normals)
+            .filter(|(_, normal)| (normal.dot(held_up).abs() > FLAT.cos()) == is_flat);
+        chosen.map(|(&point, _)| point).collect()
+    };
+    let eyes = capture.centre();
+    let mut walls = take_surfaces(&mut lying(false), tolerance, least(LEAST_WALL), |plane| {
         plane.normal.dot(held_up).abs() < MOST_TILT.sin()
     });
-    let eyes = capture.centre();
-    let floors = take_surfaces(&mut rest, tolerance, least(LEAST_FLOOR), |plane| {
+    let floors = take_surfaces(&mut lying(true), tolerance, least(LEAST_FLOOR), |plane| {
         plane.facing(eyes).normal.angle_between(held_up) < MOST_TILT
     });
-    // A level plane with much of the scene under it is a slice through that, or a table.
-    let is_under_all = |floor: &Surface| {
-        let plane = floor.plane.facing(eyes);
-        points.iter().filter(|&&point| plane.height(point) < -10.0 * tolerance).count() < floor.points.len()
-    };
-    let floor = floors.into_iter().find(is_under_all);
-    if let Some(floor) = &floor {
-        walls.retain(|wall| wall.plane.normal.dot(floor.plane.normal).abs() < MOST_LEAN.sin());
-    }
     walls.sort_by_key(|wall| std::cmp::Reverse(wall.points.len()));
+    let is_square = |a: &Surface, b: &Surface| a.plane.normal.dot(b.plane.normal).abs() < MOST_LEAN.sin();
+    let is_floor = |floor: &Surface| {
+        let plane = floor.plane.facing(eyes);
+        let under = points.iter().filter(|&&point| plane.height(point) < -10.0 * tolerance).count();
+        // Where a wall and a floor disagree, the one with more points is believed.
+        let suits_wall =
+            walls.first().is_none_or(|wall| is_square(wall, floor) || wall.points.len() < floor.points.len());
+        under < floor.points.len() && suits_wall
+    };
+    let floor = floors.into_iter().find(is_floor);
+    walls.retain(|wall| floor.as_ref().is_none_or(|floor| is_square(wall, floor)));
     let main = walls.first().or(floor.as_ref()).ok_or(Error::NoFloor)?;
 
     // Up is the direction that the floor's points are flattest along and that the walls lean least from. The way that

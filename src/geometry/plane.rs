@@ -48,7 +48,8 @@ impl Plane {
         (width > 1e-12 * length).then_some(Self { origin, normal })
     }
 
-    /// The acceptable plane that most points are within `tolerance` of, by MSAC (Torr and Zisserman, 2000).
+    /// The acceptable plane that most points are within `tolerance` of, by RANSAC. A point counts the more the nearer
+    /// it is, or else a plane askew through two parallel walls would beat either.
     pub fn dominant(points: &[DVec3], tolerance: f64, is_acceptable: impl Fn(&Self) -> bool) -> Option<Self> {
         const TRIALS: usize = 1000;
         const MOST_SCORED: usize = 1500;
@@ -56,9 +57,16 @@ impl Plane {
             points.iter().step_by(points.len().div_ceil(MOST_SCORED).max(1)).copied().collect();
         let mut random = SmallRng::seed_from_u64(0);
         let misfit = |plane: &Self| -> f64 {
-            sample.iter().map(|&point| plane.height(point).powi(2).min(tolerance * tolerance)).sum()
+            sample.iter().map(|&point| plane.height(point).abs().min(tolerance).sqrt()).sum()
         };
-        let trials = (0..TRIALS).filter_map(|_| Self::through(sample.choose_multiple_array(&mut random)?));
+        // Points that are near each other are more often on one plane, so half of the trials take such.
+        let trials = (0..TRIALS).filter_map(|trial| {
+            let drawn = sample.choose_multiple(&mut random, if trial % 2 == 0 { 3 } else { 16 });
+            let mut drawn: Vec<DVec3> = drawn.copied().collect();
+            let first = *drawn.first()?;
+            drawn.sort_by(|a, b| a.distance_squared(first).total_cmp(&b.distance_squared(first)));
+            Self::through(*drawn.first_chunk()?)
+        });
         let scored = trials.filter(is_acceptable).map(|plane| (plane, misfit(&plane)));
         let (best, _) = scored.min_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(best.refitted(points, tolerance))

@@ -90,7 +90,7 @@ fn field(ui: &mut Ui, name: &str, shown: &str, width: f32) -> Option<String> {
 }
 
 fn length_field(ui: &mut Ui, name: &str, value: f64, editor: &Editor, outbox: &mut Outbox) -> Option<f64> {
-    let typed = field(ui, name, &format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value }), 44.0)?;
+    let typed = field(ui, name, &format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value }), 46.0)?;
     parse_amount(&typed, Quantity::Length, editor.is_metric())
         .map_err(|reason| outbox.requests.push(Request::Refuse(reason)))
         .ok()
@@ -119,7 +119,7 @@ fn selection(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
     };
     let selected = editor.selected();
     ui.weak(format!("{} vertices, {} triangles", selected.vertices.len(), selected.faces.len()));
-    Grid::new("numbers").min_col_width(0.0).spacing([3.0, 3.0]).show(ui, |ui| {
+    Grid::new("numbers").min_col_width(50.0).spacing([3.0, 3.0]).show(ui, |ui| {
         ui.label("");
         ["x", "y", "z"].into_iter().for_each(|axis| _ = ui.label(RichText::new(axis).small().weak()));
         ui.end_row();

@@ -1,5 +1,7 @@
 //! Moving vertices so that they are exactly flat, square or in line.
 
+use std::collections::HashSet;
+
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::{Patch, Proxy, Refusal};
@@ -53,14 +55,16 @@ impl Proxy {
 
     /// Makes the edges of some faces, and the lines among their vertices, parallel or square to each other.
     pub(crate) fn make_square(&mut self, vertices: &[u32], faces: &[u32]) -> Result<(), Refusal> {
-        let mut edges = [self.mesh.outline(faces), self.lines_among(vertices)].concat();
         // The longest side of a face is a quad's diagonal, unless it is on the outline.
-        for &face in faces {
-            let mut own = sides(self.mesh.faces[face as usize]);
-            own.sort_by(|a, b| self.direction_of(*a).length().total_cmp(&self.direction_of(*b).length()));
-            edges.extend(self.edges_of(face).filter(|&side| side != own[2]));
-        }
-        edges.iter_mut().for_each(|edge| *edge = undirected(*edge));
+        let longest_side = |&face: &u32| {
+            let own = sides(self.mesh.faces[face as usize]).map(undirected).into_iter();
+            own.max_by(|&a, &b| self.direction_of(a).length().total_cmp(&self.direction_of(b).length()))
+        };
+        let diagonals: HashSet<[u32; 2]> = faces.iter().filter_map(longest_side).collect();
+        let mut edges: Vec<[u32; 2]> =
+            faces.iter().flat_map(|&face| self.edges_of(face)).map(undirected).collect();
+        edges.retain(|edge| !diagonals.contains(edge));
+        edges.extend(self.mesh.outline(faces).into_iter().chain(self.lines_among(vertices)).map(undirected));
         edges.sort_unstable();
         edges.dedup();
         let axes =

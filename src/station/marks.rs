@@ -8,7 +8,7 @@ use crate::render::{Frame, Highlight, Mark, Panel, PanelAnchor, Pen, Show};
 const AMBER: [u8; 4] = [255, 176, 46, 255];
 const WHITE: [u8; 4] = [255; 4];
 const GREY: [u8; 4] = [200, 205, 215, 130];
-const GRID: [u8; 4] = [225, 232, 245, 70];
+const GRID: [u8; 4] = [150, 190, 255, 120];
 const RED: [u8; 4] = [255, 84, 84, 255];
 const GREEN: [u8; 4] = [130, 235, 110, 255];
 const BLUE: [u8; 4] = [90, 150, 255, 255];
@@ -57,7 +57,7 @@ fn selected(editor: &Editor) -> Highlight<'_> {
     let has_outlines = editor.mode() == SelectMode::Faces && selection.faces.len() <= MOST_OUTLINED;
     let outlines = || selection.faces.iter().flat_map(|&face| editor.proxy().edges_of(face)).collect();
     Highlight {
-        colour: [AMBER[0], AMBER[1], AMBER[2], 44],
+        colour: [AMBER[0], AMBER[1], AMBER[2], 28],
         vertices: if editor.mode() == SelectMode::Vertices { &selection.vertices } else { &[] },
         edges: if has_outlines { outlines() } else { selection.edges[..].into() },
         faces: &selection.faces,

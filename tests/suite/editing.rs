@@ -39,7 +39,7 @@ fn a_replay_saves_its_finished_edits_and_drops_an_unfinished_one() {
     assert_eq!(Project::open(&sandbox.path("p")).unwrap().proxy, proxy);
 }
 
-fn proxy(sandbox: &Sandbox) -> Mesh {
+pub fn proxy(sandbox: &Sandbox) -> Mesh {
     Project::open(&sandbox.path("p")).unwrap().proxy
 }
 
@@ -67,17 +67,15 @@ fn undo_reaches_back_across_restarts_commands_and_a_new_scale() {
             json!({"cursor": [x, 0, 4], "pinch": true, "buttons": ["left"]})
         )
     };
-    sandbox.write(
-        "measure.jsonl",
-        pick(-1.0) + &pick(0.0) + r#"{"commands": [{"set_length": 2.0}, "undo", "undo"]}"#,
-    );
+    sandbox.write("measure.jsonl", pick(-1.0) + &pick(0.0) + r#"{"commands": [{"set_length": 2.0}]}"#);
     sandbox.run("edit p --replay measure.jsonl");
-    assert_eq!(
-        proxy(&sandbox).vertices,
-        start.vertices.iter().map(|vertex| vertex * 2.0).collect::<Vec<_>>()
-    );
-    assert_eq!(ask(&sandbox, json!(["redo"])).vertices[5], with_box.vertices[5] * 2.0);
-    assert_eq!(sandbox.run("info p")["views"][0]["scene_from_camera"][0][3], -0.75);
+    let doubled: Vec<DVec3> = with_box.vertices.iter().map(|vertex| vertex * 2.0).collect();
+    let first_camera = || sandbox.run("info p")["views"][0]["scene_from_camera"][0][3].clone();
+    assert_eq!((&proxy(&sandbox).vertices, first_camera()), (&doubled, json!(-0.75)));
+    assert_eq!(ask(&sandbox, json!(["undo"])), with_box);
+    assert_eq!((first_camera(), &sandbox.run("info p")["metric"]), (json!(-0.375), &json!(false)));
+    assert_eq!(ask(&sandbox, json!(["undo", "undo"])), start);
+    assert_eq!(ask(&sandbox, json!(["redo", "redo", "redo"])).vertices, doubled);
 
     // Another program's mesh has no history here.
     sandbox.write("p/proxy.obj", TRIANGLE);

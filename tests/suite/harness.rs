@@ -73,6 +73,8 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vergence"));
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        // The list of recent projects goes there.
+        command.env("XDG_CONFIG_HOME", self.path(".config"));
         if cfg!(target_os = "linux") {
             command.env("VERGENCE_VALIDATE", "1").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         }

@@ -164,7 +164,7 @@ fn the_mouse_cuts_a_figure_in_the_station() {
     let pixel = project.viewpoints()[0].eyes[0].project(middle_of(&project, "staircase-steps")).unwrap()
         + DVec2::X * 120.0;
     screen.point(pixel);
-    screen.act("key h i mousedown 1");
+    screen.act("key h i mousemove_relative 1 0 mousedown 1");
     screen.point(pixel + DVec2::Y * 90.0);
     screen.act("mouseup 1");
     eventually("the cut", || (open(&sandbox).figures.cuts.len() > project.figures.cuts.len()).then_some(()));

@@ -5,8 +5,11 @@
 
 mod architecture;
 mod demo;
+mod desktop;
 mod editing;
+mod exact_modeling;
 mod first_job;
+mod fitted_shapes;
 mod footage;
 mod formats;
 mod gamepad;

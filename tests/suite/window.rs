@@ -27,7 +27,7 @@ pub fn recorded(sandbox: &Sandbox, key: &str, from: usize, is_wanted: impl Fn(&V
     })
 }
 
-/// The left eye of a pair, as a window of the default size shows it.
+/// The left eye of a pair, as a window of the default size shows it with no interface.
 pub fn eye_in_window(sandbox: &Sandbox, pair: usize) -> Camera {
     let eye = Project::open(&sandbox.path("p")).unwrap().viewpoints()[pair].eyes[0];
     Camera { lens: eye.lens.fitted(UVec2::new(1280, 720)), ..eye }
@@ -38,7 +38,7 @@ pub fn eye_in_window(sandbox: &Sandbox, pair: usize) -> Camera {
 fn the_mouse_and_keyboard_edit_and_the_recording_replays() {
     let sandbox = Wall::default().project_with(TRIANGLE);
     let screen = Screen::new();
-    let station = screen.open(&sandbox, "open p --record hands.jsonl");
+    let station = screen.open(&sandbox, "open p --record hands.jsonl --hide-interface");
     screen.act("key Right");
     let eye = eye_in_window(&sandbox, 1);
     let pixel = |x, y| eye.project(dvec3(x, y, 4.0)).unwrap();
@@ -79,7 +79,8 @@ fn pincers_that_come_into_sight_let_the_mouse_finish_its_drag() {
     let sandbox = Wall::default().project_with(TRIANGLE);
     let screen = Screen::new();
     let url = format!("vicon-udp://127.0.0.1:{}", free_udp_port());
-    let _station = screen.open(&sandbox, &format!("open p --record hands.jsonl --track {url}"));
+    let _station =
+        screen.open(&sandbox, &format!("open p --hide-interface --record hands.jsonl --track {url}"));
     let eye = eye_in_window(&sandbox, 0);
     let pixel = |x, y| eye.project(dvec3(x, y, 4.0)).unwrap();
     screen.point(pixel(0.0, 0.0));

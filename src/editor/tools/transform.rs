@@ -292,13 +292,15 @@ impl ToolState for Transform {
         let verb = match self.tool {
             Tool::Duplicate => "Duplicated",
             Tool::Extrude => "Extruded",
-            Tool::PushPull if self.axis().is_some_and(|normal| self.offset.dot(normal) < 0.0) => "Pushed",
-            Tool::PushPull => "Pulled",
+            Tool::PushPull if self.axis().is_some_and(|normal| self.offset.dot(normal) < 0.0) => "Pushed in",
+            Tool::PushPull => "Pulled out",
             Tool::Rotate => "Rotated",
             Tool::Scale => "Scaled",
             _ => "Moved",
         };
-        let done = format!("{verb} by {}", self.readout(editor));
+        let amount =
+            if self.push.is_some() { editor.length_text(self.offset.length()) } else { self.readout(editor) };
+        let done = format!("{verb} by {amount}");
         if self.factor == 0.0 && self.axis().is_none() {
             return Err("A factor of 0 needs an axis: X, Y or Z".into());
         }

@@ -75,6 +75,12 @@ impl PanelPainter {
         let mut pictures = Vec::new();
         for eye in 0..eyes {
             let picture = self.pictures[eye].get(commands.gpu(), COLOUR, size)?.0;
+            if changed == Rect::EVERYTHING {
+                commands.draw(
+                    Pass { colours: &[&picture], clear: Some([0.0, 0.0, 0.0, 1.0]), ..Pass::default() },
+                    &[],
+                )?;
+            }
             self.draw(commands, &picture, changed, scale)?;
             if let Some(scene) = scenes.get(eye) {
                 commands.copy_image(scene, &picture, painting.scene[0])?;
