@@ -1,10 +1,10 @@
 //! What a pinch means, from its closing to its release.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::helper::Handle;
 use super::menu::{Choice, Menu};
-use super::tools::{Constraint, Ending, Preview, Running, Transform};
+use super::tools::{Constraint, Ending, Preview, Running, Transform, WRIST_SLACK};
 use super::{Buttons, Command, Editor, Element, Knob, SelectMode, Tool};
 
 /// A pinch has travelled once it has moved by this share of its distance from the eyes. Less is tremor.
@@ -23,6 +23,7 @@ pub(super) struct Pinch {
     start: DVec3,
     /// As they were when it closed.
     buttons: Buttons,
+    turn: Option<DQuat>,
     travelled: bool,
     grip: Grip,
 }
@@ -87,6 +88,7 @@ impl Editor {
         self.gesture = Some(Gesture::Pinch(Pinch {
             start: cursor,
             buttons: self.hands.buttons,
+            turn: self.hands.turn,
             travelled: false,
             grip,
         }));
@@ -97,7 +99,12 @@ impl Editor {
         if let Some(Gesture::Pinch(mut pinch)) =
             self.gesture.take_if(|gesture| matches!(gesture, Gesture::Pinch(_)))
         {
-            pinch.travelled |= self.has_travelled(pinch.start, cursor);
+            let has_turned = pinch
+                .turn
+                .zip(self.hands.turn)
+                .is_some_and(|(then, now)| then.angle_between(now) > WRIST_SLACK);
+            pinch.travelled |= self.has_travelled(pinch.start, cursor)
+                || has_turned && matches!(pinch.grip, Grip::Element(_));
             self.gesture = Some(match pinch.grip {
                 _ if !pinch.travelled => Gesture::Pinch(pinch),
                 Grip::Knob(knob, offset) => {
@@ -146,6 +153,7 @@ impl Editor {
             return Gesture::Pinch(pinch);
         };
         transform.constraint = constraint;
+        transform.start_turn = pinch.turn;
         Gesture::Tool(Running {
             ending: Ending::Drop,
             ..Running::new(Some(tool), Box::new(transform), selected_before, pinch.start)
@@ -190,7 +198,7 @@ impl Editor {
         self.is_outside(cursor) && state.sliding().is_none_or(|place| self.is_outside(place))
     }
 
-    fn release_pinch(&mut self, Pinch { start, buttons, travelled, grip }: Pinch, cursor: DVec3) {
+    fn release_pinch(&mut self, Pinch { start, buttons, travelled, grip, .. }: Pinch, cursor: DVec3) {
         let inside = !self.is_outside(cursor);
         let places_vertex =
             !buttons.middle && (buttons.left || self.is_snapping) && self.mode == SelectMode::Vertices;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Error;
 use crate::capture::Capture;
-use crate::geometry::{Plane, centroid, outer, principal_axes, quantile};
+use crate::geometry::{Plane, centroid, median, outer, principal_axes, quantile};
 use crate::proxy::{BACKGROUND, Placement, Proxy, WorkingFrame};
 
 const MOST_POINTS: usize = 5000;
@@ -19,6 +19,7 @@ const TOLERANCE: f64 = 0.004;
 /// The least share of the points that a floor and a wall hold. Little of a floor is matched, since it is seen so flat.
 const LEAST_FLOOR: f64 = 0.01;
 const LEAST_WALL: f64 = 0.05;
+const LARGE_WALL: f64 = 0.2;
 /// How far the way that the cameras were held may be from level.
 const MOST_TILT: f64 = 25f64.to_radians();
 /// How far from square to the floor a wall may be, and still count as plumb.
@@ -53,8 +54,15 @@ struct Surface {
 }
 
 impl Surface {
-    fn scatter(&self) -> DMat3 {
-        self.points.iter().map(|&point| outer(point - self.plane.origin, point - self.plane.origin)).sum()
+    /// The scatter of the points that are nearest to it, over their variance. Neighbours err alike, so many points count
+    /// for no more than a hundred.
+    fn information(&self, tolerance: f64) -> DMat3 {
+        let typical = median(self.points.iter().map(|&point| self.plane.height(point).abs())).unwrap_or(0.0);
+        let noise = typical.max(0.02 * tolerance);
+        let arms: Vec<DVec3> =
+            self.plane.inliers(&self.points, 3.0 * noise).map(|point| point - self.plane.origin).collect();
+        arms.iter().map(|&arm| outer(arm, arm)).sum::<DMat3>() * (100.0 / arms.len().max(100) as f64)
+            / (noise * noise)
     }
 }
 
@@ -135,16 +143,24 @@ pub(crate) fn find_floor_and_wall(capture: &Capture, proxy: &Proxy) -> Result<Fo
         under < floor.points.len() && suits_wall
     };
     let floor = floors.into_iter().find(is_floor);
-    walls.retain(|wall| floor.as_ref().is_none_or(|floor| is_square(wall, floor)));
+    // Any foliage has planes through it. With no floor to bear it out, a wall must be plumb already, or fill the scene.
+    let is_wall = |wall: &Surface| match &floor {
+        Some(floor) => is_square(wall, floor),
+        None => {
+            wall.plane.normal.dot(held_up).abs() < MOST_LEAN.sin() || wall.points.len() >= least(LARGE_WALL)
+        }
+    };
+    walls.retain(is_wall);
     let main = walls.first().or(floor.as_ref()).ok_or(Error::NoFloor)?;
 
     // Up is the direction that the floor's points are flattest along and that the walls lean least from. The way that
-    // the cameras were held decides what those leave open. Each term is a sum of squared distances.
-    let held_weight = (tolerance / 1f64.to_radians()).powi(2);
+    // the cameras were held decides what those leave open.
+    let held_weight = 2f64.to_radians().powi(-2);
     let mut misfit = (DMat3::IDENTITY - outer(held_up, held_up)) * held_weight;
-    misfit += floor.as_ref().map_or(DMat3::ZERO, Surface::scatter);
+    misfit += floor.as_ref().map_or(DMat3::ZERO, |floor| floor.information(tolerance));
     for wall in &walls {
-        misfit += outer(wall.plane.normal, wall.plane.normal) * held_up.dot(wall.scatter() * held_up);
+        misfit +=
+            outer(wall.plane.normal, wall.plane.normal) * held_up.dot(wall.information(tolerance) * held_up);
     }
     let [(up, _), ..] = principal_axes(misfit).ok_or(Error::NoFloor)?;
     let up = up * up.dot(held_up).signum();

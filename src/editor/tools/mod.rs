@@ -13,7 +13,7 @@ mod transform;
 use std::fmt::Debug;
 
 use glam::DVec3;
-pub(super) use transform::{Constraint, Transform};
+pub(super) use transform::{Constraint, Transform, WRIST_SLACK};
 
 use super::gesture::Gesture;
 use super::snapping::Snap;

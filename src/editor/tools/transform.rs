@@ -9,7 +9,7 @@ use crate::editor::{Editor, Outcome, Selection, Tool};
 use crate::proxy::{Push, Refusal};
 
 /// A hand turns this far without meaning to, so a held selection follows only what is beyond it.
-const WRIST_SLACK: f64 = 10f64.to_radians();
+pub(in crate::editor) const WRIST_SLACK: f64 = 10f64.to_radians();
 /// A direction that is nearer than this cosine to the line of sight is too foreshortened to point along.
 const END_ON: f64 = 0.9;
 
@@ -32,7 +32,7 @@ pub(in crate::editor) struct Transform {
     origins: Vec<DVec3>,
     helper: Helper,
     start: DVec3,
-    start_turn: Option<DQuat>,
+    pub start_turn: Option<DQuat>,
     /// Where the point began that is held or, with none, the helper's centre.
     anchor: DVec3,
     /// The vertex that is put on what is snapped to, where it began.
