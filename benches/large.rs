@@ -11,13 +11,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use vergence::project::{ProjectWriter, import};
-use vergence::tracking::Take;
+use vergence::tracking::{Event, Source, Stream, StreamOptions};
 
 /// Each case's name, its usual size, and what that counts.
-const CASES: [(&str, usize, &str); 3] = [
+const CASES: [(&str, usize, &str); 4] = [
     ("import", 300, "photos, with 500 points each"),
     ("take", 30_000, "frames of 40 markers"),
     ("mesh", 100_000, "faces"),
+    ("splat", 100_000, "Gaussians of 236 bytes"),
 ];
 
 fn write(case: &str, count: usize, folder: &Path) -> Result<()> {
@@ -54,6 +55,16 @@ fn write(case: &str, count: usize, folder: &Path) -> Result<()> {
                 writeln!(text, "{frame}\t{}{}", frame as f64 / 100.0, "\t1234.56".repeat(120))
             })?;
         }
+        "splat" => {
+            writeln!(text, "ply\nformat binary_little_endian 1.0\nelement vertex {count}")?;
+            let names = ["x", "y", "z"]
+                .map(String::from)
+                .into_iter()
+                .chain((3..59).map(|index| format!("f_{index}")));
+            text.extend(names.map(|name| format!("property float {name}\n")));
+            text += "end_header\n";
+            text += &"????".repeat(59 * count);
+        }
         _ => {
             (0..count + 2).try_for_each(|vertex| writeln!(text, "v {} {} 0", vertex / 2, vertex % 2))?;
             (1..=count).try_for_each(|face| writeln!(text, "f {face} {} {}", face + 1, face + 2))?;
@@ -66,6 +77,7 @@ fn file_of(case: &str) -> &'static str {
     match case {
         "import" => "images.txt",
         "take" => "take.trc",
+        "splat" => "splat.ply",
         _ => "mesh.obj",
     }
 }
@@ -76,7 +88,13 @@ fn read(case: &str, folder: &Path) -> Result<()> {
     let project = folder.join("project");
     match case {
         "import" => drop(import(&file, None, &project, &|_, _, _| {})?),
-        "take" => drop(Take::read(&file, Default::default())?),
+        "take" => {
+            let mut options = StreamOptions::default();
+            options.real_time = false;
+            let stream = Stream::open(&Source::Take(file), options)?;
+            while stream.next(Default::default())? != Some(Event::End) {}
+        }
+        "splat" => drop(vergence::formats::read_mesh(&file)?),
         _ => {
             vergence::project::Project::of_figure(&project, vergence::impossible::Preset::Cube, None, None)?;
             ProjectWriter::open(&project)?.set_proxy(vergence::formats::read_mesh(&file)?)?

@@ -23,6 +23,12 @@ pub(crate) const COLMAP: &str = here(
     "Debian and Ubuntu: apt install colmap",
 );
 
+pub(crate) const HEIC: &str = here(
+    "winget install ImageMagick.ImageMagick, and then open a new terminal",
+    "brew install libheif",
+    "Debian and Ubuntu: apt install libheif-examples",
+);
+
 pub(crate) const VULKAN: &str = here(
     "install the newest driver from your graphics card's maker",
     "install MoltenVK 1.3 or later (brew install molten-vk vulkan-loader)",

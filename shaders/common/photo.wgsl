@@ -18,6 +18,8 @@ struct OnePhoto {
     layer: u32,
     // The finest of its mipmaps that has arrived.
     finest_level: f32,
+    // 1 to draw the square of its alpha in place of its colour.
+    shows_coverage: f32,
 }
 
 // The mipmap for a photo's point at one depth, when an eye's pixel there is `footprint` wide. A photo that is only a

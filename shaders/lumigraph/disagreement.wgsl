@@ -25,7 +25,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let view = source_view(compared_rows[i]);
         let projection = project(view, point);
         let colour = sqrt(colour_of(view, projection, 0.0));
-        let weight = projection.in_kept * visibility_in(view, projection);
+        let weight = projection.in_kept * visibility_in(view, projection) * unmasked(view, projection, 0.0);
         sum += vec4f(colour, 1.0) * weight;
         squares += dot(colour, colour) * weight;
     }

@@ -18,7 +18,7 @@ fn blend_of(top: TopFive, point: vec3f) -> vec4f {
         let view = source_view(photo_in(top.four[i]));
         let colour = textureSampleLevel(thumbnails, bilinear, project(view, point).place, view.layer, 0.0);
         let weight = weight_of(score_in(top.four[i]), THRESHOLD_SHARE * score_in(top.fifth));
-        sum += vec4f(colour.rgb * view.gain, 1.0) * weight;
+        sum += vec4f(exposed(view, colour), 1.0) * weight * select(1.0, step(0.99, colour.a), MASKED);
     }
     return vec4f(sum.rgb / sum.a, sum.a);
 }
@@ -37,9 +37,12 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         of_all = insert_five(of_all, ranked(score * projection.in_photo, row));
         of_kept = insert_five(of_kept, ranked(score * projection.in_kept, row));
         row = next_contender(row, point, 0.1, score_in(of_kept.fifth));
-            }
+    }
     let kept = blend_of(of_kept, point.position);
-    let ratio = (blend_of(of_all, point.position).rgb + BLACK) / (kept.rgb + BLACK);
-    let trust = TRUST * saturate(100.0 * kept.a) * (1.0 - context.shows_field);
+    let whole = blend_of(of_all, point.position);
+    let ratio = (whole.rgb + BLACK) / (kept.rgb + BLACK);
+    // The background of a cut-out must stay plain.
+    let is_wanted = (1.0 - context.shows_field) * (1.0 - context.surroundings.a);
+    let trust = TRUST * saturate(100.0 * min(kept.a, whole.a)) * is_wanted;
     return vec4f(UNIT_GAIN * pow(clamp(ratio, vec3f(0.25), vec3f(4.0)), vec3f(0.5 * trust)), 1.0);
 }

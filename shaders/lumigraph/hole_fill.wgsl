@@ -20,10 +20,11 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let place = projection.normalized * pinhole.xy + pinhole.zw;
         let outside = min(distance(place, saturate(place)), 10.0);
         // The farther from a photo, the blurrier, so that its edge does not streak.
-        let colour = textureSampleLevel(thumbnails, trilinear, place, view.layer, log2(1.0 + 60.0 * outside)).rgb;
+        let texel = textureSampleLevel(thumbnails, trilinear, place, view.layer, log2(1.0 + 60.0 * outside));
+        let colour = mix(texel, vec4f(context.surroundings.rgb, 0.0), context.surroundings.a * f32(outside > 0.0));
         let seen = max(visibility_in(view, projection), select(1e-3, 1.0, outside > 0.0));
         let weight = unoccluded_score(view, point, 0.1) * seen * (f32(count - row) / pow(0.05 + outside, 3.0));
-        sum += vec4f(colour * view.gain, 1.0) * weight;
+        sum += vec4f(exposed(view, colour), 1.0) * weight * select(1.0, pow(texel.a, 8.0) + MASKED_WEIGHT, MASKED);
     }
     return vec4f(sqrt(sum.rgb / sum.a * (1.0 - 0.9 * context.shows_field)), 1.0);
 }

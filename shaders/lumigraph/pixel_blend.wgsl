@@ -16,6 +16,6 @@ fn blend_at(pixel: vec2f) -> vec3f {
         if score_in(rest.first.x) <= selection.threshold {
             break;
         }
-            }
+    }
     return finished(sum.rgb / sum.a, sum.a, pixel);
 }

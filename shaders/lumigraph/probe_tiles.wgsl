@@ -51,7 +51,7 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
     while row < context.view_count {
         let view = source_view(row);
         let projection = project(view, hit.point.position);
-        let score = unoccluded_score(view, hit.point, tuning.beta) * clearance(view, projection);
+        let score = score_at(view, projection, hit.point, tuning.beta) * clearance(view, projection);
         top = insert(top, ranked(score * projection.in_kept, row));
         if TRIMMED {
             let if_kept = score * projection.in_photo * f32(is_near_kept(view, projection, hit));
@@ -59,7 +59,7 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
         }
         threshold = threshold_of(top, ceil(tuning.k));
         row = next_contender(row, hit.point, tuning.beta, threshold);
-            }
+    }
     textureStore(probes, probe_texel(tiles, tile, kind, 0u), rows_in(top.first, threshold));
     textureStore(probes, probe_texel(tiles, tile, kind, 1u), rows_in(top.second, threshold));
     let rest = vec4u(top.ninth, nearly_kept.four.xyz);

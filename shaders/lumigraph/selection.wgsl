@@ -18,7 +18,8 @@ fn select_views(pixel: vec2f, hit: Hit) -> Selection {
     while row != NO_ROW {
         let view = source_view(row);
         let projection = project(view, hit.point.position);
-        let score = unoccluded_score(view, hit.point, tuning.beta) * projection.in_kept * clearance(view, projection);
+        let seen = projection.in_kept * clearance(view, projection);
+        let score = score_at(view, projection, hit.point, tuning.beta) * seen;
         top = insert(top, ranked(score, row));
         index++;
         row = textureLoad(tile_lists, list_texel(tile, index), 0).x;

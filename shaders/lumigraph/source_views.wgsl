@@ -12,6 +12,8 @@
 override ANY_LENS: bool;
 // Whether some of their tiles are gone.
 override TRIMMED: bool;
+// Whether a photo gives way to others where it is masked.
+override MASKED: bool;
 // Whether the eye's lens distorts.
 override DISTORTED_EYE: bool;
 
@@ -21,6 +23,8 @@ struct EyeContext {
     typical: Photo,
     // The pinhole through which the proxy is rasterized, as `Camera.pinhole` but in texels.
     raster_pinhole: vec4f,
+    // Around an object that is cut out, the colour of what no photo shows. Otherwise its alpha is 0.
+    surroundings: vec4f,
     // k and beta, unless each vertex has its own.
     tuning: vec2f,
     is_tuned_at_vertices: u32,
@@ -30,6 +34,8 @@ struct EyeContext {
     is_packed: u32,
     // 1 to give each photo a colour of its own.
     shows_field: f32,
+    // 1 to draw the square of the photos' alpha in place of their colours.
+    shows_coverage: f32,
     // 0 if a photo must never show what hides a point, because that has been cut away.
     allows_hidden: f32,
 }
@@ -194,9 +200,8 @@ fn clearance(view: SourceView, projection: Projection) -> f32 {
     return max(filtered_visibility_in(view, projection), HIDDEN_VISIBILITY * context.allows_hidden);
 }
 
-// A photo's linear colour at the eye's exposure. `footprint` is the width of the eye's pixel at the point.
-fn colour_of(view: SourceView, projection: Projection, footprint: f32) -> vec3f {
-    var colour: vec3f;
+// A photo's linear colour, and its mask in alpha. `footprint` is the width of the eye's pixel at the point.
+fn texel_of(view: SourceView, projection: Projection, footprint: f32) -> vec4f {
     if TRIMMED {
         let slot = (vec3u(projection.tile >> ENTRY_REST_SHIFT) >> vec3u(0u, 8u, 16u)) & vec3u(0xffu, 0xffu, 0xffffu);
         let on_page = vec2f(vec2i(slot.xy)) * f32(KEPT_TILE + 1u) + projection.in_tile * f32(KEPT_TILE) + 0.5;
@@ -204,14 +209,40 @@ fn colour_of(view: SourceView, projection: Projection, footprint: f32) -> vec3f 
         let in_atlas = on_page / vec2f(textureDimensions(photos));
         let place = select(in_layer(view.photo, projection.place), in_atlas, is_packed);
         let layer = select(view.layer, slot.z, is_packed);
-        colour = textureSampleLevel(photos, trilinear, place, layer, view.finest_level).rgb;
-    } else {
-        let level = max(level_for(view.photo, projection.depth, footprint), view.finest_level);
-        colour = textureSampleLevel(photos, trilinear, in_layer(view.photo, projection.place), view.layer, level).rgb;
+        return textureSampleLevel(photos, trilinear, place, layer, view.finest_level);
     }
+    let level = max(level_for(view.photo, projection.depth, footprint), view.finest_level);
+    return textureSampleLevel(photos, trilinear, in_layer(view.photo, projection.place), view.layer, level);
+}
+
+// 1 where a photo counts, and 0 where its colour has any share of the background to speak of.
+fn unmasked(view: SourceView, projection: Projection, footprint: f32) -> f32 {
+    if MASKED {
+        return saturate(16.0 * texel_of(view, projection, footprint).a - 15.0);
+    }
+    return 1.0;
+}
+
+// A photo's score at a point that it has, before asking whether the proxy hides that.
+fn score_at(view: SourceView, projection: Projection, point: SurfacePoint, beta: f32) -> f32 {
+    let score = unoccluded_score(view, point, beta);
+    if MASKED {
+        return masked_score(score, unmasked(view, projection, footprint_of(context.eye, point.eye_distance)));
+    }
+    return score;
+}
+
+// A texel at the eye's exposure. The background that shows through a mask has none.
+fn exposed(view: SourceView, texel: vec4f) -> vec3f {
+    return mix(texel.rgb * mix(vec3f(1.0), view.gain, texel.a), vec3f(texel.a * texel.a), context.shows_coverage);
+}
+
+// A photo's linear colour, as it is blended.
+fn colour_of(view: SourceView, projection: Projection, footprint: f32) -> vec3f {
+    let colour = texel_of(view, projection, footprint);
     // Hues a golden angle apart, so that neighbours in the list differ most.
     let hue = saturate(abs(fract(f32(view.layer) * 0.382 + vec3f(0.0, 0.667, 0.333)) * 6.0 - 3.0) - 1.0);
-    return mix(colour * view.gain, (0.04 + hue) * (0.15 + 0.7 * colour.g), context.shows_field);
+    return mix(exposed(view, colour), (0.04 + hue) * (0.15 + 0.7 * colour.g), context.shows_field);
 }
 
 // How a factor of 1 is stored in the gain map.

@@ -46,8 +46,11 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
         let score = score_in(rest.first.x);
         let view = source_view(photo_in(rest.first.x));
         let projection = project(view, point);
-        let colour = colour_of(view, projection, footprint_of(context.eye, depth));
-        let is_there = saturate(1000.0 * projection.in_kept);
+        let footprint = footprint_of(context.eye, depth);
+        let colour = colour_of(view, projection, footprint);
+        // A photo that was chosen although it is masked has a tiny score, and is meant to show the background.
+        let is_clear = max(unmasked(view, projection, footprint), f32(score < 100.0 * MASKED_WEIGHT));
+        let is_there = saturate(1000.0 * projection.in_kept) * is_clear;
         let vote = vote_of(score, second_best, threshold) * is_there;
         by_weight += vec4f(sqrt(colour), 1.0) * (weight_of(score, threshold) * is_there);
         by_vote += vec4f(sqrt(colour), 1.0) * vote;
@@ -56,7 +59,7 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
         if score_in(rest.first.x) <= threshold {
             break;
         }
-            }
+    }
     let scatter = max(squares - dot(by_vote.rgb, by_vote.rgb) / by_vote.a, 0.0);
     let variance = scatter / max(by_vote.a - 0.8, 0.2) + saturate(1.2 - by_vote.a) * UNCONFIRMED;
     let colour = finished(by_weight.rgb / by_weight.a, by_weight.a, pixel);

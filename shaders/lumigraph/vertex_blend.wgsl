@@ -21,12 +21,13 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let projection = project(view, hit.point.position);
         // A photo with all the weight was taken from the eye's own place, and hides nothing from it.
         let seen = max(visibility_in(view, projection), 1e-3 * step(0.999, weights.x));
-        sum += vec4f(colour_of(view, projection, footprint), 1.0) * (weights.x * projection.in_kept * seen);
+        let counts = projection.in_kept * seen * max(unmasked(view, projection, footprint), MASKED_WEIGHT);
+        sum += vec4f(colour_of(view, projection, footprint), 1.0) * (weights.x * counts);
         rows = rows.yzwx;
         weights = vec4f(weights.yzw, 0.0);
         if weights.x == 0.0 {
             break;
         }
-            }
+    }
     return vec4f(finished(sqrt(sum.rgb / sum.a), sum.a, pixel.xy), 1.0);
 }

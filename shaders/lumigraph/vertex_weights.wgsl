@@ -28,9 +28,9 @@ fn compute(@builtin(global_invocation_id) id: vec3u) {
         let projection = project(view, point.position);
         let seen = projection.in_kept * visibility_in(view, projection);
         let penalty_factor = select(DROPPED, mix(UNSEEN, 1.0, seen), is_kept(projection.tile));
-        top = insert_five(top, ranked(unoccluded_score(view, point, beta) / penalty_factor, row));
+        top = insert_five(top, ranked(score_at(view, projection, point, beta) / penalty_factor, row));
         row = next_contender(row, point, beta, score_in(top.fifth));
-            }
+    }
     let threshold = threshold_of(TopK(top.four, vec4u(top.fifth, vec3u()), 0u), k);
     let weights = max(scores_in(top.four) - threshold, vec4f());
     blends[vertex] = pack_blend(top.four & vec4u(MOST_RANKED - 1u), weights / max(dot(weights, vec4f(1.0)), 1e-20));

@@ -19,6 +19,7 @@ const MOST_RANKED: u32 = 2048u;
 // from the eye's very place outweighs it even so.
 const HIDDEN_VISIBILITY = 1e-9;
 const HOLE_FILL_WEIGHT = 1e-6;
+const MASKED_WEIGHT = 1e-3;
 // Rounding leaves angles this large between rays that are really one.
 const SAME_RAY = 1e-5;
 
@@ -42,6 +43,11 @@ fn score_of(point: SurfacePoint, photo_centre: vec3f, beta: f32) -> f32 {
     let angle = distance((photo_centre - point.position) * inverse_distance, point.to_eye);
     let lost_resolution = saturate(1.0 - point.eye_distance * inverse_distance);
     return 1.0 / max(angle + beta * lost_resolution - SAME_RAY, 1e-15);
+}
+
+// A masked photo shows the background. It gives way to any photo that is not masked, but still outweighs the hole fill.
+fn masked_score(score: f32, unmasked: f32) -> f32 {
+    return mix(MASKED_WEIGHT * log2(1.0 + score), score, unmasked);
 }
 
 // 1 for a place well inside a photo of this size, fading to 0 at its edge.

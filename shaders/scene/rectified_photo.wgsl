@@ -16,6 +16,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // A loupe, or a shift of convergence, can look past the photo's edge.
     let is_inside = all(abs(place - 0.5) < vec2f(0.51));
     let level = max(level_for(settings.photo, 1.0, footprint_of(settings.eye, 1.0)), settings.finest_level);
-    let colour = textureSampleLevel(photos, trilinear, in_layer(settings.photo, place), settings.layer, level).rgb;
+    let texel = textureSampleLevel(photos, trilinear, in_layer(settings.photo, place), settings.layer, level);
+    let colour = mix(texel.rgb, vec3f(texel.a * texel.a), settings.shows_coverage);
     return vec4f(colour * f32(is_inside), 1.0);
 }

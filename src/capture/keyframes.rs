@@ -126,13 +126,19 @@ fn stereo_partner(candidates: &[Candidate], first: usize) -> Option<usize> {
 }
 
 /// Each photo with some that follow it, and with those that look most like it, which closes loops.
-pub(crate) fn likely_overlaps(photos: &[Glance], is_video: bool) -> BTreeSet<[usize; 2]> {
-    let (steps, alike): (&[usize], _) =
-        if is_video { (&[1, 2, 4, 7, 12, 20], 1) } else { (&[1, 2, 3, 4, 6], 10) };
+pub(crate) fn likely_overlaps(photos: &[&Glance], is_video: bool) -> BTreeSet<[usize; 2]> {
     let partners = |own: usize| {
+        // The matches of neighbouring frames chain into long tracks, so the far ones take turns.
+        let (steps, alike): (&[usize], _) = match own % 3 {
+            _ if !is_video || photos.len() < 30 => (&[1, 2, 3, 4, 6], if is_video { 3 } else { 10 }),
+            0 => (&[1, 3, 7, 20], 0),
+            1 => (&[1, 2, 5, 12], 0),
+            _ => (&[1, 4, 9], 1),
+        };
+        let nearest = if is_video && photos.len() >= 30 { 20 } else { 6 };
         let mut others: Vec<usize> =
-            (0..photos.len()).filter(|other| other.abs_diff(own) > steps[steps.len() - 1]).collect();
-        others.sort_by_cached_key(|&other| photos[own].change(&photos[other]).to_bits());
+            (0..photos.len()).filter(|other| other.abs_diff(own) > nearest).collect();
+        others.sort_by_cached_key(|&other| photos[own].change(photos[other]).to_bits());
         let following = steps.iter().map(move |step| own + step).filter(|&other| other < photos.len());
         following.chain(others.into_iter().take(alike)).map(move |other| [own.min(other), own.max(other)])
     };

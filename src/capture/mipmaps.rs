@@ -2,25 +2,18 @@
 
 use std::sync::LazyLock;
 
-use glam::{UVec2, Vec3A};
+use glam::{UVec2, Vec4};
 use image::RgbaImage;
+
+use crate::geometry::{linear_light, srgb_level};
 
 /// Linear light is counted in so many steps: enough to tell the darkest sRGB levels apart.
 const STEPS: usize = 1 << 14;
 
 static LIGHT_OF_LEVEL: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| linear_light(level as u8)));
-static LEVEL_OF_STEP: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encode =
-        |light: f32| if light <= 0.0031308 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
-    (0..=STEPS).map(|step| (255.0 * encode(step as f32 / STEPS as f32)).round() as u8).collect()
-});
-
-/// From 0 to 1, for an sRGB level.
-pub(crate) fn linear_light(level: u8) -> f32 {
-    let share = f32::from(level) / 255.0;
-    if share <= 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) }
-}
+static LEVEL_OF_STEP: LazyLock<Vec<u8>> =
+    LazyLock::new(|| (0..=STEPS).map(|step| srgb_level(step as f32 / STEPS as f32)).collect());
 
 /// A picture and its mipmaps, `count` in all.
 pub(crate) fn mipmaps(picture: RgbaImage, count: u32) -> Vec<RgbaImage> {
@@ -51,9 +44,9 @@ fn halved(source: &RgbaImage) -> RgbaImage {
     let size = (UVec2::from(source.dimensions()) / 2).max(UVec2::ONE);
     let light_of_level = &*LIGHT_OF_LEVEL;
     let level_of_step = &LEVEL_OF_STEP[..=STEPS];
-    let light = |[red, green, blue, _]: [u8; 4]| {
+    let light = |[red, green, blue, alpha]: [u8; 4]| {
         let of = |level: u8| light_of_level[usize::from(level)];
-        Vec3A::new(of(red), of(green), of(blue))
+        Vec4::new(of(red), of(green), of(blue), f32::from(alpha) / STEPS as f32)
     };
     let source_rows: Vec<&[[u8; 4]]> =
         source.as_raw().as_chunks().0.chunks(source.width() as usize).collect();
@@ -69,7 +62,7 @@ fn halved(source: &RgbaImage) -> RgbaImage {
             // Adding 2²³ rounds each to a whole number in the low bits, which is several times quicker than a cast.
             let steps = mean * STEPS as f32 + (1 << 23) as f32;
             let level = |step: f32| level_of_step[(step.to_bits() as u16 as usize).min(STEPS)];
-            [level(steps.x), level(steps.y), level(steps.z), 255]
+            [level(steps.x), level(steps.y), level(steps.z), steps.w.to_bits() as u8]
         }));
     }
     RgbaImage::from_raw(size.x, size.y, texels.into_flattened()).expect("every texel was made")
@@ -84,5 +77,5 @@ fn halving_keeps_every_flat_level_and_averages_light() {
     }
     let stripes = RgbaImage::from_fn(8, 2, |x, _| Rgba([255 * (x % 2) as u8; 4]));
     // Half of the light is 188 in sRGB, not 128.
-    assert_eq!(mipmaps(stripes, 2)[1].as_raw()[..], [188, 188, 188, 255].repeat(4));
+    assert_eq!(mipmaps(stripes, 2)[1].as_raw()[..], [188, 188, 188, 128].repeat(4));
 }

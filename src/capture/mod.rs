@@ -2,6 +2,7 @@
 
 pub(crate) mod keyframes;
 mod loader;
+mod masks;
 mod mipmaps;
 mod orbit;
 mod pair_order;
@@ -21,10 +22,11 @@ use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3, UVec2};
 pub(crate) use loader::{Decoded, MipChain, PhotoLoader};
-pub(crate) use mipmaps::{linear_light, mipmaps};
+pub(crate) use masks::{Masks, mask_in};
+pub(crate) use mipmaps::mipmaps;
 pub use pairs::{EYE_DISTANCE, NoPairs, Pair, choose_pairs, fit_pairs};
 pub(crate) use pairs::{IDEAL_DISPARITY_RANGE, comfortable_baseline};
-pub(crate) use photos::{THUMBNAIL_SIDE, decode_photo, greyed, luma, resized, thumbnail};
+pub(crate) use photos::{THUMBNAIL_SIDE, decode_bytes, decode_photo, greyed, luma, resized, thumbnail};
 pub(crate) use previews::{Previews, make_cache};
 pub use rectify::Viewpoint;
 pub(crate) use survey::{GreyImageCache, source_views};
@@ -44,6 +46,9 @@ pub struct Capture {
     pub up: DVec3,
     /// The folder that the views' names are relative to.
     pub photo_folder: PathBuf,
+    /// The sRGB colour that shows where every photo is masked.
+    pub background: [u8; 3],
+    pub(crate) masks: Masks,
     /// By their views' names. They take the place of files.
     pub(crate) photos_in_memory: HashMap<String, Arc<image::RgbImage>>,
 }
@@ -58,10 +63,21 @@ pub struct Depths {
 }
 
 impl Capture {
+    /// The background unless another is set.
+    pub(crate) const WHITE: [u8; 3] = [255; 3];
+
     /// Takes the up axis from the way the cameras were held.
     pub(crate) fn new(views: Vec<View>, points: Vec<Point>, photo_folder: PathBuf) -> Self {
         let up = up::estimate(views.iter().map(|view| &view.camera));
-        Self { views, points, up, photo_folder, photos_in_memory: HashMap::new() }
+        Self {
+            views,
+            points,
+            up,
+            photo_folder,
+            background: Self::WHITE,
+            masks: Masks::default(),
+            photos_in_memory: HashMap::new(),
+        }
     }
 
     /// A project that holds only figures has none.

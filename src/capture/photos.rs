@@ -11,18 +11,21 @@ use image::buffer::ConvertBuffer;
 use image::{DynamicImage, RgbImage, RgbaImage};
 
 use super::Capture;
+use super::masks::MaskSource;
 use crate::formats::{Error, Malformed, Point, View, file};
 use crate::geometry::{Distortion, Grid};
 
 pub(crate) const THUMBNAIL_SIDE: u32 = 48;
 
 pub(crate) fn decode_photo(path: &Path) -> Result<DynamicImage, Error> {
-    file::parse(path, |bytes| {
-        if is_cut_off_jpeg(bytes) {
-            return Err(Malformed::new("the photo is cut off"));
-        }
-        image::load_from_memory(bytes).map_err(|error| Malformed(format!("cannot decode the photo: {error}")))
-    })
+    file::parse(path, decode_bytes)
+}
+
+pub(crate) fn decode_bytes(bytes: &[u8]) -> Result<DynamicImage, Malformed> {
+    if is_cut_off_jpeg(bytes) {
+        return Err(Malformed::new("the photo is cut off"));
+    }
+    image::load_from_memory(bytes).map_err(|error| Malformed(format!("cannot decode the photo: {error}")))
 }
 
 /// The decoder would silently pad such a file with grey. The end marker is sought after the header's segments,
@@ -74,17 +77,28 @@ pub(crate) fn thumbnail(photo: &RgbaImage) -> RgbaImage {
 
 /// Where a view's photo is.
 #[derive(Clone)]
-pub(super) enum PhotoSource {
+pub(super) enum Pixels {
     File(PathBuf),
     Memory(Arc<RgbImage>),
 }
 
+#[derive(Clone)]
+pub(super) struct PhotoSource {
+    pub pixels: Pixels,
+    pub mask: Option<MaskSource>,
+}
+
 impl PhotoSource {
+    /// Its alpha is its mask. A file's own alpha became that at import.
     pub fn decode(&self) -> Result<RgbaImage, Error> {
-        match self {
-            Self::File(path) => decode_photo(path).map(DynamicImage::into_rgba8),
-            Self::Memory(photo) => Ok(photo.convert()),
-        }
+        let mut photo = match &self.pixels {
+            Pixels::File(path) => match decode_photo(path)? {
+                clear if clear.color().has_alpha() => clear.into_rgb8().convert(),
+                opaque => opaque.into_rgba8(),
+            },
+            Pixels::Memory(photo) => photo.convert(),
+        };
+        self.mask.iter().try_for_each(|mask| mask.apply(&mut photo)).map(|()| photo)
     }
 }
 
@@ -119,9 +133,10 @@ impl Capture {
 
     pub(super) fn source_of(&self, view: usize) -> PhotoSource {
         let name = &self.views[view].name;
-        match self.photos_in_memory.get(name) {
-            Some(photo) => PhotoSource::Memory(photo.clone()),
-            None => PhotoSource::File(self.photo_folder.join(name)),
-        }
+        let pixels = match self.photos_in_memory.get(name) {
+            Some(photo) => Pixels::Memory(photo.clone()),
+            None => Pixels::File(self.photo_folder.join(name)),
+        };
+        PhotoSource { pixels, mask: self.mask_source(view) }
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 use image::{DynamicImage, RgbaImage};
 
-use super::photos::PhotoSource;
+use super::photos::{PhotoSource, Pixels};
 use super::{Capture, decode_photo};
 use crate::formats::{Error, file, write_picture};
 
@@ -35,7 +35,10 @@ pub(super) struct PreviewFile {
 
 impl PreviewFile {
     pub fn of(capture: &Capture, view: usize) -> Option<Self> {
-        let PhotoSource::File(photo) = capture.source_of(view) else { return None };
+        // A preview has no alpha, and would outlast a change of the mask.
+        let PhotoSource { pixels: Pixels::File(photo), mask: None } = capture.source_of(view) else {
+            return None;
+        };
         let view = &capture.views[view];
         let cache = capture.cache_folder();
         let path = cache.join("previews").join(format!("{}.jpg", view.name));

@@ -47,18 +47,22 @@ pub(crate) fn source_views<'a>(
 impl Capture {
     /// The views that a view is best compared with.
     pub(crate) fn source_views(&self, view: usize, most: usize) -> Vec<usize> {
-        source_views(
-            self.cameras(),
+        let on: Vec<usize> = (0..self.views.len()).filter(|&other| self.is_on(other)).collect();
+        let chosen = source_views(
+            on.iter().map(|&other| &self.views[other].camera),
             &self.views[view].camera,
             self.depths(view).subject,
             1.5f64.to_radians(),
             most,
-        )
+        );
+        chosen.into_iter().map(|index| on[index]).collect()
     }
 
-    /// At most `most` of some views, each in turn the least like those before it in place and direction.
+    /// At most `most` of some views, each in turn the least like those before it in place and direction. None is
+    /// switched off.
     pub(crate) fn spread(&self, views: impl IntoIterator<Item = usize>, most: usize) -> Vec<usize> {
-        let mut rest: Vec<_> = views.into_iter().map(|view| (view, f64::MAX)).collect();
+        let mut rest: Vec<_> =
+            views.into_iter().filter(|&view| self.is_on(view)).map(|view| (view, f64::MAX)).collect();
         let unit = self.subject().1;
         let next = || {
             let farthest = (0..rest.len()).rev().max_by(|&a, &b| rest[a].1.total_cmp(&rest[b].1))?;

@@ -9,6 +9,8 @@ const TAPS: usize = ((2 * RADIUS + 1) * (2 * RADIUS + 1)) as usize;
 const MOST_STEPS: usize = 500;
 /// A patch whose grey levels spread less than this shows only noise.
 const FAINTEST: f32 = 2.5;
+/// The same where the slant and nearly the depth are known, and many points are pooled. Bare plaster then counts.
+const FAINTEST_ON_A_FACE: f32 = 0.8;
 /// The correlation that the best depth must reach.
 const LEAST_AGREEMENT: f32 = 0.72;
 /// Depths that differ by more than this share are different answers.
@@ -116,11 +118,11 @@ impl Sweep<'_> {
         scores.iter().take(count).sum::<f32>() / count as f32
     }
 
-    fn template(&self, ray: &Ray) -> Result<Template, Doubt> {
+    fn template(&self, ray: &Ray, faintest: f32) -> Result<Template, Doubt> {
         let camera = self.reference.camera;
         let sides = [camera.right(), camera.down()].map(|side| side / camera.lens.focal.x);
         let template = self.reference.patch(ray.at(1.0), sides).map(|patch| Template::new(&patch));
-        template.filter(|template| template.variance > FAINTEST.powi(2)).ok_or(Doubt::Blank)
+        template.filter(|template| template.variance > faintest.powi(2)).ok_or(Doubt::Blank)
     }
 
     /// The most pixels by which a point at this depth is shifted from one at infinity.
@@ -135,7 +137,7 @@ impl Sweep<'_> {
     pub fn point_near(&self, guess: DVec3, normal: DVec3, share: f64) -> Result<DVec3, Doubt> {
         let camera = self.reference.camera;
         let ray = camera.ray(camera.sees(guess).ok_or(Doubt::Blank)?);
-        let template = self.template(&ray)?;
+        let template = self.template(&ray, FAINTEST_ON_A_FACE)?;
         let depth = camera.depth(guess);
         let steps = (1.5 * share * self.disparity(&ray, depth)).ceil().clamp(4.0, MOST_STEPS as f64 / 2.0);
         let depth_at = |step: f64| depth / (1.0 + share * (step / steps - 1.0));
@@ -155,7 +157,7 @@ impl Sweep<'_> {
     pub fn point_at(&self, pixel: DVec2) -> Result<DVec3, Doubt> {
         let camera = self.reference.camera;
         let ray = camera.ray(pixel);
-        let template = self.template(&ray)?;
+        let template = self.template(&ray, FAINTEST)?;
         let sight = ray.direction.normalize();
         let disparity = self.disparity(&ray, self.nearest);
         let steps = (disparity as usize).clamp(16, MOST_STEPS);

@@ -9,6 +9,7 @@ use serde_json::json;
 use vergence::calibration::{
     self, Board, BoardDetections, SystemSpec, calibrate_lens, learn_pinch, pivot, read_lens, write_lens,
 };
+use vergence::formats::Output;
 use vergence::tracking::Rig;
 
 use super::calibrate_rig::CalibrateRig;
@@ -46,6 +47,7 @@ impl Calibrate {
             Self::Screen(command) => command.run(console),
             Self::Plan(command) => command.run(console),
             Self::Target { output, target } => {
+                Output::FileOfAnyName(&["svg"]).check(&output)?;
                 target.board()?.context("give --board")?.write_svg(&output)?;
                 console.report(
                     json!({"file": output.to_string_lossy()}),
@@ -107,6 +109,7 @@ pub struct Lens {
 
 impl Lens {
     fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["toml", "yml", "yaml"]).check(&self.output)?;
         let fit = self
             .target
             .board()?
@@ -170,6 +173,7 @@ pub struct Prop {
 
 impl Prop {
     fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["toml"]).check(&self.output)?;
         let mut rig = self.rigs.read()?;
         let task = if self.jaws.is_empty() {
             "hold the tip in a dimple and swivel the prop widely"
@@ -217,6 +221,7 @@ pub struct Screen {
 
 impl Screen {
     fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["toml"]).check(&self.output)?;
         let rig = Rig::built_in().with(self.rigs.read()?);
         let task = "rest the tip for a second on each corner, clockwise from the top left";
         let (screen, residual) = calibration::Screen::from_touches(

@@ -8,6 +8,7 @@ use vergence::calibration::{
     BoardDetections, ListFormat, Poses, RigOptions, calibrate_lens, calibrate_rig, read_lens,
 };
 use vergence::formats::Columns;
+use vergence::formats::Output;
 
 use super::calibrate::BoardFlags;
 use super::source::{Assumptions, Rigs};
@@ -85,6 +86,8 @@ struct Lists {
 
 impl CalibrateRig {
     pub fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["toml"]).check(&self.output)?;
+        self.report.iter().try_for_each(|path| Output::FileOfAnyName(&["html", "htm"]).check(path))?;
         let lists = self.lists;
         let mut options = RigOptions::default();
         options.metric = self.metric;

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
+use vergence::formats::Remarks;
 
 pub struct Console {
     pub json: bool,
@@ -36,6 +37,11 @@ impl Console {
 
     pub fn note(&self, message: impl Display) {
         self.log(format_args!("note: {message}"));
+    }
+
+    pub fn remark(&self, remarks: &Remarks) {
+        remarks.notes.iter().for_each(|note| self.note(note));
+        remarks.warnings.iter().for_each(|warning| self.log(format_args!("warning: {warning}")));
     }
 
     /// Suggests what to run next, on a path.

@@ -38,6 +38,7 @@ pub fn run(console: &Console) -> Result<()> {
         ),
         ("ffmpeg", program(Program::Ffprobe).and(program(Program::Ffmpeg))),
         ("colmap", program(Program::Colmap)),
+        ("heic", program(Program::HeicDecoder)),
     ];
     let mut json = Map::new();
     let mut lines = Vec::new();

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::json;
 use vergence::calibration::{RigCalibration, read_lens};
-use vergence::project::{ImportReport, TrackedFootage, import, import_footage};
+use vergence::project::{
+    ImportOptions, ImportReport, ProjectWriter, TrackedFootage, import_footage, import_with,
+};
 use vergence::tracking::Take;
 
 use super::pairs::review_pairs;
@@ -22,13 +24,17 @@ const MOST_NAMED: usize = 20;
                         vergence import scene/sparse/0 street --images scene/images\n  \
                         vergence import walk.mp4 street --track walk.take --calibration rig.toml")]
 pub struct Import {
-    /// A video, photos, or poses: COLMAP, transforms.json, Bundler, NVM, LLFF or Metashape XML
+    /// A video, photos, or poses: COLMAP, transforms.json, Bundler, NVM, LLFF, Metashape, Meshroom or
+    /// RealityCapture
     source: PathBuf,
     /// The folder to make
     project: PathBuf,
     /// Where the photos are [default: `images`, beside or above the poses]
     #[arg(long, value_name = "DIR", conflicts_with = "track")]
     images: Option<PathBuf>,
+    /// Pictures with the photos' names, in which what is black is left out [default: `masks` beside the photos]
+    #[arg(long, value_name = "DIR")]
+    masks: Option<PathBuf>,
     /// The take in which the camera's rig was tracked
     #[arg(long, value_name = "TAKE", requires = "calibration")]
     track: Option<PathBuf>,
@@ -53,28 +59,43 @@ pub struct Import {
 impl Import {
     fn import(&self, console: &Console) -> Result<ImportReport> {
         let (Some(take), Some(calibration)) = (&self.track, &self.calibration) else {
-            return Ok(import(&self.source, self.images.as_deref(), &self.project, &console.progress())?);
+            let mut options = ImportOptions::default();
+            options.photos = self.images.clone();
+            options.masks = self.masks.clone();
+            return Ok(import_with(&self.source, &self.project, &options, &console.progress())?);
         };
+        if let Some(folder) = &self.masks {
+            ensure!(folder.is_dir(), "{} is not a folder of masks", folder.display());
+        }
         let mut tracked = TrackedFootage::new(
-            Take::read(take, self.assumptions.get())?,
+            Take::read_bodies(take, self.assumptions.get(), &self.rigs.read()?)?,
             RigCalibration::read(calibration)?,
         );
         tracked.take.warnings.iter().for_each(|warning| console.note(warning));
-        tracked.take.solve(&self.rigs.read()?);
         tracked.calibration.lens =
             self.lens.as_deref().map(read_lens).transpose()?.or(tracked.calibration.lens);
         tracked.body = self.body.clone();
         tracked.time_offset = self.time_offset;
-        Ok(import_footage(&self.source, &tracked, &self.project, &console.progress())?)
+        let report = import_footage(&self.source, &tracked, &self.project, &console.progress())?;
+        if let Some(folder) = &self.masks {
+            let taken = ProjectWriter::open(&self.project)?.set_masks(folder, &console.progress());
+            console.remark(&taken.context("the project is made, but has no masks")?);
+        }
+        Ok(report)
     }
 
     pub fn run(self, console: &Console) -> Result<()> {
-        let ImportReport { project, skipped, too_fast, time_offset, video_frames, .. } =
-            self.import(console)?;
+        let ImportReport {
+            project, skipped, too_fast, time_offset, video_frames, images_from, remarks, ..
+        } = self.import(console)?;
+        console.remark(&remarks);
         skipped
             .iter()
             .take(MOST_NAMED)
             .for_each(|photo| console.note(format_args!("skipped {}: {}", photo.name, photo.reason)));
+        if skipped.len() > MOST_NAMED {
+            console.note(format_args!("skipped {} more; --json lists them", skipped.len() - MOST_NAMED));
+        }
         let views = project.capture.views.len();
         let points = project.capture.points.len();
         let pairs = project.pairs.len();
@@ -88,11 +109,13 @@ impl Import {
         let mut json = json!({
             "views": views, "points": points, "pairs": pairs, "too_wide": review_pairs(console, &project),
             "skipped": skipped.iter().map(|photo| &photo.name).collect::<Vec<_>>(),
+            "images_from": images_from.to_string_lossy(), "notes": remarks.notes, "warnings": remarks.warnings,
         });
         let mut text = format!(
-            "Made {}: {views} views, {points} points, {pairs} stereo pairs; {} skipped",
+            "Made {}: {views} views, {points} points, {pairs} stereo pairs; {} skipped\nThe photos came from {}",
             self.project.display(),
-            skipped.len()
+            skipped.len(),
+            images_from.display()
         );
         if let Some(first) = too_fast.first() {
             console.log(format_args!(

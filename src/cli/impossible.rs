@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args, Subcommand};
 use glam::DVec3;
 use serde_json::json;
+use vergence::formats::Output;
 use vergence::formats::write_picture;
 use vergence::impossible::{Preset, RangeMap};
 use vergence::project::{self, Project, ProjectWriter};
@@ -353,6 +354,7 @@ impl Mapping {
         console: &Console,
         make: fn(&Project, vergence::Progress) -> Result<RangeMap, project::Error>,
     ) -> Result<()> {
+        Output::PICTURE.check(&self.output)?;
         let map = make(&Project::open(&self.project)?, &console.progress())?;
         write_picture(&self.output, &map.picture())?;
         console.report(

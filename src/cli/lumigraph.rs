@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use vergence::evaluation::{self, ScoreOptions, ViewScore, tune};
+use vergence::formats::Output;
 use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Touchstones, Trim};
 use vergence::project::Project;
 use vergence::render::Blend;
@@ -198,6 +199,7 @@ impl Lumigraph {
         let progress = console.progress();
         match self {
             Self::Evaluate { project: loaded, every, pictures, keep, blending } => {
+                pictures.iter().try_for_each(|folder| Output::Folder(&[]).check(folder))?;
                 let project = loaded.open()?;
                 let mut options = ScoreOptions::default();
                 options.every = every;
@@ -259,6 +261,7 @@ impl Lumigraph {
                 console.suggest("lumigraph pack", &loaded.project, &format!("--keep {percent}% -o packed"));
             }
             Self::Pack { project, keep, output } => {
+                Output::Folder(&[]).check(&output)?;
                 let project = Project::open(&project)?;
                 let packed =
                     project.pack(keep.trim(&project)?.context("give --keep")?, &output, &progress)?;

@@ -18,6 +18,7 @@ mod station;
 mod timing;
 mod track;
 mod values;
+mod views;
 mod watch;
 
 use std::io;
@@ -49,6 +50,7 @@ enum Command {
     Doctor,
     Import(import::Import),
     Info(project::Info),
+    Views(views::Views),
     Export(project::Export),
     Scale(project::Scale),
     Orient(project::Orient),
@@ -83,6 +85,7 @@ impl Command {
             Self::Doctor => doctor::run(console),
             Self::Import(command) => command.run(console),
             Self::Info(command) => command.run(console),
+            Self::Views(command) => command.run(console),
             Self::Export(command) => command.run(console),
             Self::Scale(command) => command.run(console),
             Self::Orient(command) => command.run(console),

@@ -7,7 +7,7 @@ use clap::{ArgAction, ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::Capture;
-use vergence::formats::write_poses;
+use vergence::formats::{export_warning, write_poses};
 use vergence::project::{Project, ProjectWriter};
 use vergence::proxy::Landmarks;
 
@@ -27,10 +27,13 @@ impl Info {
     pub fn run(self, console: &Console) -> Result<()> {
         let project = Project::open(&self.project)?;
         let Capture { views, points, up, .. } = &project.capture;
-        let listed = views.iter().map(|view| {
+        let listed = views.iter().enumerate().map(|(index, view)| {
             let size = view.camera.lens.size;
             let pose = view.camera.scene_from_camera;
-            json!({"name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows()})
+            json!({
+                "name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows(),
+                "off": !project.capture.is_on(index), "masked": project.capture.has_mask(index),
+            })
         });
         let first = views.first().map(|view| {
             format!(" (the first is {}, {}×{})", view.name, view.camera.lens.size.x, view.camera.lens.size.y)
@@ -82,7 +85,7 @@ impl Info {
 pub struct Export {
     /// The project's folder
     project: PathBuf,
-    /// A name that ends in .json, for a transforms.json; any other, for a folder with a COLMAP text model
+    /// A name that ends in .json, for a transforms.json; or a folder, for a COLMAP text model
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }
@@ -92,8 +95,10 @@ impl Export {
         let Capture { views, points, photo_folder, .. } = Project::open(&self.project)?.capture;
         ensure!(!views.is_empty(), "the project has no photos; `vergence proxy export` writes its mesh");
         write_poses(&self.output, &views, &points, &photo_folder)?;
+        let warning = export_warning(&self.output, &views);
+        warning.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
         console.report(
-            json!({"views": views.len(), "points": points.len()}),
+            json!({"views": views.len(), "points": points.len(), "warnings": warning.as_slice()}),
             format_args!("Wrote {}: {} views, {} points", self.output.display(), views.len(), points.len()),
         )?;
         console.suggest("proxy export", &self.project, "mesh.ply");

@@ -6,17 +6,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use glam::UVec2;
+use image::DynamicImage;
 use serde_json::json;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
-use vergence::formats::{Reconstruction, is_video, write_picture, write_video};
+use vergence::formats::{
+    Output, Reconstruction, Remarks, is_video, write_clear_picture, write_picture, write_video,
+};
 use vergence::project::Project;
+use vergence::proxy::Colour;
 use vergence::render::{Frame, Show, Stereo};
 use vergence::station;
 
 use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::staging::Staging;
 use super::{Console, values};
+
+/// The kinds of video that are written.
+const VIDEOS: [&str; 6] = ["mp4", "m4v", "mov", "mkv", "webm", "avi"];
 
 /// Draw pictures with no window
 #[derive(Args)]
@@ -28,7 +35,7 @@ use super::{Console, values};
 pub struct Render {
     #[command(flatten)]
     project: Loaded,
-    /// The picture to write; with --cameras a folder; with --orbit a folder or a video
+    /// The picture to write; with --cameras or --orbit, a folder or a video
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Look from a photo's pose, through its lens
@@ -67,6 +74,9 @@ pub struct Render {
     /// The size of one eye's picture [default: the photo's]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<UVec2>,
+    /// What shows where every photo is masked; a PNG is then opaque [default: the project's, and clear in a PNG]
+    #[arg(long, value_name = "RRGGBB")]
+    background: Option<Colour>,
     #[command(flatten)]
     staging: Staging,
 }
@@ -111,9 +121,27 @@ enum Picture {
 
 impl Render {
     pub fn run(self, console: &Console) -> Result<()> {
+        let is_series = self.orbit.is_some() || self.cameras.is_some();
+        let is_film = is_series && is_video(&self.output);
+        let output = match is_series {
+            true if is_film => Output::File(&VIDEOS),
+            true => Output::Folder(&VIDEOS),
+            false => Output::PICTURE,
+        };
+        output.check(&self.output)?;
+        self.staging.masks.iter().try_for_each(|folder| Output::Folder(&[]).check(folder))?;
         let mut project = self.project.open()?;
         self.staging.apply(&mut project)?;
-        let shots = self.shots(&project)?;
+        if let Some(Colour(colour)) = self.background {
+            ensure!(!project.is_packed(), "a packed project keeps the background that it was packed with");
+            project.capture.background = colour;
+        }
+        let shots = self.shots(&project, console)?;
+        let size_of = |viewpoint: &Viewpoint| self.size.unwrap_or(viewpoint.eyes[0].lens.size);
+        ensure!(
+            !is_film || shots.iter().all(|(viewpoint, _)| size_of(viewpoint) == size_of(&shots[0].0)),
+            "the cameras differ in size, and a video has only one; give it with --size"
+        );
         let trim = self.keep.trim(&project)?;
         let show = self.show(&project, shots[0].0.photos[0].is_some(), console)?;
         let proxy = project.to_proxy();
@@ -126,19 +154,31 @@ impl Render {
         frame.points = self.points;
         frame.blend = Some(self.blending.blend);
         frame.trim = trim.map(Into::into);
-        let pictures = (1..).zip(&shots).map(|(done, (viewpoint, _))| -> Result<_> {
+        let mut draw = |done: usize, viewpoint: &Viewpoint, is_clear: bool| -> Result<DynamicImage> {
             frame.viewpoint = *viewpoint;
-            let picture = offscreen.picture(&frame, self.size.unwrap_or(viewpoint.eyes[0].lens.size))?;
+            let picture = match is_clear {
+                true => offscreen.clear_picture(&frame, size_of(viewpoint))?.into(),
+                false => offscreen.picture(&frame, size_of(viewpoint))?.into(),
+            };
             progress("Rendering", done, shots.len());
             Ok(picture)
-        });
-        let files: Vec<_> = if self.orbit.is_some() && is_video(&self.output) {
-            write_video(&self.output, pictures)?;
+        };
+        let files: Vec<_> = if is_film {
+            let pictures = (1..).zip(&shots).map(|(done, (viewpoint, _))| draw(done, viewpoint, false));
+            write_video(&self.output, pictures.map(|picture| picture.map(DynamicImage::into_rgb8)))?;
             vec![self.output.to_string_lossy()]
         } else {
-            let write =
-                |(picture, (_, path)): (Result<_>, &(_, PathBuf))| Ok(write_picture(path, &picture?)?);
-            pictures.zip(&shots).try_for_each::<_, Result<()>>(write)?;
+            for (done, (viewpoint, path)) in (1..).zip(&shots) {
+                let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+                match draw(
+                    done,
+                    viewpoint,
+                    is_png && project.capture.has_masks() && self.background.is_none(),
+                )? {
+                    DynamicImage::ImageRgba8(picture) => write_clear_picture(path, &picture)?,
+                    picture => write_picture(path, &picture.into_rgb8())?,
+                }
+            }
             shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
         };
         if let Some(folder) = &self.staging.masks {
@@ -202,7 +242,7 @@ impl Render {
     }
 
     /// Each viewpoint, and the file for its picture.
-    fn shots(&self, project: &Project) -> Result<Vec<(Viewpoint, PathBuf)>> {
+    fn shots(&self, project: &Project, console: &Console) -> Result<Vec<(Viewpoint, PathBuf)>> {
         let capture = &project.capture;
         let baseline = if self.eyes.stereo.unwrap_or_default() == Stereo::Mono {
             0.0
@@ -223,14 +263,11 @@ impl Render {
                 );
                 Ok((Viewpoint::around(&view.camera, baseline, distance), self.output.join(stem + ".png")))
             };
-            return Reconstruction::read_assuming(
-                poses,
-                capture.views.first().map(|view| view.camera.lens.size),
-            )?
-            .views
-            .iter()
-            .map(shot)
-            .collect();
+            let mut remarks = Remarks::default();
+            let size = capture.views.first().map(|view| view.camera.lens.size);
+            let model = Reconstruction::read_remarking(poses, size, &mut remarks)?;
+            console.remark(&remarks);
+            return model.views.iter().map(shot).collect();
         } else if let Some(frames) = self.orbit {
             let distance = project.distance();
             let shot = |(index, camera)| {

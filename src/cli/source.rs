@@ -16,6 +16,9 @@ use super::{Console, values};
 /// How often a wait for frames looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(100);
 
+/// The markers of all the frames that are held in memory together.
+const MOST_MARKERS: usize = 2_000_000;
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Axis {
     Y,
@@ -142,7 +145,13 @@ impl Reading {
             console.log(format_args!("For the next {seconds} seconds, {task}"));
         }
         let mut start = None;
+        let mut markers = 0;
         self.each_frame(console, options, |frame| {
+            markers += frame.markers.len() + frame.unlabeled.len();
+            if markers > MOST_MARKERS {
+                console.note(format_args!("took the first {} frames, which are plenty", frames.len()));
+                return Ok(ControlFlow::Break(()));
+            }
             frames.push(frame);
             let is_over = is_timed
                 && start.get_or_insert_with(std::time::Instant::now).elapsed().as_secs_f64() > seconds;

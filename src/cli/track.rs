@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use vergence::formats::Output;
 use vergence::tracking::{Address, Backlog, Recorder, Replay, Rig, Server, Take, learn};
 
 use super::source::{Assumptions, Reading, Rigs};
@@ -47,6 +48,7 @@ pub struct Record {
 
 impl Record {
     fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["take", "jsonl", "json"]).check(&self.output)?;
         let mut recorder = Recorder::new(&self.output)?;
         let mut options = self.reading.assumptions.options(self.rigs.read()?, Backlog::All);
         options.real_time = false;
@@ -125,6 +127,7 @@ pub struct Learn {
 
 impl Learn {
     fn run(self, console: &Console) -> Result<()> {
+        Output::FileOfAnyName(&["toml"]).check(&self.output)?;
         let take = self.reading.gather(
             console,
             Rig::default(),

@@ -133,6 +133,8 @@ static SCENE: Group = &[
     ("Scale the project", Does(DialLength)),
     ("Work plane", Opens(WORK_PLANE)),
     ("Keep of the photos", Opens(TRIM)),
+    ("Paint a mask", Does(Ready(Tool::Mask))),
+    ("Photo off or on", Does(SwitchPhoto)),
 ];
 static BUILD: Group = &[("Fine", Does(BuildProxy(DEFAULT_FACES as u32))), ("Coarse", Does(BuildProxy(500)))];
 static ORIENT: Group = &[

@@ -147,6 +147,8 @@ pub enum Command {
     },
     /// Does without a work plane.
     NoWorkPlane,
+    /// Switches the photo that is looked at off, or on again.
+    SwitchPhoto,
 }
 
 /// What a pinch selects.
@@ -212,6 +214,8 @@ pub enum Tool {
     Origin,
     /// Sets the way that x runs from two.
     Heading,
+    /// Paints over what is to be left out of a photo. With the middle button it brings that back.
+    Mask,
 }
 
 /// What changes the station's view, and not the project.

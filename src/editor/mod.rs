@@ -368,6 +368,11 @@ impl Editor {
 
     fn changed(&mut self, event: Event, message: &str) {
         self.say(message);
+        if *self.proxy.photo_edits() != self.capture().masks.edits {
+            self.photo_cache =
+                GreyImageCache::new(self.capture().with_edits(self.proxy.photo_edits()).into());
+            self.attend();
+        }
         let latest = Unsaved { events: vec![event], snapshot: self.proxy.snapshot() };
         self.unsaved = self.unsaved.take().into_iter().chain([latest]).reduce(Unsaved::then);
     }

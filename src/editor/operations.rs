@@ -101,6 +101,7 @@ impl Editor {
                 self.selection = Selection::default();
                 Ok(format!("Removed {}", self.proxy.clean(&eyes)))
             }
+            SwitchPhoto => self.switch_photo(),
             FillHoles => self.fill_holes(),
             WorkPlaneFromSelection => self.work_plane_from_selection(),
             WorkPlaneOnFloor => self.work_plane_on_floor(),

@@ -55,7 +55,7 @@ impl Editor {
     }
 
     /// The photo that the cursor is aimed through. There is none in flight.
-    fn photo(&self) -> Option<usize> {
+    pub(super) fn photo(&self) -> Option<usize> {
         let photos = self.current_pair().photos;
         photos[usize::from(self.hands.right_eye)]
             .or(photos[0])

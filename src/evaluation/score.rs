@@ -61,5 +61,9 @@ pub fn score(project: &Project, options: &ScoreOptions, progress: Progress) -> R
         progress("Scoring", view + 1, views.len());
         Ok(ViewScore { view, quality: prediction.fidelity })
     };
-    (0..views.len()).step_by(options.every.get()).map(score).collect()
+    (0..views.len())
+        .step_by(options.every.get())
+        .filter(|&view| project.capture.is_on(view))
+        .map(score)
+        .collect()
 }

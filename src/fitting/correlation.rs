@@ -49,6 +49,11 @@ fn sum(term: impl Fn(usize) -> f32) -> f32 {
 }
 
 impl CorrelationWindow {
+    /// One that correlates with nothing.
+    pub fn blanked(self) -> Self {
+        Self { deviations: [0.0; TAPS], ceiling: 0.0, ..self }
+    }
+
     pub fn at(grey: &Grid<u8>, centre: Vec2) -> Self {
         let levels: [f32; TAPS] = from_fn(|i| grey.sample(centre + tap(i)));
         let middle = grey.sample(centre);

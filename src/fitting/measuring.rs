@@ -79,7 +79,11 @@ impl<'a> Survey<'a> {
         for view in views.clone() {
             let camera = capture.views[view].camera;
             let neighbours = source_views(capture.cameras(), &camera, camera.depth(middle), SOURCE_ANGLE, 2);
-            views.extend(neighbours.into_iter().find(|neighbour| !views.contains(neighbour)));
+            views.extend(
+                neighbours
+                    .into_iter()
+                    .find(|neighbour| capture.is_on(*neighbour) && !views.contains(neighbour)),
+            );
         }
         if views.len() < 2 {
             return Err(Error::Unseen);

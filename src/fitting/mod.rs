@@ -125,7 +125,7 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     let step = steps(progress, "Shaping the surface", 3 + POLISH.len());
     let horizon = HORIZON * median(pyramids.iter().map(|pyramid| pyramid.depths.subject)).unwrap_or(1.0);
     let mut points = fusion::fuse(&depth_maps);
-    points.extend(sparse_points(&scene.capture));
+    points.extend(sparse_points(&scene.capture)?);
     points.retain(|point| point.eyes.iter().any(|eye| eye.distance(point.position) < horizon));
     let eyes: Vec<DVec3> = scene.capture.cameras().map(|camera| camera.centre()).collect();
     let radius = points
@@ -223,15 +223,20 @@ fn sound_depths(pyramids: &mut [ImagePyramid]) {
         .for_each(|(pyramid, depths)| pyramid.depths = depths.unwrap_or(pyramid.depths));
 }
 
-fn sparse_points(capture: &Capture) -> impl Iterator<Item = Sighted> {
+fn sparse_points(capture: &Capture) -> Result<impl Iterator<Item = Sighted>, Error> {
     const MOST: usize = 100_000;
     let mut points: Vec<_> =
         capture.points.iter().map(|point| Sighted { position: point.position, eyes: vec![] }).collect();
-    for view in &capture.views {
-        view.observations.iter().for_each(|seen| points[seen.point as usize].eyes.push(view.camera.centre()));
+    for (index, view) in capture.views.iter().enumerate().filter(|&(index, _)| capture.is_on(index)) {
+        let mask = capture.mask(index)?;
+        let kept = view
+            .observations
+            .iter()
+            .filter(|seen| mask.as_ref().is_none_or(|mask| *mask.nearest(seen.pixel.as_vec2()) > 127));
+        kept.for_each(|seen| points[seen.point as usize].eyes.push(view.camera.centre()));
     }
-    points
+    Ok(points
         .into_iter()
         .filter(|point| point.eyes.len() >= 3)
-        .step_by(capture.points.len().div_ceil(MOST).max(1))
+        .step_by(capture.points.len().div_ceil(MOST).max(1)))
 }

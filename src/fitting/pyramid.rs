@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, Mat3, UVec2, Vec2, Vec3};
 
-use crate::capture::{Capture, Depths, source_views};
+use crate::capture::{Capture, Depths, greyed, mask_in, source_views};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid};
 
@@ -20,6 +20,15 @@ pub(super) struct Level {
     /// A pinhole.
     pub camera: Camera,
     pub grey: Grid<u8>,
+    /// Where matching means something, if not everywhere.
+    usable: Option<Grid<bool>>,
+}
+
+impl Level {
+    #[inline]
+    pub fn is_usable(&self, pixel: Vec2) -> bool {
+        self.usable.as_ref().is_none_or(|usable| *usable.nearest(pixel))
+    }
 }
 
 pub(super) struct ImagePyramid {
@@ -35,16 +44,32 @@ impl ImagePyramid {
         let photo = capture.views[view].camera;
         let size = photo.lens.size.as_dvec2();
         let size = (size * (PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
-        let source = capture.grey_photo(view, size)?;
+        let colours = capture.photo(view, size)?;
         let distorted = photo.lens.resized(size);
         let lens = distorted.pinhole_within(WIDEST, size.max_element());
-        let mut grey = Grid::from_fn(lens.size, |cell| {
-            source.sample(distorted.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2())
-        });
+        let undistorted = |source: Grid<u8>| {
+            Grid::from_fn(lens.size, |cell| {
+                source.sample(
+                    distorted.project((cell.as_dvec2() + 0.5 - lens.principal) / lens.focal).as_vec2(),
+                )
+            })
+        };
+        let mut grey = undistorted(greyed(&colours));
+        let mut mask = mask_in(&colours).map(undistorted);
+        // An object's outline belongs to it. The outline of something in the way would be matched with its like in other
+        // photos, so no window may reach that.
+        let usable = |mask: &Grid<f32>| match capture.has_cut_outs() {
+            true => mask.map(|&kept| kept > 127.0),
+            false => mask.blurred(&[1.0 / 9.0; 9]).map(|&kept| kept > 250.0),
+        };
         let mut levels = Vec::new();
         loop {
             let camera = Camera { lens: lens.resized(grey.size), ..photo };
-            levels.push(Level { camera, grey: grey.map(|level| (level + 0.5) as u8) });
+            levels.push(Level {
+                camera,
+                grey: grey.map(|level| (level + 0.5) as u8),
+                usable: mask.as_ref().map(usable),
+            });
             if grey.size.min_element() < 2 * SMALLEST {
                 return Ok(Self {
                     levels,
@@ -52,9 +77,8 @@ impl ImagePyramid {
                     seeds: capture.points_seen(view).collect(),
                 });
             }
-            let smooth = grey.blurred(&[0.25, 0.5, 0.25]);
-            let step = grey.size.as_vec2() / (grey.size / 2).as_vec2();
-            grey = Grid::from_fn(grey.size / 2, |cell| smooth.sample((cell.as_vec2() + 0.5) * step));
+            grey = halved(&grey);
+            mask = mask.as_ref().map(halved);
         }
     }
 
@@ -77,6 +101,12 @@ impl ImagePyramid {
             most,
         )
     }
+}
+
+fn halved(picture: &Grid<f32>) -> Grid<f32> {
+    let smooth = picture.blurred(&[0.25, 0.5, 0.25]);
+    let step = picture.size.as_vec2() / (picture.size / 2).as_vec2();
+    Grid::from_fn(picture.size / 2, |cell| smooth.sample((cell.as_vec2() + 0.5) * step))
 }
 
 /// Takes a pixel of one pinhole, and the inverse of its depth, to a pixel of another.

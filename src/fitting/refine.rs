@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::pyramid::{ImagePyramid, Transfer};
+use super::pyramid::{ImagePyramid, Level, Transfer};
 use crate::geometry::{Camera, Fragment, Grid, Mesh, cells_of, corner_shares};
 
 const SOURCE_VIEWS: usize = 4;
@@ -28,20 +28,22 @@ struct Pull {
 const NO_PULL: Pull = Pull { stiffness: DMat3::ZERO, force: DVec3::ZERO };
 
 /// A photo at one size, with its local mean and contrast taken out, which removes differences of exposure.
-struct Texture {
+struct Texture<'a> {
+    level: &'a Level,
     camera: Camera,
     contrast: Grid<f32>,
     source_views: Vec<usize>,
 }
 
-impl Texture {
-    fn of(pyramids: &[ImagePyramid], pyramid: &ImagePyramid, halvings: usize) -> Self {
+impl<'a> Texture<'a> {
+    fn of(pyramids: &[ImagePyramid], pyramid: &'a ImagePyramid, halvings: usize) -> Self {
         const AROUND: [f32; 7] = [0.08, 0.14, 0.18, 0.2, 0.18, 0.14, 0.08];
         let grey = pyramid.level(halvings).grey.map(|&level| f32::from(level));
         let detail = grey.blurred(&[0.2, 0.6, 0.2]).zip(&grey.blurred(&AROUND), |level, mean| level - mean);
         let contrast =
             detail.zip(&detail.map(|d| d * d).blurred(&AROUND), |d, variance| d / (variance + 4.0).sqrt());
         Self {
+            level: pyramid.level(halvings),
             camera: pyramid.level(halvings).camera,
             contrast,
             source_views: pyramid.source_views(pyramids, SOURCE_VIEWS),
@@ -95,7 +97,7 @@ fn pulls(mesh: &Mesh, textures: &[Texture]) -> Vec<Pull> {
 
 /// What one photo and its source views ask of each face.
 fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own: usize) -> Vec<Pull> {
-    let Texture { camera, contrast, source_views } = &textures[own];
+    let Texture { level, camera, contrast, source_views } = &textures[own];
     let transfers: Vec<_> =
         source_views.iter().map(|&other| Transfer::between(camera, &textures[other].camera)).collect();
     let mut pulls = vec![NO_PULL; mesh.faces.len()];
@@ -104,16 +106,18 @@ fn pulls_of(mesh: &Mesh, textures: &[Texture], fragments: &[Grid<Fragment>], own
     for cell in cells_of(contrast.size / stride).map(|cell| cell * stride) {
         let fragment = fragments[own][cell];
         let pixel = cell.as_vec2() + 0.5;
-        let Some(face) = fragment.face() else { continue };
+        let Some(face) = fragment.face().filter(|_| level.is_usable(pixel)) else { continue };
         // The sums, over the source views, for a change of the pixel's inverse depth.
         let mut stiffness = 0.0;
         let mut force = 0.0;
         for (&other, transfer) in source_views.iter().zip(&transfers) {
             let Some(landing) = transfer.apply(pixel, fragment.inverse_depth) else { continue };
             let seen = fragments[other].cell_at(landing.pixel).map(|cell| fragments[other][cell]);
-            if seen.is_some_and(|seen| {
-                seen.face == fragment.face || seen.inverse_depth < 1.015 * landing.inverse_depth
-            }) {
+            if textures[other].level.is_usable(landing.pixel)
+                && seen.is_some_and(|seen| {
+                    seen.face == fragment.face || seen.inverse_depth < 1.015 * landing.inverse_depth
+                })
+            {
                 let (direction, speed): (Vec2, f32) = landing.drift.normalize_and_length();
                 let [behind, ahead] =
                     [-0.5, 0.5].map(|side| textures[other].contrast.sample(landing.pixel + direction * side));

@@ -151,7 +151,8 @@ pub(super) fn depth_map(
     let source_views = pyramid.source_views(pyramids, SOURCE_VIEWS).into_iter().map(source).collect();
     let matcher = Matcher { source_views, camera, nearest: (2.5 / pyramid.depths.near) as f32 };
     let windows = Grid::from_fn((grey.size / STRIDE as u32).max(UVec2::ONE), |cell| {
-        CorrelationWindow::at(grey, centre_of(cell))
+        let window = CorrelationWindow::at(grey, centre_of(cell));
+        if pyramid.level(halvings).is_usable(centre_of(cell)) { window } else { window.blanked() }
     });
     let mut patches = windows.map(|_| PlaneHypothesis::default());
     if let Some(coarser) = coarser {

@@ -15,15 +15,23 @@ use super::{Error, Malformed, text};
 /// The largest file that is read into memory.
 const LARGEST: u64 = 4 << 30;
 
-/// Runs a parser over a file, naming the file in any error.
-pub(crate) fn parse<T>(path: &Path, parser: impl FnOnce(&[u8]) -> Result<T, Malformed>) -> Result<T, Error> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let file = File::open(path).map_err(Error::reading(path))?;
-    if file.metadata().map_err(Error::reading(path))?.len() > LARGEST {
+    let length = file.metadata().map_err(Error::reading(path))?.len();
+    if length > LARGEST {
         return Err(Error::content(path, "it is larger than the limit of 4 GiB"));
     }
     let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(length as usize)
+        .map_err(|_| Error::content(path, "there is too little memory for it"))?;
     file.take(LARGEST).read_to_end(&mut bytes).map_err(Error::reading(path))?;
-    parser(&bytes).map_err(|cause| Error::content(path, cause))
+    Ok(bytes)
+}
+
+/// Runs a parser over a file, naming the file in any error.
+pub(crate) fn parse<T>(path: &Path, parser: impl FnOnce(&[u8]) -> Result<T, Malformed>) -> Result<T, Error> {
+    parser(&read(path)?).map_err(|cause| Error::content(path, cause))
 }
 
 pub(crate) fn parse_text<T>(
@@ -41,16 +49,13 @@ pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     parse_text(path, |text| serde_json::from_str(text).map_err(Malformed::new))
 }
 
-/// Replaces a file with what `fill` writes. A failure or a kill leaves the old file.
+/// Replaces a file with what `fill` writes, making its folder if need be. A failure or a kill leaves the old file.
 pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let write = || {
+        std::fs::create_dir_all(path.with_file_name(""))?;
         if cfg!(windows) {
             // `AtomicWriteFile` would try its rename only once.
-            let mut out = BufWriter::new(temporary_beside(path)?);
-            fill(&mut out)?;
-            let written = out.into_inner()?;
-            written.as_file().sync_all()?;
-            rename(written.path(), path)
+            rename(write_beside(path, fill)?.path(), path)
         } else {
             let mut out = BufWriter::new(AtomicWriteFile::open(path)?);
             fill(&mut out)?;
@@ -58,6 +63,33 @@ pub(crate) fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Resu
         }
     };
     write().map_err(Error::writing(path))
+}
+
+/// What writes a file.
+pub(crate) type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// Replaces files that belong together. None is touched until all have been written.
+pub(crate) fn replace_together(files: &[(PathBuf, Fill)]) -> Result<(), Error> {
+    let write = |(path, fill): &(PathBuf, Fill)| {
+        std::fs::create_dir_all(path.with_file_name(""))
+            .and_then(|()| write_beside(path, fill))
+            .map_err(Error::writing(path))
+    };
+    let written = files.iter().map(write).collect::<Result<Vec<_>, _>>()?;
+    written
+        .iter()
+        .zip(files)
+        .try_for_each(|(new, (path, _))| rename(new.path(), path).map_err(Error::writing(path)))
+}
+
+fn write_beside(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
+    let mut out = BufWriter::new(temporary_beside(path)?);
+    fill(&mut out)?;
+    let written = out.into_inner()?;
+    written.as_file().sync_all().map(|()| written)
 }
 
 /// A new file in the same folder and with the same extension, which is removed on drop unless it has been renamed.
@@ -123,6 +155,20 @@ pub(crate) fn listed(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         (name.split(|c: char| c.is_ascii_digit()).next().map(str::to_owned), last_number(name), path.clone())
     });
     Ok(names.into_iter().map(|(_, path)| path).collect())
+}
+
+/// A folder's subfolders but for hidden ones, in order of name.
+pub(crate) fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut folders: Vec<PathBuf> = shown.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}
+
+/// The last part of a path.
+pub(crate) fn own_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A name without its folders, and without an extension that begins with a letter.

@@ -1,5 +1,7 @@
 //! Rows of cells, however a spreadsheet or a script has separated them.
 
+use std::ops::RangeBounds;
+
 use csv::StringRecord;
 
 use super::Malformed;
@@ -42,38 +44,102 @@ fn separator(text: &str) -> Option<u8> {
 
 /// Every row that is not empty.
 pub(crate) fn rows(text: &str) -> Vec<Row> {
-    let separator = separator(text);
-    let split = |line: &str| -> StringRecord {
-        match separator {
-            None => line.split_whitespace().map(|cell| cell.trim_matches('"')).collect(),
-            Some(separator) if !line.contains('"') => line.split(char::from(separator)).collect(),
-            Some(separator) => {
-                let mut reader = csv::ReaderBuilder::new()
-                    .delimiter(separator)
-                    .has_headers(false)
-                    .from_reader(line.as_bytes());
-                reader.records().find_map(Result::ok).unwrap_or_default()
-            }
+    Table::of(text).rows(..).collect()
+}
+
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+    /// Before the empty columns are taken out.
+    width: usize,
+}
+
+/// The same rows, split only when they are asked for. All together they take several times the text's memory.
+pub(crate) struct Table<'a> {
+    lines: Vec<Line<'a>>,
+    separator: Option<u8>,
+    /// A sheet need not begin in its first column, and may have empty ones between the rest.
+    is_used: Vec<bool>,
+    has_decimal_points: bool,
+}
+
+/// Gives `take` a line's cells, until it has had enough.
+fn split(line: &str, separator: Option<u8>, mut take: impl FnMut(&str) -> bool) {
+    match separator {
+        None => line.split_whitespace().all(|cell| take(cell.trim_matches('"'))),
+        Some(separator) if !line.contains('"') => line.split(char::from(separator)).all(take),
+        Some(separator) => {
+            let mut reader = csv::ReaderBuilder::new()
+                .delimiter(separator)
+                .has_headers(false)
+                .from_reader(line.as_bytes());
+            reader.records().find_map(Result::ok).unwrap_or_default().iter().all(take)
         }
     };
-    let rows =
-        lines(text).map(|(line, content)| Row { line, cells: split(content), has_decimal_points: false });
-    let mut rows: Vec<Row> = rows.filter(|row| row.width() > 0).collect();
-    // A sheet need not begin in its first column, and may have empty ones between the rest.
-    let width = rows.iter().map(Row::width).max().unwrap_or(0);
-    let mut is_used = vec![false; width];
-    for row in &rows {
-        is_used.iter_mut().zip(row.cells()).for_each(|(is_used, cell)| *is_used |= !cell.is_empty());
+}
+
+impl<'a> Table<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let separator = separator(text);
+        let mut is_used = Vec::new();
+        let measure = |(number, text)| {
+            let mut column = 0;
+            let mut width = 0;
+            split(text, separator, |cell| {
+                column += 1;
+                if !cell.trim().is_empty() {
+                    width = column;
+                    is_used.resize(is_used.len().max(width), false);
+                    is_used[width - 1] = true;
+                }
+                true
+            });
+            (width > 0).then_some(Line { number, text, width })
+        };
+        let lines = lines(text).filter_map(measure).collect();
+        let table = Self { lines, separator, is_used, has_decimal_points: false };
+        let has_point = |row: Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
+        let has_decimal_points = table.rows(table.len().saturating_sub(5)..).any(has_point);
+        Self { has_decimal_points, ..table }
     }
-    let has_gaps = is_used.contains(&false);
-    for row in rows.iter_mut().filter(|_| has_gaps) {
-        row.cells =
-            row.cells.iter().zip(&is_used).filter_map(|(cell, &is_used)| is_used.then_some(cell)).collect();
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
     }
-    let has_point = |row: &Row| row.cells().any(|cell| cell.contains('.') && cell.parse::<f64>().is_ok());
-    let has_decimal_points = rows.iter().rev().take(5).any(has_point);
-    rows.iter_mut().for_each(|row| row.has_decimal_points = has_decimal_points);
-    rows
+
+    /// The first so many cells of a row.
+    pub fn start_of(&self, index: usize, cells: usize) -> Option<Row> {
+        let line = self.lines.get(index)?;
+        let mut record =
+            StringRecord::with_capacity(line.text.len().min(cells.saturating_mul(16)), line.width.min(cells));
+        let mut is_used = self.is_used.iter();
+        split(line.text, self.separator, |cell| {
+            if is_used.next() == Some(&true) {
+                record.push_field(cell);
+            }
+            record.len() < cells
+        });
+        Some(Row { line: line.number, cells: record, has_decimal_points: self.has_decimal_points })
+    }
+
+    pub fn row(&self, index: usize) -> Option<Row> {
+        self.start_of(index, usize::MAX)
+    }
+
+    /// Those of the range that there are.
+    pub fn rows(&self, range: impl RangeBounds<usize>) -> impl Iterator<Item = Row> {
+        (0..self.len()).filter(move |index| range.contains(index)).filter_map(|index| self.row(index))
+    }
+
+    pub fn begins_with_number(&self, index: usize) -> bool {
+        self.start_of(index, 1).is_some_and(|row| row.is_number(0))
+    }
+
+    /// The width of the widest row from this one on.
+    pub fn widest_from(&self, first: usize) -> usize {
+        let widest = self.lines.iter().skip(first).map(|line| line.width).max().unwrap_or(0);
+        self.is_used[..widest].iter().filter(|&&is_used| is_used).count()
+    }
 }
 
 impl Row {

@@ -5,6 +5,7 @@
 
 mod bvh;
 mod camera;
+mod colour;
 mod fit;
 mod grid;
 mod lens;
@@ -22,6 +23,7 @@ mod triangulation;
 
 pub(crate) use bvh::{Bounds, Bvh};
 pub use camera::Camera;
+pub(crate) use colour::{linear_light, srgb_level};
 pub(crate) use fit::{fit_affine, fit_rigid, nearest_rotation, outer, solve_linear, spreads};
 pub(crate) use grid::{Grid, cells_of};
 pub use lens::{Distortion, Lens};

@@ -69,6 +69,8 @@ static KEYS: &[(&str, Command)] = &[
     ("Shift+W", Begin(Tool::WorkPlaneOnWall)),
     ("Alt+W", NoWorkPlane),
     ("=", DialLength),
+    ("Shift+M", Ready(Tool::Mask)),
+    ("Shift+P", SwitchPhoto),
     // Looking
     ("Left", Browse(-1)),
     ("Right", Browse(1)),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::trim::{TILE, Trim, tiles_in};
 use crate::capture::{Capture, THUMBNAIL_SIDE, decode_photo, thumbnail};
-use crate::formats::{Error, file, write_picture};
+use crate::formats::{Error, file, write_clear_picture, write_picture};
 use crate::geometry::{Grid, cells_of};
 use crate::progress::{Progress, steps};
 
@@ -130,8 +130,9 @@ impl Atlas {
         let this = Self::new(folder, trim, along_the_path(capture));
         let step = steps(progress, "Packing photos", this.order.len());
         let side = THUMBNAIL_SIDE;
-        let save = |name: &str, picture: RgbaImage| {
-            write_picture(&folder.join(name), &DynamicImage::from(picture).into_rgb8())
+        let save = |name: &str, picture: RgbaImage| match capture.has_masks() {
+            true => write_clear_picture(&folder.join(name), &picture),
+            false => write_picture(&folder.join(name), &DynamicImage::from(picture).into_rgb8()),
         };
         let blank = || RgbaImage::new(this.pages.0.x * PITCH, this.pages.0.y * PITCH);
         let mut current = 0;

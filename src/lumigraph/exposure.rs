@@ -42,7 +42,7 @@ pub(crate) fn exposures(photos: &[(&Camera, &RgbaImage)], landmarks: &[DVec3], d
     let look = |&(camera, thumbnail): &(&Camera, &RgbaImage)| -> Vec<Option<Vec3>> {
         let colour = |&point: &DVec3| {
             let place = (camera.project(point)? / camera.lens.size.as_dvec2()).as_vec2();
-            let [r, g, b, _] = sample_bilinear(thumbnail, place.x, place.y)?.0;
+            let [r, g, b, _] = sample_bilinear(thumbnail, place.x, place.y).filter(|texel| texel[3] > 250)?.0;
             [r, g, b]
                 .iter()
                 .all(|level| TRUSTED.contains(level))

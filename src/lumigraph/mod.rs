@@ -84,7 +84,7 @@ impl Scene<'_> {
         }
     }
 
-    /// Changes with the proxy and with the cameras, but not with their scale.
+    /// Changes with the proxy, the cameras and the masks, but not with their scale.
     pub fn fingerprint(&self) -> u32 {
         let mut all = self.proxy.clone();
         all.vertices.extend(self.capture.cameras().map(|camera| camera.centre()));
@@ -94,6 +94,11 @@ impl Scene<'_> {
                 .iter()
                 .map(|view| view.camera.lens.size.extend(crc32fast::hash(view.name.as_bytes())).to_array()),
         );
+        let masks = &self.capture.masks;
+        if !masks.files.is_empty() || !masks.edits.is_empty() {
+            let described = serde_json::json!([masks.files, masks.edits, masks.are_cut_outs]).to_string();
+            all.faces.push([crc32fast::hash(described.as_bytes()); 3]);
+        }
         fingerprint(&all)
     }
 }

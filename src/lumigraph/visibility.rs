@@ -13,6 +13,8 @@ pub(super) struct ViewVisibility {
     /// The pinhole through which the faces were found.
     pinhole: Lens,
     fragments: Grid<Fragment>,
+    /// At the size of its camera's lens.
+    pub mask: Option<Grid<u8>>,
 }
 
 impl ViewVisibility {
@@ -25,6 +27,7 @@ impl ViewVisibility {
             reach_squared: (1.02 * camera.lens.reach()).powi(2),
             pinhole,
             fragments: mesh.rasterize(&Camera { lens: pinhole, ..camera }),
+            mask: None,
         }
     }
 
@@ -44,6 +47,11 @@ impl ViewVisibility {
         self.camera.lens.project(local.truncate() / local.z)
     }
 
+    #[inline]
+    pub fn is_masked(&self, pixel: DVec2) -> bool {
+        self.mask.as_ref().is_some_and(|mask| mask.sample(pixel.as_vec2()) < 240.0)
+    }
+
     /// The pixel that shows a point, and how well: 1, fading to 0 at the photo's edge and behind the proxy.
     #[inline]
     pub fn project_visible(&self, point: DVec3) -> Option<(DVec2, f32)> {
@@ -55,6 +63,9 @@ impl ViewVisibility {
         let size = lens.size.as_dvec2();
         let framed = Some(pixel.min(size - pixel).min_element() / (f64::from(FEATHER) * size.max_element()))
             .filter(|&framed| framed > 0.0)?;
+        if self.is_masked(pixel) {
+            return None;
+        }
         // The farthest of four texels, so that a slanted surface never hides itself.
         let around =
             self.fragments.around((normalized * self.pinhole.focal + self.pinhole.principal).as_vec2()).0;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use glam::{IVec2, UVec2};
-use image::{DynamicImage, Pixel, RgbImage};
+use glam::{IVec2, UVec2, Vec3};
+use image::{DynamicImage, Pixel, Rgb, RgbImage, Rgba, RgbaImage};
 
 use crate::capture::{Capture, Viewpoint};
-use crate::geometry::{Camera, Distortion, panorama};
+use crate::geometry::{Camera, Distortion, linear_light, panorama};
 use crate::gpu::shaders::textures::Picture;
 use crate::gpu::{Commands, Gpu, Image, Label, Target};
 use crate::lumigraph::ImageQuality;
@@ -96,6 +96,24 @@ impl<'a> Offscreen<'a> {
         self.read(&target)
     }
 
+    /// The same, clear where every photo is masked. Over the capture's background it gives [`Self::picture`] again.
+    pub fn clear_picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbaImage, Error> {
+        let picture = self.picture(frame, eye_size)?;
+        if !matches!(frame.show, Show::Photos | Show::Lumigraph) || !self.capture.has_masks() {
+            return Ok(DynamicImage::from(picture).into_rgba8());
+        }
+        let bare = Frame { shows_coverage: true, wireframe: false, points: false, ..frame.clone() };
+        let mut coverage = self.picture(&bare, eye_size)?;
+        if !frame.proxy.figures().objects.is_empty() {
+            let [figures, _] = self.masks(frame, eye_size)?;
+            coverage.iter_mut().zip(figures.iter()).for_each(|(level, &figure)| *level = figure.max(*level));
+        }
+        Ok(RgbaImage::from_fn(picture.width(), picture.height(), |x, y| {
+            let alpha = linear_light(coverage[(x, y)].0.into_iter().max().unwrap_or(0)).sqrt();
+            without_background(picture[(x, y)], alpha, self.capture.background)
+        }))
+    }
+
     fn read(&mut self, target: &Image) -> Result<RgbImage, Error> {
         let texels = self.commands.read_image(target)?;
         let rgb = texels.as_chunks().0.iter().flat_map(|&[b, g, r, _]| [r, g, b]).collect();
@@ -126,7 +144,12 @@ impl<'a> Offscreen<'a> {
         let viewpoint = Viewpoint::of_view(self.capture, view, 0.0);
         let size = viewpoint.eyes[0].lens.size;
         let picture = self.picture(&Frame { viewpoint, left_out: Some(view), ..frame.clone() }, size)?;
-        let photo = DynamicImage::from(self.capture.photo(view, size)?).into_rgb8();
+        let masked = self.capture.photo(view, size)?;
+        // What a mask hides is unknown, and so is no error.
+        let is_known = |alpha: u8| alpha == 255 || self.capture.has_cut_outs();
+        let photo = RgbImage::from_fn(size.x, size.y, |x, y| {
+            if is_known(masked[(x, y)][3]) { masked[(x, y)].to_rgb() } else { picture[(x, y)] }
+        });
         Ok(Prediction { fidelity: ImageQuality::of(&picture, &photo), picture, photo })
     }
 
@@ -172,6 +195,18 @@ impl<'a> Offscreen<'a> {
         frame.stereo.compose(&mut self.commands, &eyes, &target, IVec2::ZERO)?;
         Ok(target)
     }
+}
+
+/// The colour that gives this one over a background. Alpha is raised where no colour could, as in a shadow.
+fn without_background(colour: Rgb<u8>, alpha: f32, background: [u8; 3]) -> Rgba<u8> {
+    /// Levels of rounding in the blend.
+    const NOISE: f32 = 2.0;
+    let [colour, behind] = [colour.0, background].map(|levels| Vec3::from(levels.map(f32::from)));
+    let room = Vec3::select(colour.cmpgt(behind), 255.0 - behind, behind).max(Vec3::ONE);
+    let least = (((colour - behind).abs() - NOISE) / room).max_element();
+    let level = (255.0 * alpha.max(least)).round();
+    let own = if level > 0.0 { behind + (colour - behind) * 255.0 / level } else { behind };
+    Rgba(own.extend(level).round().as_u8vec4().into())
 }
 
 #[cfg(test)]

@@ -84,6 +84,11 @@ impl Dialog {
                     &[Folder],
                     Some(PathBuf::new()),
                 ),
+                field(
+                    "Masks, if there are any and they are not beside the photos",
+                    &[Folder],
+                    Some(PathBuf::new()),
+                ),
             ],
             Purpose::Demo => vec![field(
                 "The project's folder, which is made",
@@ -129,6 +134,7 @@ impl Dialog {
                 source: path,
                 project: self.fields[1].path()?,
                 photos: self.fields[2].path().filter(|photos| !photos.as_os_str().is_empty()),
+                masks: self.fields[3].path().filter(|masks| !masks.as_os_str().is_empty()),
             }),
             Purpose::Demo => Request::Start(Task::Demo(path)),
             Purpose::Append => Request::Command(Command::Append(path)),

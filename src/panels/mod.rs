@@ -55,7 +55,7 @@ pub(crate) enum Request {
 /// Long work on files, which is no edit.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Task {
-    Import { source: PathBuf, photos: Option<PathBuf>, project: PathBuf },
+    Import { source: PathBuf, photos: Option<PathBuf>, masks: Option<PathBuf>, project: PathBuf },
     Demo(PathBuf),
     Rank,
     Bake(PathBuf),

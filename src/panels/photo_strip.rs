@@ -33,9 +33,9 @@ impl Reader {
             while let Some(view) = waiting.pop().or_else(|| views.recv().ok()) {
                 // A photo that cannot be read stays blank here, and the renderer names it.
                 if let Ok(photo) = capture.small_photo(view, SIDE) {
-                    let image = ColorImage::from_rgba_unmultiplied(
+                    let image = ColorImage::from_rgb(
                         [photo.width(), photo.height()].map(|side| side as usize),
-                        &photo,
+                        &image::DynamicImage::from(photo).into_rgb8(),
                     );
                     if deliver
                         .send(Decoded {
@@ -89,8 +89,19 @@ impl PhotoStrip {
                             .photos
                             .entry(view)
                             .or_insert_with(|| reader.wanted.send(view).ok().and(None));
-                        paint(ui, area, photo.as_ref(), index, is_current);
+                        let label =
+                            format!("{index}{}", if editor.capture().is_on(view) { "" } else { " off" });
+                        paint(ui, area, photo.as_ref(), label, is_current);
                     }
+                    response.context_menu(|ui| {
+                        if ui
+                            .button(if editor.capture().is_on(view) { "Switch off" } else { "Switch on" })
+                            .clicked()
+                        {
+                            outbox.send(Command::GoTo(index));
+                            outbox.send(Command::SwitchPhoto);
+                        }
+                    });
                     if response.on_hover_text(&editor.capture().views[view].name).clicked() {
                         outbox.send(Command::GoTo(index));
                     }
@@ -100,7 +111,7 @@ impl PhotoStrip {
     }
 }
 
-fn paint(ui: &Ui, area: Rect, photo: Option<&TextureHandle>, index: usize, is_current: bool) {
+fn paint(ui: &Ui, area: Rect, photo: Option<&TextureHandle>, label: String, is_current: bool) {
     let painter = ui.painter();
     let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
     match photo {
@@ -109,7 +120,7 @@ fn paint(ui: &Ui, area: Rect, photo: Option<&TextureHandle>, index: usize, is_cu
         }
         None => painter.rect_filled(area, 0.0, ui.visuals().extreme_bg_color),
     };
-    let number = painter.layout_no_wrap(index.to_string(), egui::FontId::proportional(11.0), Color32::WHITE);
+    let number = painter.layout_no_wrap(label, egui::FontId::proportional(11.0), Color32::WHITE);
     painter.rect_filled(
         Rect::from_min_size(area.min, number.size() + egui::vec2(8.0, 3.0)),
         0.0,

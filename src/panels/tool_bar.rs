@@ -90,6 +90,7 @@ static GROUPS: [(&str, &[ToolButton]); 5] = [
                 Begin(Tool::WallToPlane),
                 "Click a wall of a dense proxy, to replace it with one polygon",
             ),
+            button("Paint a mask", Ready(Tool::Mask), "Leaves a car or a passer-by out of this photo"),
         ],
     ),
 ];

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::writer::write_whole;
-use super::{Error, Folder, PHOTOS, Project};
+use super::{Error, Folder, MANIFEST, PHOTOS, Project};
 use crate::capture::{Capture, fit_pairs};
 use crate::formats::{self, Point, View, file};
 use crate::geometry::Mesh;
@@ -13,25 +13,49 @@ const PREFIX: &str = ".vergence-draft-";
 /// Marks a draft that is complete, but could not be moved into place.
 const FINISHED: &str = ".finished";
 
-/// A project in the making. It grows in a hidden folder beside its destination, and vanishes unless finished.
+/// What systems leave in a folder, or on a disk, that a user takes for empty.
+const LITTER: [&str; 8] = [
+    "lost+found",
+    "System Volume Information",
+    "$RECYCLE.BIN",
+    "Thumbs.db",
+    "desktop.ini",
+    ".DS_Store",
+    ".Trashes",
+    ".fseventsd",
+];
+
+/// A project in the making. It grows in a hidden folder, and vanishes unless finished.
 pub(crate) struct Draft {
     /// Declared first, so that it is closed before the folder is removed.
     lock: File,
     folder: TempDir,
     destination: PathBuf,
+    /// A destination that exists may be a link, a mount point or a shell's current folder. So it is filled, and not
+    /// replaced, and the draft is inside it. Otherwise the draft is beside it.
+    is_inside: bool,
+}
+
+fn is_empty(folder: &Path) -> bool {
+    let counts = |name: &str| !name.starts_with(".vergence-") && !LITTER.contains(&name);
+    fs::read_dir(folder)
+        .is_ok_and(|entries| !entries.flatten().any(|entry| counts(&entry.file_name().to_string_lossy())))
 }
 
 impl Draft {
     pub fn begin(destination: &Path) -> Result<Self, Error> {
-        if destination.exists()
-            && !fs::read_dir(destination).is_ok_and(|mut entries| entries.next().is_none())
-        {
+        let is_inside = destination.symlink_metadata().is_ok();
+        if is_inside && !is_empty(destination) {
             return Err(Error::Exists(destination.into()));
         }
         let prepare = || {
             let destination = std::path::absolute(destination)?;
-            let parent = destination.parent().unwrap_or(&destination);
-            fs::create_dir_all(parent)?;
+            if !is_inside {
+                // A name that the system would refuse is met now.
+                fs::create_dir_all(&destination)?;
+                file::retry_while_in_use(|| fs::remove_dir(&destination))?;
+            }
+            let parent = destination.parent().filter(|_| !is_inside).unwrap_or(&destination);
             sweep_abandoned(parent);
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?;
             fs::create_dir(folder.path().join(PHOTOS))?;
@@ -42,7 +66,7 @@ impl Draft {
             Ok((folder, destination))
         };
         let (folder, destination) = prepare().map_err(formats::Error::writing(destination))?;
-        Ok(Self { lock: Folder::new(folder.path()).lock()?, folder, destination })
+        Ok(Self { lock: Folder::new(folder.path()).lock()?, folder, destination, is_inside })
     }
 
     pub fn path(&self) -> &Path {
@@ -53,18 +77,18 @@ impl Draft {
         &self.destination
     }
 
-    pub fn photo_path(&self, name: &str) -> PathBuf {
-        self.path().join(PHOTOS).join(name)
+    /// A hidden folder on the same disk, which has the same name at the next attempt.
+    pub fn work_folder(&self, purpose: &str) -> PathBuf {
+        match self.is_inside {
+            true => self.destination.join(format!(".vergence-{purpose}")),
+            false => {
+                self.destination.with_file_name(format!(".{}.{purpose}", file::own_name(&self.destination)))
+            }
+        }
     }
 
-    pub fn copy_photo(&self, from: &Path, name: &str) -> Result<(), formats::Error> {
-        let target = self.photo_path(name);
-        // Not `fs::copy`, which would carry over the read-only mark of a photo on a card or a shared drive.
-        let copy = || {
-            fs::create_dir_all(target.parent().unwrap_or(&target))?;
-            std::io::copy(&mut File::open(from.join(name))?, &mut File::create(&target)?).map(drop)
-        };
-        copy().map_err(formats::Error::writing(&target))
+    pub fn photo_path(&self, name: &str) -> PathBuf {
+        self.path().join(PHOTOS).join(name)
     }
 
     /// Lets `adjust` set what it knows, chooses the pairs, and moves the project into place.
@@ -84,11 +108,15 @@ impl Draft {
     /// Writes a project as it is, and moves it into place.
     pub fn store(self, project: &Project) -> Result<(), Error> {
         write_whole(&Folder::new(self.path()), project)?;
-        // Windows renames neither onto a folder, even an empty one, nor one that holds an open file.
-        let _ = file::retry_while_in_use(|| fs::remove_dir(&self.destination));
+        // Windows renames no folder that holds an open file.
         drop(self.lock);
         let finished = self.folder.keep();
-        file::rename(&finished, &self.destination).map_err(|cause| {
+        let moved = if self.is_inside {
+            move_out(&finished, &self.destination)
+        } else {
+            file::rename(&finished, &self.destination)
+        };
+        moved.map_err(|cause| {
             // The work is not thrown away, and this mark keeps a later sweep off it.
             let kept = match fs::write(finished.join(FINISHED), "") {
                 Ok(()) => format!("; the finished project is in {}, so rename that", finished.display()),
@@ -101,6 +129,19 @@ impl Draft {
             .into()
         })
     }
+}
+
+/// The manifest goes last, since it is what makes a folder a project.
+fn move_out(draft: &Path, destination: &Path) -> std::io::Result<()> {
+    if !is_empty(destination) {
+        return Err(std::io::ErrorKind::DirectoryNotEmpty.into());
+    }
+    let mut names =
+        fs::read_dir(draft)?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+    names.sort_by_key(|name| name == MANIFEST);
+    names.iter().try_for_each(|name| file::rename(&draft.join(name), &destination.join(name)))?;
+    let _ = file::retry_while_in_use(|| fs::remove_dir(draft));
+    Ok(())
 }
 
 /// Removes the drafts that killed programs left in a folder: those whose lock nobody holds any more.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Draft, Error, ImportReport, Skipped};
 use crate::calibration::{self, ImageMotion, RigCalibration, pose_footage};
 use crate::formats::video::Video;
-use crate::formats::{self, View, file, write_picture};
+use crate::formats::{self, Remarks, View, file, write_picture};
 use crate::geometry::Camera;
 use crate::progress::{Progress, steps};
 use crate::tracking::Take;
@@ -50,7 +50,7 @@ pub fn import_footage(
     let source = Video::open(video)?;
     let draft = Draft::begin(destination)?;
     let stride = source.times.len().div_ceil(MOST_FRAMES);
-    let name = super::posing::frame_name;
+    let name = super::workshop::frame_name;
     let step = steps(progress, "Reading the video", source.times.len());
     let mut motion = ImageMotion::default();
     for (index, frame) in source.frames()?.enumerate().inspect(|_| step()) {
@@ -102,5 +102,7 @@ pub fn import_footage(
         too_fast,
         time_offset: Some(footage.offset),
         video_frames: Some(source.times.len()),
+        images_from: dunce::canonicalize(video).unwrap_or_else(|_| video.into()),
+        remarks: Remarks { notes: source.conversions().map(String::from).collect(), warnings: vec![] },
     })
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 
 use super::{Draft, Error, PHOTOS, Project};
-use crate::capture::Capture;
+use crate::capture::{Capture, Masks};
 use crate::formats::{self, file};
 use crate::geometry::Mesh;
 use crate::lumigraph::{self, Atlas, RankOptions, Ranking, Scene, Settings, Trim, Tuning};
@@ -82,6 +82,10 @@ impl Project {
         let draft = Draft::begin(destination)?;
         Atlas::write(&draft.path().join(ATLAS), &self.capture, trim.into(), progress)?;
         self.copy_textures(draft.path())?;
+        for name in self.capture.masks.files.keys() {
+            let mask = file::read(&Masks::path(&self.folder, name))?;
+            file::replace(&Masks::path(draft.path(), name), |out| out.write_all(&mask))?;
+        }
         write_tuning(draft.path(), &self.lumigraph.tuning)?;
         let _ = std::fs::remove_dir(draft.path().join(PHOTOS));
         draft.store(self)?;

@@ -7,12 +7,15 @@ mod figures;
 mod folder;
 mod footage;
 mod import;
+mod intake;
 mod journal;
 mod lumigraph;
 mod manifest;
 mod orientation;
 mod posing;
 mod viewpoints;
+mod views;
+mod workshop;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +25,7 @@ pub(crate) use draft::Draft;
 pub use error::Error;
 use folder::Folder;
 pub use footage::{TrackedFootage, import_footage};
-pub use import::{ImportReport, Skipped, import};
+pub use import::{ImportOptions, ImportReport, Skipped, import, import_with};
 use manifest::Manifest;
 pub use writer::ProjectWriter;
 
@@ -118,13 +121,9 @@ impl Project {
             );
             return Err(crate::formats::Error::content(&folder.locate(MODEL), cause).into());
         }
-        let capture = Capture {
-            views: model.views,
-            points: model.points,
-            up: manifest.up,
-            photo_folder: folder.path().join(PHOTOS),
-            photos_in_memory: Default::default(),
-        };
+        let mut capture = Capture::new(model.views, model.points, folder.path().join(PHOTOS));
+        capture.up = manifest.up;
+        views::read(folder, &mut capture)?;
         let pairs = manifest
             .pairs(&capture)
             .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;
@@ -160,7 +159,13 @@ impl Project {
 
     fn snapshot(&self) -> Snapshot {
         let scale = Scale { factor: 1.0, is_metric: self.is_metric };
-        Snapshot { mesh: self.proxy.clone(), figures: self.figures.clone(), frame: self.frame(), scale }
+        Snapshot {
+            mesh: self.proxy.clone(),
+            figures: self.figures.clone(),
+            frame: self.frame(),
+            scale,
+            photo_edits: self.capture.masks.edits.clone(),
+        }
     }
 
     fn frame(&self) -> WorkingFrame {

@@ -1,203 +1,276 @@
 //! Making a project from a video or from bare photos, which COLMAP poses.
-//!
-//! That takes minutes, so the work is kept in a hidden folder beside the destination until the project is made.
 
-use std::fs::{self, File};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use image::DynamicImage;
+use glam::UVec2;
+use image::{GrayImage, Luma};
 use rayon::prelude::*;
 
-use super::import::assemble;
-use super::{Draft, Error, Folder, ImportReport, PHOTOS, Skipped};
-use crate::capture::decode_photo;
-use crate::capture::keyframes::{Glance, keyframes, likely_overlaps};
-use crate::formats::colmap::Colmap;
-use crate::formats::poses::photos_in;
-use crate::formats::video::Video;
-use crate::formats::{self, Reconstruction, file, write_picture};
+use super::import::{Arrivals, assemble};
+use super::intake::{Intake, find_masks, stored_name};
+use super::workshop::Workshop;
+use super::{Draft, Error, ImportOptions, ImportReport, PHOTOS, Skipped};
+use crate::capture::keyframes::{Glance, likely_overlaps};
+use crate::formats::colmap::{Colmap, Problem};
+use crate::formats::photo_folder::{photos_below, photos_in, preference};
+use crate::formats::{self, Reconstruction, Remarks, file, is_video, poses, some_of, write_pixels};
 use crate::geometry::median;
 use crate::progress::{Progress, steps};
 
-/// The most frames that are kept of a video.
-const MOST_FRAMES: usize = 300;
 /// Where the rays to a typical point meet at less than this, its depth is a guess.
 const LEAST_PARALLAX: f64 = 1f64.to_radians();
 const ADVICE: &str =
     "Film something with texture, keep it in view, and move sideways: turning on the spot shows no depth";
 
-/// The folder in which COLMAP works.
-struct Workshop {
-    path: PathBuf,
-    lock: File,
-}
-
-impl Workshop {
-    /// What is in it is kept if it was made from these files as they are now.
-    fn open(destination: &Path, sources: &[PathBuf]) -> Result<Self, Error> {
-        let name = destination.file_name().unwrap_or_default().to_string_lossy();
-        let path = destination.with_file_name(format!(".{name}.posing"));
-        let describe = |source: &PathBuf| {
-            source.metadata().map(|about| {
-                format!("{:?} {} {:?}\n", source.file_name(), about.len(), about.modified().ok())
-            })
-        };
-        let stamp = sources.iter().flat_map(describe).collect::<String>();
-        let record = path.join("sources.txt");
-        if path.exists() && !fs::read_to_string(&record).is_ok_and(|old| old == stamp) {
-            drop(Folder::new(&path).lock()?);
-            file::retry_while_in_use(|| fs::remove_dir_all(&path)).map_err(formats::Error::writing(&path))?;
-        }
-        fs::create_dir_all(path.join(PHOTOS))
-            .and_then(|()| fs::write(record, stamp))
-            .map_err(formats::Error::writing(&path))?;
-        Ok(Self { lock: Folder::new(&path).lock()?, path })
+pub(super) fn import(
+    source: &Path,
+    destination: &Path,
+    options: &ImportOptions,
+    progress: Progress,
+) -> Result<ImportReport, Error> {
+    let mut arrivals = Arrivals {
+        folder: source.into(),
+        masks: HashMap::new(),
+        turns_upright: true,
+        skipped: vec![],
+        remarks: Remarks::default(),
+    };
+    if let Some(photos) = &options.photos {
+        arrivals.remarks.warn(format!(
+            "{} has no poses, so {} was not used",
+            source.display(),
+            photos.display()
+        ));
     }
-
-    /// Stores a video's keyframes, unless that was done. Returns how many frames it has in all.
-    fn take_frames(&self, video: &Path, progress: Progress) -> Result<usize, formats::Error> {
-        let done = self.path.join("frames.done");
-        if let Some(count) = fs::read_to_string(&done).ok().and_then(|count| count.parse().ok()) {
-            return Ok(count);
-        }
-        let video = Video::open(video)?;
-        let step = steps(progress, "Watching the video", video.times.len());
-        let glance = |frame: Result<_, _>| {
-            frame.map(|frame| Glance::of(&DynamicImage::ImageRgb8(frame).into_rgba8())).inspect(|_| step())
-        };
-        let chosen = keyframes(&video.frames()?.map(glance).collect::<Result<Vec<_>, _>>()?, MOST_FRAMES);
-        let step = steps(progress, "Keeping frames", chosen.len());
-        let frames = video
-            .frames()?
-            .enumerate()
-            .filter(|(index, frame)| frame.is_err() || chosen.binary_search(index).is_ok());
-        frames.par_bridge().try_for_each(|(index, frame)| {
-            write_picture(&self.path.join(PHOTOS).join(frame_name(index)), &frame?).map(|()| step())
-        })?;
-        file::replace(&done, |out| write!(out, "{}", video.times.len()))?;
-        Ok(video.times.len())
-    }
-
-    fn close(self) {
-        drop(self.lock);
-        let _ = file::retry_while_in_use(|| fs::remove_dir_all(&self.path));
-    }
-}
-
-/// The name of a video's n-th decoded frame.
-pub(super) fn frame_name(index: usize) -> String {
-    format!("frame_{index:05}.jpg")
-}
-
-pub(super) fn import(source: &Path, destination: &Path, progress: Progress) -> Result<ImportReport, Error> {
-    let given = [source.into(), source.join(PHOTOS)]
-        .into_iter()
-        .find(|folder: &PathBuf| !photos_in(folder).is_empty());
-    if given.is_none() && source.is_dir() {
-        return Err(formats::Error::content(
-            source,
-            "it holds no pose file that is known, and no JPEG, PNG, TIFF or BMP photos",
-        )
-        .into());
-    }
+    let is_folder = source.is_dir();
+    let mut names = if is_folder { list_photos(&mut arrivals)? } else { vec![] };
     let draft = Draft::begin(destination)?;
     let colmap = Colmap::find().map_err(Error::Posing)?;
-    let sources = given.as_ref().map_or(vec![source.into()], |folder| {
-        photos_in(folder).iter().map(|name| folder.join(name)).collect()
-    });
-    let workshop = Workshop::open(draft.destination(), &sources)?;
-    let own = workshop.path.join(PHOTOS);
-    let folder = given.as_ref().unwrap_or(&own);
-    let video_frames = match given.is_none().then(|| workshop.take_frames(source, progress)).transpose() {
-        Ok(count) => count,
-        Err(error) => {
+    let masks = options.masks.as_deref();
+    let mut sources = vec![source.to_owned()];
+    if is_folder {
+        arrivals.masks = find_masks(&names, &arrivals.folder, masks, HashMap::new(), &mut arrivals.remarks)?;
+        let files = |name: &String| [Some(arrivals.folder.join(name)), arrivals.masks.get(name).cloned()];
+        sources = names.iter().flat_map(files).flatten().collect();
+    } else {
+        sources.extend(masks.map(file::listed).transpose()?.into_iter().flatten());
+    }
+    let workshop = Workshop::open(draft.work_folder("posing"), &sources)?;
+    let mut video_frames = None;
+    if !is_folder {
+        let mut take_frames = || {
+            video_frames = Some(workshop.take_frames(source, &mut arrivals.remarks, progress)?);
+            arrivals.folder = workshop.path.join(PHOTOS);
+            names = photos_in(&arrivals.folder);
+            arrivals.masks =
+                find_masks(&names, &arrivals.folder, masks, HashMap::new(), &mut arrivals.remarks)?;
+            Ok(())
+        };
+        if let Err(error) = take_frames() {
             workshop.close();
-            return Err(error.into());
+            return Err(with_hint(error, source).into());
         }
-    };
-    let outcome = pose(&colmap, &workshop, folder, progress)
-        .and_then(|(model, skipped)| assemble(draft, model, folder, skipped, progress));
+    }
+    let outcome = pose(&colmap, &workshop, &names, &mut arrivals, progress)
+        .and_then(|model| assemble(draft, model, arrivals, progress));
     if matches!(outcome, Ok(_) | Err(Error::Posing(_))) {
         workshop.close();
     }
-    outcome.map(|report| ImportReport { video_frames, ..report })
+    let video = (!is_folder).then(|| dunce::canonicalize(source).unwrap_or_else(|_| source.into()));
+    outcome.map(|report| ImportReport {
+        video_frames,
+        images_from: video.unwrap_or(report.images_from),
+        ..report
+    })
+}
+
+/// A file that is neither named nor made like a video may have been meant as poses.
+fn with_hint(error: formats::Error, source: &Path) -> formats::Error {
+    match error {
+        formats::Error::Content { path, cause } if !is_video(source) && cause.contains("not a video") => {
+            formats::Error::content(&path, format!("{cause}, nor a folder of photos, nor {}", poses::FORMATS))
+        }
+        other => other,
+    }
+}
+
+/// The names of the photos in a folder, or else in its `images`, or else in all its subfolders. Tells of the rest.
+fn list_photos(arrivals: &mut Arrivals) -> Result<Vec<String>, formats::Error> {
+    let inner = arrivals.folder.join(PHOTOS);
+    if photos_in(&arrivals.folder).is_empty() && inner.is_dir() {
+        arrivals.folder = inner;
+    }
+    let folder = &arrivals.folder;
+    let mut names = photos_in(folder);
+    let below = photos_below(folder);
+    if names.is_empty() {
+        names = below;
+    } else if !below.is_empty() {
+        arrivals.remarks.note(format!(
+            "left out the {} photos in subfolders: {}",
+            below.len(),
+            some_of(&below)
+        ));
+    }
+    let mut subfolders: Vec<&str> =
+        names.iter().map(|name| &name[..name.rfind('/').map_or(0, |at| at + 1)]).chain([""]).collect();
+    subfolders.sort_unstable();
+    subfolders.dedup();
+    let mut unread = Vec::new();
+    for subfolder in subfolders {
+        for path in file::listed(&folder.join(subfolder))? {
+            let name = format!("{subfolder}{}", file::own_name(&path));
+            match why_unread(&path) {
+                Some(reason) => arrivals.skipped.push(Skipped { name, reason: reason.into() }),
+                None => unread.extend(preference(&name).is_none().then_some(name)),
+            }
+        }
+    }
+    if names.is_empty() {
+        let example = arrivals.skipped.first().map(|Skipped { name, reason }| format!("; {name}: {reason}"));
+        let cause = "it holds no pose file that is known, and no JPEG, PNG, TIFF, BMP, WebP or HEIC photos";
+        return Err(formats::Error::content(folder, format!("{cause}{}", example.unwrap_or_default())));
+    }
+    if !unread.is_empty() {
+        arrivals.remarks.note(format!("did not read {}", some_of(&unread)));
+    }
+    let is_twin = |name: &String| {
+        let stored = stored_name(name);
+        stored != *name && names.iter().any(|other| other.eq_ignore_ascii_case(&stored))
+    };
+    let (twins, names): (Vec<String>, Vec<String>) = names.iter().cloned().partition(is_twin);
+    arrivals
+        .skipped
+        .extend(twins.into_iter().map(|name| Skipped { name, reason: "it is there as a JPEG too".into() }));
+    Ok(names)
+}
+
+/// For a file that holds pictures, but is not read as a photo.
+fn why_unread(path: &Path) -> Option<&'static str> {
+    let extension = file::extension(path);
+    let is_among = |extensions: &str| extensions.split(' ').any(|known| known == extension);
+    let is_misnamed = preference(&file::own_name(path)).is_some() && path.file_name()?.to_str().is_none();
+    let reasons = [
+        (is_video(path), "it is a video; import it by itself"),
+        (
+            is_among("dng cr2 cr3 nef arw raf orf rw2 pef raw"),
+            "raw photos are not read; export it as a JPEG or a TIFF",
+        ),
+        (
+            is_among("avif jxl jp2 exr hdr gif psd tga ppm pgm jfif insp"),
+            "its format is not read; convert it to JPEG",
+        ),
+        (is_misnamed, "its name is not Unicode"),
+    ];
+    reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
+}
+
+/// A photo as COLMAP gets it.
+struct Prepared {
+    name: String,
+    alias: String,
+    size: UVec2,
+    glance: Glance,
+    has_mask: bool,
+}
+
+fn mask_path(workshop: &Workshop, alias: &str) -> PathBuf {
+    workshop.path.join("masks").join(format!("{alias}.png"))
+}
+
+/// COLMAP reads fewer kinds of file than we do, and dies on the rest. So it gets a plain JPEG of each.
+fn prepare(
+    workshop: &Workshop,
+    name: &str,
+    alias: String,
+    photo: Intake,
+    mask: Option<&PathBuf>,
+) -> Result<Prepared, formats::Error> {
+    let copy = workshop.path.join(PHOTOS).join(&alias);
+    if !copy.exists() {
+        photo.encode(&copy)?;
+    }
+    let mut mask = mask.and_then(|path| photo.mask_from(path).ok()).or_else(|| photo.alpha());
+    if let Some(mask) = &mut mask {
+        mask.iter_mut().for_each(|level| *level = if *level > 127 { 255 } else { 0 });
+        write_pixels(&mask_path(workshop, &alias), mask, None)?;
+    }
+    let size = UVec2::new(photo.pixels.width(), photo.pixels.height());
+    Ok(Prepared {
+        name: name.into(),
+        alias,
+        size,
+        glance: Glance::of(&photo.pixels.into_rgba8()),
+        has_mask: mask.is_some(),
+    })
 }
 
 fn pose(
     colmap: &Colmap,
     workshop: &Workshop,
-    folder: &Path,
+    names: &[String],
+    arrivals: &mut Arrivals,
     progress: Progress,
-) -> Result<(Reconstruction, Vec<Skipped>), Error> {
-    let all = photos_in(folder);
-    let is_video = folder.starts_with(&workshop.path);
-    let step = steps(progress, "Reading photos", all.len());
-    let look = |name: &String| {
-        decode_photo(&folder.join(name))
-            .map(|photo| ((photo.width(), photo.height()), Glance::of(&photo.into_rgba8())))
-    };
-    let mut names = vec![];
-    let mut aliases = vec![];
-    let mut sizes = vec![];
-    let mut glances = vec![];
-    let mut skipped = vec![];
-    for (index, (name, looked)) in
-        all.iter().zip(all.par_iter().map(look).inspect(|_| step()).collect::<Vec<_>>()).enumerate()
-    {
-        let Ok((size, glance)) = looked else {
-            skipped.push(Skipped { name: name.clone(), reason: "the photo cannot be decoded".into() });
-            continue;
-        };
-        let alias =
-            if is_video { name.clone() } else { format!("{index:05}.{}", file::extension(Path::new(name))) };
-        let copy = workshop.path.join(PHOTOS).join(&alias);
-        if !copy.exists() {
-            file::replace(&copy, |out| std::io::copy(&mut File::open(folder.join(name))?, out).map(drop))?;
+) -> Result<Reconstruction, Error> {
+    let is_video = arrivals.folder.starts_with(&workshop.path);
+    let step = steps(progress, "Reading photos", names.len());
+    let read = |(index, name): (usize, &String)| {
+        let alias = if is_video { name.clone() } else { format!("{index:05}.jpg") };
+        match Intake::read(&arrivals.folder.join(name), true).inspect(|_| step()) {
+            Ok(photo) => prepare(workshop, name, alias, photo, arrivals.masks.get(name)).map(Ok),
+            Err(reason) => Ok(Err(Skipped { name: name.clone(), reason })),
         }
-        names.push(name);
-        aliases.push(alias);
-        sizes.push(size);
-        glances.push(glance);
+    };
+    let mut photos = Vec::new();
+    for outcome in names.par_iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()? {
+        outcome.map_or_else(|skipped| arrivals.skipped.push(skipped), |photo| photos.push(photo));
     }
-    if names.len() < 3 {
+    if photos.len() < 3 {
+        let cause = arrivals
+            .skipped
+            .last()
+            .map_or(ADVICE.into(), |Skipped { name, reason }| format!("{name}: {reason}"));
         return Err(Error::Posing(format!(
-            "posing needs three different pictures, and there are {}. {ADVICE}",
-            names.len()
+            "posing needs three different pictures, and there are {}. {cause}",
+            photos.len()
         )));
     }
+    // Newer versions drop a photo that lacks a mask.
+    let are_masked = photos.iter().any(|photo| photo.has_mask);
+    for Prepared { alias, size, .. } in photos.iter().filter(|photo| are_masked && !photo.has_mask) {
+        write_pixels(&mask_path(workshop, alias), &GrayImage::from_pixel(size.x, size.y, Luma([255])), None)?;
+    }
 
-    let pairs: Vec<_> = likely_overlaps(&glances, is_video).into_iter().collect();
-    let model = colmap.pose(
-        &workshop.path,
-        &aliases,
-        &pairs,
-        sizes.iter().all(|size| *size == sizes[0]),
-        progress,
-    )?;
-    let mut model = model.ok_or_else(|| {
+    let glances: Vec<&Glance> = photos.iter().map(|photo| &photo.glance).collect();
+    let problem = Problem {
+        folder: &workshop.path,
+        names: &photos.iter().map(|photo| photo.alias.clone()).collect::<Vec<_>>(),
+        pairs: &Vec::from_iter(likely_overlaps(&glances, is_video)),
+        share_a_lens: photos.iter().all(|photo| photo.size == photos[0].size),
+        are_masked,
+        is_video,
+    };
+    let mut model = colmap.pose(&problem, &mut arrivals.remarks, progress)?.ok_or_else(|| {
         Error::Posing(format!(
             "no two of the {} pictures share enough features from different places. {ADVICE}",
-            names.len()
+            photos.len()
         ))
     })?;
     if parallax(&model) < LEAST_PARALLAX {
         return Err(Error::Posing(format!("the camera hardly moved. {ADVICE}")));
     }
-    for (name, alias) in names.into_iter().zip(&aliases) {
-        if !model.views.iter().any(|view| view.name == *alias) {
-            skipped.push(Skipped {
-                name: name.clone(),
+    let places: HashMap<String, usize> = model.views.iter().map(|view| view.name.clone()).zip(0..).collect();
+    for Prepared { name, alias, .. } in photos {
+        match places.get(&alias) {
+            Some(&place) => model.views[place].name = name,
+            None => arrivals.skipped.push(Skipped {
+                name,
                 reason: "it was not posed: it shares too few features with the rest".into(),
-            });
+            }),
         }
     }
-    let real_name =
-        |alias: &str| if is_video { None } else { all.get(file::last_number(alias)? as usize).cloned() };
-    model
-        .views
-        .iter_mut()
-        .for_each(|view| view.name = real_name(&view.name).unwrap_or(std::mem::take(&mut view.name)));
-    Ok((model, skipped))
+    Ok(model)
 }
 
 /// The median angle between the first and the last ray to each point.

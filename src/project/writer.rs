@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::folder::Entry;
 use super::journal::{HEAD, Head};
+use super::views::{VIEWS, ViewsFile};
 use super::{Error, FIGURES, FRAME, Folder, MANIFEST, MODEL, Manifest, PROXY, Project, figures, orientation};
 use crate::capture::{Capture, Pair};
 use crate::formats::{self, colmap, obj};
@@ -15,8 +16,8 @@ use crate::proxy::{Cleaned, Event, Proxy, Refusal, Snapshot};
 /// The one program that may change a project. Each method saves before it returns, or changes nothing.
 #[derive(Debug)]
 pub struct ProjectWriter {
-    project: Project,
-    folder: Folder,
+    pub(super) project: Project,
+    pub(super) folder: Folder,
     head: Head,
     _lock: File,
 }
@@ -98,16 +99,20 @@ impl ProjectWriter {
             let cause = "only a text model can be scaled; `vergence import` makes a project with one of this";
             return Err(formats::Error::content(&binary, cause).into());
         }
-        let Snapshot { mesh, figures, frame, scale } = snapshot.scaled(factor.unwrap_or(1.0));
+        let Snapshot { mesh, figures, frame, scale, photo_edits } = snapshot.scaled(factor.unwrap_or(1.0));
         let obj = obj_of(&mesh);
         let events: Vec<Event> = events.iter().cloned().chain(factor.map(Event::Scaled)).collect();
         let head = self.head.append(&self.folder, &events, &obj)?;
-        let entries: [Entry; _] = [
-            (PROXY, &|out| out.write_all(&obj)),
-            (HEAD, &|out| head.write(out)),
-            (FIGURES, &|out| figures::write(out, &figures)),
+        let views = ViewsFile { photos: photo_edits, ..ViewsFile::of(&self.capture) };
+        let candidates: [(bool, Entry); _] = [
+            (true, (PROXY, &|out| out.write_all(&obj))),
+            (true, (HEAD, &|out| head.write(out))),
+            (figures != self.figures, (FIGURES, &|out| figures::write(out, &figures))),
+            (views.photos != self.capture.masks.edits, (VIEWS, &|out| views.write(out))),
         ];
-        let entries = &entries[..2 + usize::from(figures != self.figures)];
+        let entries: Vec<Entry> =
+            candidates.into_iter().filter_map(|(has_changed, entry)| has_changed.then_some(entry)).collect();
+        let entries = &entries[..];
         if factor.is_some() || frame != self.frame() || scale.is_metric != self.is_metric {
             let mut changed =
                 Project { is_metric: scale.is_metric, placement: frame.placement, ..self.project.clone() };
@@ -125,6 +130,7 @@ impl ProjectWriter {
         } else {
             self.folder.write(entries)?;
         }
+        self.project.capture.masks.edits = views.photos;
         self.project.proxy = mesh;
         self.project.figures = figures;
         self.head = head;
@@ -172,8 +178,14 @@ pub(super) fn write_whole(folder: &Folder, project: &Project) -> Result<(), form
     let proxy: Entry = (PROXY, &|out| obj::write(out, &project.proxy));
     let figures: Entry = (FIGURES, &|out| figures::write(out, &project.figures));
     let frame: Entry = (FRAME, &|out| orientation::write(out, project.placement));
-    let entries =
-        [Some(proxy), (!project.figures.is_empty()).then_some(figures), project.placement.map(|_| frame)];
+    let stored_views = ViewsFile::of(&project.capture);
+    let views: Entry = (VIEWS, &|out| stored_views.write(out));
+    let entries = [
+        Some(proxy),
+        (!project.figures.is_empty()).then_some(figures),
+        project.placement.map(|_| frame),
+        (stored_views != ViewsFile::default()).then_some(views),
+    ];
     write_capture(folder, project, true, &entries.into_iter().flatten().collect::<Vec<_>>())
 }
 

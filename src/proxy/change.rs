@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Figures, Proxy, WorkingFrame};
+use crate::formats::masks::PhotoEdit;
 use crate::geometry::Mesh;
 
 /// Insertions and removals list their indices in ascending order, as they stand in the longer of the two lists.
@@ -24,6 +25,8 @@ pub(crate) enum Change {
     SetLines(Vec<[u32; 2]>),
     SetFigures(Box<Figures>),
     SetFrame(WorkingFrame),
+    /// By the name of its view.
+    EditPhoto(String, PhotoEdit),
     /// Makes the unit so many times longer. The coordinates in memory stay; those on disk are multiplied.
     Rescale {
         factor: f64,
@@ -40,7 +43,11 @@ impl Change {
             | Self::RemoveFaces(indices)
             | Self::JoinPart(_, indices)
             | Self::LeavePart(_, indices) => indices.is_empty(),
-            Self::SetLines(_) | Self::SetFigures(_) | Self::SetFrame(_) | Self::Rescale { .. } => false,
+            Self::SetLines(_)
+            | Self::SetFigures(_)
+            | Self::SetFrame(_)
+            | Self::EditPhoto(..)
+            | Self::Rescale { .. } => false,
         }
     }
 
@@ -82,7 +89,7 @@ impl Change {
                 ascend(old.iter().copied(), faces) && are_free(old)
             }
             Self::SetLines(lines) => lines.as_flattened().iter().all(|&end| (end as usize) < vertices),
-            Self::SetFigures(_) => true,
+            Self::SetFigures(_) | Self::EditPhoto(..) => true,
             Self::SetFrame(frame) => frame.is_sound(),
             Self::Rescale { factor, .. } => factor.is_normal() && *factor > 0.0,
             Self::LeavePart(name, old) => {
@@ -96,11 +103,16 @@ impl Change {
     }
 
     pub(super) fn apply(self, proxy: &mut Proxy) -> Self {
-        let Proxy { mesh, figures, frame, scale, hidden, .. } = proxy;
+        let Proxy { mesh, figures, frame, scale, hidden, photo_edits, .. } = proxy;
         let used_vertices = mesh.faces.as_flattened_mut().iter_mut().chain(mesh.lines.as_flattened_mut());
         match self {
             Self::SetFigures(new) => Self::SetFigures(std::mem::replace(figures, *new).into()),
             Self::SetFrame(new) => Self::SetFrame(std::mem::replace(frame, new)),
+            Self::EditPhoto(name, new) => {
+                let old = photo_edits.remove(&name).unwrap_or_default();
+                photo_edits.extend((new != PhotoEdit::default()).then(|| (name.clone(), new)));
+                Self::EditPhoto(name, old)
+            }
             Self::SetLines(new) => Self::SetLines(std::mem::replace(&mut mesh.lines, new)),
             Self::Rescale { factor, is_metric } => {
                 scale.factor *= factor;

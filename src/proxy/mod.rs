@@ -41,6 +41,7 @@ pub(crate) use plane::{facing_plane, fit_plane};
 pub use primitive::Primitive;
 pub(crate) use surfaces::Revolution;
 
+use crate::formats::masks::{PhotoEdit, PhotoEdits};
 use crate::geometry::{Mesh, fit_affine};
 
 /// The released name of [`DefaultCamera`].
@@ -69,6 +70,7 @@ pub(crate) struct Snapshot {
     pub figures: Figures,
     pub frame: WorkingFrame,
     pub scale: Scale,
+    pub photo_edits: PhotoEdits,
 }
 
 impl Snapshot {
@@ -92,6 +94,8 @@ pub struct Proxy {
     figures: Figures,
     frame: WorkingFrame,
     scale: Scale,
+    /// They are no part of the mesh, but share its history.
+    photo_edits: PhotoEdits,
     /// The faces that are put out of the way, ascending. That is a way of looking, so it is neither stored nor undone.
     hidden: Vec<u32>,
     derived: Derived,
@@ -120,11 +124,14 @@ impl Proxy {
     pub fn new(mesh: Mesh) -> Self {
         let frame = WorkingFrame::unplaced(DVec3::Z);
         let scale = Scale { factor: 1.0, is_metric: false };
-        Self::with_history(Snapshot { mesh, figures: Figures::default(), frame, scale }, History::default())
+        Self::with_history(
+            Snapshot { mesh, figures: Figures::default(), frame, scale, photo_edits: PhotoEdits::new() },
+            History::default(),
+        )
     }
 
     pub(crate) fn with_history(
-        Snapshot { mut mesh, figures, frame, scale }: Snapshot,
+        Snapshot { mut mesh, figures, frame, scale, photo_edits }: Snapshot,
         history: History,
     ) -> Self {
         mesh.lines = mesh.sound_lines().collect();
@@ -133,6 +140,7 @@ impl Proxy {
             figures,
             frame,
             scale,
+            photo_edits,
             hidden: vec![],
             derived: Derived::default(),
             open: vec![],
@@ -147,6 +155,7 @@ impl Proxy {
             figures: self.figures.clone(),
             frame: self.frame,
             scale: self.scale,
+            photo_edits: self.photo_edits.clone(),
         }
     }
 
@@ -158,6 +167,19 @@ impl Proxy {
     pub(crate) fn set_metres_per_unit(&mut self, metres: f64) {
         if self.scale != (Scale { factor: metres, is_metric: true }) {
             self.record(Change::Rescale { factor: metres / self.scale.factor, is_metric: true });
+        }
+    }
+
+    pub(crate) fn photo_edits(&self) -> &PhotoEdits {
+        &self.photo_edits
+    }
+
+    pub(crate) fn edit_photo(&mut self, name: &str, change: impl FnOnce(&mut PhotoEdit)) {
+        let before = self.photo_edits.get(name).cloned().unwrap_or_default();
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            self.record(Change::EditPhoto(name.into(), after));
         }
     }
 
@@ -311,7 +333,7 @@ impl Proxy {
                 self.derived.note_move(&self.mesh);
             }
             Change::SetFigures(_) | Change::SetFrame(_) => self.revision.shape = fresh_number(),
-            Change::Rescale { .. } => {}
+            Change::Rescale { .. } | Change::EditPhoto(..) => {}
             _ => self.note_new_topology(),
         }
         change.apply(self)

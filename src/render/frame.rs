@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::{Mask, Stereo};
 use crate::capture::Viewpoint;
+use crate::formats::masks::PhotoEdits;
 use crate::lumigraph::{Trim, Tuning};
 use crate::proxy::Proxy;
 
@@ -69,6 +70,10 @@ pub struct Frame<'a> {
     pub trim: Option<Arc<Trim>>,
     /// A view whose photo is not to be blended.
     pub(crate) left_out: Option<usize>,
+    /// In place of the capture's.
+    pub(crate) photo_edits: Option<&'a PhotoEdits>,
+    /// Whether the square of the photos' alpha is drawn in place of their colours.
+    pub(crate) shows_coverage: bool,
     /// In place of the project's.
     pub(crate) tuning: Option<&'a Tuning>,
     /// The share of the picture's side at which a lumigraph is drawn. Lines and text are always sharp.
@@ -100,6 +105,8 @@ impl<'a> Frame<'a> {
             blend: None,
             trim: None,
             left_out: None,
+            photo_edits: None,
+            shows_coverage: false,
             tuning: None,
             detail: 1.0,
             loupe: None,

@@ -102,6 +102,7 @@ impl<'a> Renderer<'a> {
     ) -> Result<[Image; 2], Error> {
         let _span = tracing::debug_span!("frame").entered();
         let frame = &*self.adapted(frame);
+        self.scene.follow_edits(frame);
         self.scene.receive_photos(commands, Some(frame.viewpoint.middle().centre()), pace)?;
         let meshes = self.scene.update_meshes(commands, frame)?;
         self.lumigraph.prepare(commands, frame, &self.scene, &meshes, pace)?;

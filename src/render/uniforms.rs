@@ -60,5 +60,5 @@ pub(super) fn pinhole_in_pixels(lens: &Lens) -> Vec4 {
 
 /// Linear light from sRGB, with opacity as it is.
 pub(super) fn linear([red, green, blue, opacity]: [u8; 4]) -> Vec4 {
-    glam::Vec3::from([red, green, blue].map(crate::capture::linear_light)).extend(f32::from(opacity) / 255.0)
+    glam::Vec3::from([red, green, blue].map(crate::geometry::linear_light)).extend(f32::from(opacity) / 255.0)
 }

@@ -43,6 +43,7 @@ pub fn editing_frame(editor: &Editor) -> Frame<'_> {
         .map(|cursor| Panel { text, anchor: PanelAnchor::Under(cursor) });
     Frame {
         wireframe: true,
+        photo_edits: Some(editor.proxy().photo_edits()),
         highlights: vec![hovered(editor), selected(editor)],
         marks,
         panels: readout.or_else(|| measurement(editor)).into_iter().chain(menu(editor)).collect(),

@@ -8,7 +8,7 @@ use super::memory::{self, LastView};
 use super::trimming::Trimming;
 use super::{EditingSession, Error, Options, Tracker, ViewState};
 use crate::capture::Viewpoint;
-use crate::editor::{Buttons, Command, Control};
+use crate::editor::{Buttons, Command, Control, Tool};
 use crate::geometry::Mesh;
 use crate::input::Props;
 use crate::panels::Status;
@@ -102,7 +102,7 @@ impl Station {
         match command {
             Command::Cancel if navigator.is_flying() && is_idle => navigator.return_to_photo(),
             Command::Browse(_) if navigator.is_free() => navigator.return_to_photo(),
-            Command::GoTo(_) if navigator.is_free() => {
+            Command::GoTo(_) | Command::Ready(Tool::Mask) if navigator.is_free() => {
                 navigator.return_to_photo();
                 self.session.command(command);
             }
@@ -161,6 +161,18 @@ impl Station {
             self.session.trouble().map(|trouble| format!("NOT SAVED\t{trouble}")),
             remark,
             self.view.wide_pair(editor),
+            editor
+                .current_pair()
+                .photos
+                .into_iter()
+                .flatten()
+                .find(|&view| !editor.capture().is_on(view))
+                .map(|view| {
+                    format!(
+                        "PHOTO OFF\t{} is not used; Shift+P switches it on",
+                        editor.capture().views[view].name
+                    )
+                }),
             self.tracker.as_ref().filter(|_| !self.view.is_in_headset).and_then(Tracker::status),
             (!photos.is_complete()).then(|| format!("Loading photos: {} of {}", photos.sharp, photos.total)),
             self.view.trimming.status(editor.proxy()),

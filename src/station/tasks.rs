@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::formats::{write_mesh, write_poses};
+use crate::formats::{export_warning, write_mesh, write_poses};
 use crate::geometry::Mesh;
 use crate::lumigraph::{RankOptions, Ranking};
 use crate::panels::{Notice, Task};
 use crate::progress::{Job, Progress, Stage};
-use crate::project::{self, ImportReport, Project, Receipt};
+use crate::project::{self, ImportOptions, ImportReport, Project, Receipt};
 
 /// The longest side of a baked texture, as on the command line.
 const TEXTURE: u32 = 4096;
@@ -91,8 +91,9 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
     };
     let reported = |report: String| Done { report, ..Done::default() };
     Ok(match task {
-        Task::Import { source, photos, project } => {
-            let report = import_report(&project::import(&source, photos.as_deref(), &project, progress)?);
+        Task::Import { source, photos, masks, project } => {
+            let options = ImportOptions { photos, masks };
+            let report = import_report(&project::import_with(&source, &project, &options, progress)?);
             Done { report, made: Some(project), ranking: None }
         }
         Task::Demo(folder) => {
@@ -131,19 +132,23 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
             let capture = saved_project()?.capture;
             write_poses(&path, &capture.views, &capture.points, &capture.photo_folder)?;
             reported(format!(
-                "Wrote {}: {} views, {} points",
+                "Wrote {}: {} views, {} points\n{}",
                 path.display(),
                 capture.views.len(),
-                capture.points.len()
+                capture.points.len(),
+                export_warning(&path, &capture.views).unwrap_or_default()
             ))
         }
     })
 }
 
-fn import_report(ImportReport { project, skipped, video_frames, .. }: &ImportReport) -> String {
+fn import_report(
+    ImportReport { project, skipped, video_frames, images_from, remarks, .. }: &ImportReport,
+) -> String {
     let views = project.capture.views.len();
     let mut lines = vec![format!(
-        "Imported {views} photos, with {} points and {} stereo pairs.",
+        "Imported {views} photos from {}, with {} points and {} stereo pairs.",
+        images_from.display(),
         project.capture.points.len(),
         project.pairs.len()
     )];
@@ -152,6 +157,8 @@ fn import_report(ImportReport { project, skipped, video_frames, .. }: &ImportRep
             "The rest of the video's {frames} frames are blurred, or too like their neighbours to be needed."
         ));
     }
+    lines.extend(remarks.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    lines.extend(remarks.notes.iter().map(|note| format!("Note: {note}")));
     lines.extend(skipped.iter().map(|photo| format!("Skipped {}: {}", photo.name, photo.reason)));
     lines.join("\n")
 }

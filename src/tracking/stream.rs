@@ -1,10 +1,11 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use super::queue::{Feed, Queue};
-use super::serve::play;
+use super::serve::Pacer;
+use super::take::TakeFile;
 use super::worker::Worker;
-use super::{Assumptions, Backlog, Error, Event, Replay, Rig, Solver, Source, Statistics, Take, live};
+use super::{Assumptions, Backlog, Error, Event, Frame, Rig, Solver, Source, Statistics, live};
 
 /// How to read a source.
 #[derive(Clone, Debug)]
@@ -38,6 +39,13 @@ pub struct Stream {
     queue: Arc<Queue>,
     source: Source,
     _worker: Option<Worker>,
+    /// For a take that plays as fast as it is read.
+    unread: Option<Mutex<Unread>>,
+}
+
+struct Unread {
+    frames: mpsc::Receiver<Frame>,
+    feed: Feed,
 }
 
 impl Stream {
@@ -46,33 +54,50 @@ impl Stream {
         let is_instant = matches!(source, Source::Take(_)) && !options.real_time;
         let queue = Arc::new(Queue::new(if is_instant { Backlog::All } else { options.backlog }));
         let mut feed = Feed { queue: Arc::clone(&queue), solver: Solver::new(&options.rig) };
-        let mut take = match source {
-            Source::Take(path) => Take::read(path, options.assumed)?,
+        let file = match source {
+            Source::Take(path) => TakeFile::open(path, options.assumed)?,
             Source::Live(address) => {
                 let (address, worker) = live::start(address, options.assumed, feed)?;
-                return Ok(Self { queue, source: Source::Live(address), _worker: Some(worker) });
+                return Ok(Self {
+                    queue,
+                    source: Source::Live(address),
+                    _worker: Some(worker),
+                    unread: None,
+                });
             }
         };
-        take.warnings.drain(..).for_each(|warning| queue.notify(warning));
+        // It is read through once, so that a fault near its end is met before anything has been done with it.
+        file.each_frame(drop)?.into_iter().for_each(|warning| queue.notify(warning));
+        let frames = file.into_frames();
         if is_instant {
-            take.frames.into_iter().for_each(|frame| feed.push(frame));
-            queue.end(Ok(()));
-            return Ok(Self { queue, source: source.clone(), _worker: None });
+            return Ok(Self {
+                queue,
+                source: source.clone(),
+                _worker: None,
+                unread: Some(Unread { frames, feed }.into()),
+            });
         }
         let worker = Worker::spawn(async move {
-            let deliver = |frame| {
+            let mut pacer = None;
+            for frame in frames {
+                pacer.get_or_insert_with(|| Pacer::new(1.0)).wait_for(&frame).await;
                 feed.push(frame);
-                Ok(())
-            };
-            let outcome = play(&take, Replay::default(), deliver).await;
-            feed.end(outcome);
+            }
+            feed.end(Ok(()));
             Ok(())
         })?;
-        Ok(Self { queue, source: source.clone(), _worker: Some(worker) })
+        Ok(Self { queue, source: source.clone(), _worker: Some(worker), unread: None })
     }
 
     /// The next event, or nothing if none comes within `patience`.
     pub fn next(&self, patience: Duration) -> Result<Option<Event>, Error> {
+        if let Some(unread) = &self.unread {
+            let Unread { frames, feed } = &mut *unread.lock().unwrap_or_else(PoisonError::into_inner);
+            match frames.recv() {
+                Ok(frame) => feed.push(frame),
+                Err(_) => feed.end(Ok(())),
+            }
+        }
         self.queue.pop(patience)
     }
 

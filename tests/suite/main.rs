@@ -4,6 +4,7 @@
 //! On Windows and macOS, so are those that need X11, Monado, or another program that `scripts/peers` installs on Linux.
 
 mod architecture;
+mod cameras_and_phones;
 mod demo;
 mod desktop;
 mod editing;
@@ -23,8 +24,10 @@ mod lenses;
 mod limits;
 mod lumigraph;
 mod manual;
+mod masks;
 mod mock;
 mod monado;
+mod nothing_in_silence;
 mod pairs;
 mod pose_files;
 mod posing;

@@ -5,12 +5,13 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 8] = [
+const PAGES: [&str; 9] = [
     "README.md",
     "docs/capture.md",
     "docs/lumigraph.md",
     "docs/impossible.md",
     "docs/station.md",
+    "docs/modeling.md",
     "docs/headset.md",
     "docs/tracking.md",
     "docs/calibration.md",

@@ -29,7 +29,7 @@ pub fn shoot(sandbox: &Sandbox) {
 }
 
 /// The project's views, in order, must be the walk's up to a scale.
-fn assert_is_the_walk(sandbox: &Sandbox) {
+pub fn assert_is_the_walk(sandbox: &Sandbox) {
     let views = Project::open(&sandbox.path("p")).unwrap().capture.views;
     assert_eq!((views.len(), views[0].camera.lens.size), (FRAMES, UVec2::new(640, 400)));
     let share = |at: &dyn Fn(usize) -> DVec3, frame: usize| {

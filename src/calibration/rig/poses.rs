@@ -69,8 +69,12 @@ impl Poses {
         let is_model = |_: &PathBuf| {
             path.is_dir() || path.with_file_name("points3D").with_extension(file::extension(path)).exists()
         };
-        let mut poses = match colmap::locate(path).filter(is_model) {
-            Some(model) => Self::of_model(colmap::read(&model)?),
+        let mut remarks = formats::Remarks::default();
+        let mut poses = match colmap::locate(path, &mut remarks).filter(is_model) {
+            Some(model) => {
+                let poses = Self::of_model(colmap::read_checked(&model, &mut remarks)?);
+                Self { warnings: remarks.warnings, ..poses }
+            }
             None if path.is_dir() => Self::of_still_takes(path, format)?,
             None if is_video(path) => {
                 let cause =
@@ -140,13 +144,12 @@ impl Poses {
     fn of_file(path: &Path, format: &ListFormat) -> Result<Self, Error> {
         let take = match format.columns {
             Some(_) => None,
-            None => Some(Take::read(path, format.assumed)),
+            None => Some(Take::read_bodies(path, format.assumed, &format.rig)),
         };
         // A plain list also reads as a take of one body, but has no units of its own.
         let is_list = |take: &Take| {
             take.frames[0].rate == format.assumed.rate
-                && take.frames[0].bodies.iter().all(|body| &*body.name == "body")
-                && take.frames[0].markers.is_empty()
+                && matches!(&take.frames[0].bodies[..], [body] if &*body.name == "body")
         };
         let not_a_take = match take {
             Some(Ok(take)) if is_list(&take) && format.rig.bodies().is_empty() => {
@@ -182,8 +185,7 @@ impl Poses {
         })
     }
 
-    fn of_take(mut take: Take, format: &ListFormat) -> Result<Self, Error> {
-        take.solve(&format.rig);
+    fn of_take(take: Take, format: &ListFormat) -> Result<Self, Error> {
         let body = choose_body(&take.frames, format.body.as_deref())?;
         let entries = take
             .frames
@@ -197,7 +199,7 @@ impl Poses {
     fn of_still_takes(folder: &Path, format: &ListFormat) -> Result<Self, Error> {
         let mut stills = Self { is_metric: true, ..Self::default() };
         for path in file::listed(folder)? {
-            let take = Self::of_take(Take::read(&path, format.assumed)?, format)?;
+            let take = Self::of_take(Take::read_bodies(&path, format.assumed, &format.rig)?, format)?;
             let seen = (1..).map(f64::from).zip(take.entries.iter().filter_map(|entry| entry.pose));
             let pose = seen
                 .reduce(|(_, mean), (count, pose)| (count, mean.interpolate(pose, count.recip())))

@@ -3,6 +3,7 @@
 mod crop;
 mod inset;
 mod length;
+mod mask;
 mod path;
 mod points;
 mod rectangle;
@@ -139,7 +140,7 @@ impl Tool {
     /// Whether it stays in hand for another go.
     fn repeats(self) -> bool {
         use Tool::*;
-        self.drags_selection() || matches!(self, Knife | Rectangle | Curve | BoxSelect | Lasso | Brush)
+        self.drags_selection() || matches!(self, Knife | Rectangle | Curve | BoxSelect | Lasso | Brush | Mask)
     }
 
     /// Whether its clicks are put on the scene by matching photos.
@@ -160,6 +161,7 @@ impl Tool {
             Revolve => Box::new(revolve::Revolving::begin(editor, cursor)?),
             EdgeLength => Box::new(length::Dial::begin(editor, cursor, false)?),
             BoxSelect | Lasso | Brush => Box::new(select::Marquee::new(self)),
+            Mask => Box::new(mask::MaskBrush::begin(editor, cursor)?),
             Crop => Box::new(crop::CropBox::begin(editor)?),
             WorkPlaneOnWall | WorkPlaneByPoints | WallToPlane | Floor | Origin | Heading => {
                 Box::new(points::Points::new(self))
@@ -202,6 +204,7 @@ impl Editor {
             Tool::Rectangle => rectangle::FIRST_CORNER,
             Tool::Knife | Tool::Curve => path::Path::new(tool).hint(),
             Tool::BoxSelect | Tool::Lasso | Tool::Brush => select::HINT,
+            Tool::Mask => mask::HINT,
             _ => "Drag anywhere, or type an amount. Esc puts the tool down",
         };
         self.running().map(|running| running.state.hint()).or(self.ready.map(before_pinch))
@@ -209,7 +212,7 @@ impl Editor {
 
     pub(super) fn preview_before_pinch(&self, cursor: DVec3) -> Preview {
         match self.ready {
-            Some(Tool::Brush) => {
+            Some(Tool::Brush | Tool::Mask) => {
                 Preview { strokes: select::brush_outline(self, cursor), ..Preview::default() }
             }
             Some(Tool::Rectangle | Tool::Knife | Tool::Curve) => {

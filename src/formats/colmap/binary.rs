@@ -31,11 +31,12 @@ pub(super) fn cameras(file: &[u8]) -> Result<Vec<(u32, Lens)>, Malformed> {
 
 pub(super) fn images(file: &[u8]) -> Result<Vec<Image>, Malformed> {
     whole_file(file, 73, |bytes| {
-        let _id = bytes.u32()?;
+        let id = bytes.u32()?;
         let w = bytes.f64()?;
         let xyz = bytes.vector()?;
         let translation = bytes.vector()?;
         Ok(Image {
+            id,
             camera_from_scene: Rigid::checked(DQuat::from_vec4(xyz.extend(w)), translation)
                 .ok_or_else(|| bytes.error("the pose is zero or not finite"))?,
             camera_id: bytes.u32()?,

@@ -1,75 +1,145 @@
 //! COLMAP's sparse models, binary and text.
-//!
-//! The `rigs` and `frames` files of newer versions are not needed: `images` holds each composed pose.
 
 mod binary;
 mod models;
 mod program;
+mod rigs;
 mod text;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
-pub(crate) use program::Colmap;
+pub(crate) use program::{Colmap, Problem};
 pub(crate) use text::{write_cameras, write_images, write_points};
 
-use super::{Error, Observation, Point, Reconstruction, View, file};
+use super::remarks::Alternative;
+use super::{Error, Observation, Point, Reconstruction, Remarks, View, file, some_of};
 use crate::geometry::{Camera, Lens, Rigid};
 
 /// An entry of the `images` file, its ids not yet resolved.
 struct Image {
+    id: u32,
     name: String,
     camera_id: u32,
     camera_from_scene: Rigid,
     observations: Vec<(DVec2, u64)>,
 }
 
-/// The folder that holds the model which `source` points at.
-pub(crate) fn locate(source: &Path) -> Option<PathBuf> {
-    let holds_model = |folder: &PathBuf| {
-        ["cameras.bin", "cameras.txt", "images.bin", "images.txt"]
-            .iter()
-            .any(|name| folder.join(name).is_file())
-    };
-    if source.is_dir() {
-        return ["", "sparse/0", "sparse", "0", "colmap/sparse/0"]
-            .iter()
-            .map(|sub| source.join(sub))
-            .find(holds_model);
+fn holds_model(folder: &Path) -> bool {
+    ["cameras.bin", "cameras.txt", "images.bin", "images.txt"].iter().any(|name| folder.join(name).is_file())
+}
+
+/// The folder of the model that `source` points at, or of the largest that it holds.
+pub(crate) fn locate(source: &Path, remarks: &mut Remarks) -> Option<PathBuf> {
+    if !source.is_dir() {
+        let is_part =
+            ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
+        let is_model = is_part && ["bin", "txt"].contains(&file::extension(source).as_str());
+        return source.parent().filter(|folder| is_model && holds_model(folder)).map(PathBuf::from);
     }
-    let is_part =
-        ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
-    source
-        .parent()
-        .map(Path::to_path_buf)
-        .filter(|folder| is_part && file::extension(source) != "xml" && holds_model(folder))
-}
-
-pub(crate) fn read(folder: &Path) -> Result<Reconstruction, Error> {
-    read_from(|name| folder.join(name))
-}
-
-/// Reads a model whose files `path_of` finds by name.
-pub(crate) fn read_from(path_of: impl Fn(&str) -> PathBuf) -> Result<Reconstruction, Error> {
-    let is_binary = path_of("cameras.bin").is_file() || path_of("images.bin").is_file();
-    let [cameras, images, points] = ["cameras", "images", "points3D"]
-        .map(|part| path_of(&format!("{part}.{}", if is_binary { "bin" } else { "txt" })));
-    let (lenses, entries, mut cloud) = if is_binary {
-        (
-            file::parse(&cameras, binary::cameras)?,
-            file::parse(&images, binary::images)?,
-            file::parse(&points, binary::points)?,
-        )
-    } else {
-        (
-            file::parse_text(&cameras, text::cameras)?,
-            file::parse_text(&images, text::images)?,
-            file::parse_text(&points, text::points)?,
-        )
+    if holds_model(source) {
+        return Some(source.into());
+    }
+    // `sparse` itself holds a model once that has been undistorted, and it is then of the same photos as `sparse/0`.
+    let found =
+        ["sparse", "", "colmap/sparse"].iter().map(|inner| source.join(inner)).find_map(|folder| {
+            let is_numbered =
+                |model: &PathBuf| file::own_name(model).parse::<u32>().is_ok() && holds_model(model);
+            let numbered: Vec<PathBuf> = file::subfolders(&folder).into_iter().filter(is_numbered).collect();
+            if numbered.is_empty() { holds_model(&folder).then(|| vec![folder]) } else { Some(numbered) }
+        })?;
+    let count = |folder: &Path| read_images(&|name| folder.join(name), is_binary(&|name| folder.join(name)));
+    let alternative = |folder: &PathBuf| Alternative {
+        name: folder.display().to_string().replace('\\', "/"),
+        photos: if found.len() > 1 { count(folder).map_or(0, |images| images.len()) } else { 0 },
+        content: folder.clone(),
     };
-    cloud.sort_by_key(|point| point.id);
-    resolve(&lenses.into_iter().collect(), entries, cloud).map_err(|cause| Error::content(&images, cause))
+    remarks.take_largest("models", found.iter().map(alternative).collect())
+}
+
+/// Finds a model's file by its name.
+type PathOf<'a> = &'a dyn Fn(&str) -> PathBuf;
+
+fn is_binary(path_of: PathOf) -> bool {
+    path_of("cameras.bin").is_file() || path_of("images.bin").is_file()
+}
+
+fn read_images(path_of: PathOf, is_binary: bool) -> Result<Vec<Image>, Error> {
+    match is_binary {
+        true => file::parse(&path_of("images.bin"), binary::images),
+        false => file::parse_text(&path_of("images.txt"), text::images),
+    }
+}
+
+fn read_points(path_of: PathOf) -> Result<Vec<Point>, Error> {
+    match is_binary(path_of) {
+        true => file::parse(&path_of("points3D.bin"), binary::points),
+        false => file::parse_text(&path_of("points3D.txt"), text::points),
+    }
+}
+
+fn assemble(path_of: PathOf, images: Vec<Image>, mut points: Vec<Point>) -> Result<Reconstruction, Error> {
+    let (lenses, listed_in) = match is_binary(path_of) {
+        true => (file::parse(&path_of("cameras.bin"), binary::cameras)?, "images.bin"),
+        false => (file::parse_text(&path_of("cameras.txt"), text::cameras)?, "images.txt"),
+    };
+    points.sort_by_key(|point| point.id);
+    resolve(&lenses.into_iter().collect(), images, points)
+        .map_err(|cause| Error::content(&path_of(listed_in), cause))
+}
+
+/// Reads a model that we or COLMAP have just written, and that must be whole.
+pub(crate) fn read_from(path_of: impl Fn(&str) -> PathBuf) -> Result<Reconstruction, Error> {
+    assemble(&path_of, read_images(&path_of, is_binary(&path_of))?, read_points(&path_of)?)
+}
+
+/// Reads a user's model, which may lack its points, and may have a second account of its poses.
+pub(crate) fn read_checked(folder: &Path, remarks: &mut Remarks) -> Result<Reconstruction, Error> {
+    let path_of: PathOf = &|name| folder.join(name);
+    let is_binary = is_binary(path_of);
+    let extension = if is_binary { "bin" } else { "txt" };
+    let images = read_images(path_of, is_binary)?;
+    let mut compare = |source: &str, others: Result<HashMap<u32, Rigid>, Error>| match others {
+        Ok(others) => remarks.warnings.extend(disagreement(&images, &others).map(|how| {
+            format!("{source} and images.{extension} disagree {how}; took the poses of images.{extension}")
+        })),
+        Err(error) => remarks.warn(format!("the poses were not checked against {source}: {error}")),
+    };
+    let frames = format!("frames.{extension}");
+    if path_of(&frames).is_file() {
+        compare(&frames, rigs::poses(path_of, is_binary));
+    }
+    if is_binary && path_of("images.txt").is_file() {
+        let poses =
+            |images: Vec<Image>| images.iter().map(|image| (image.id, image.camera_from_scene)).collect();
+        compare("images.txt", read_images(path_of, false).map(poses));
+    }
+    let has_points = path_of(&format!("points3D.{extension}")).exists();
+    if !has_points {
+        remarks.note(format!("there is no points3D.{extension}, so the project has no sparse points"));
+    }
+    assemble(path_of, images, if has_points { read_points(path_of)? } else { vec![] })
+}
+
+/// How other poses of the same images differ, if they do by more than rounding.
+fn disagreement(images: &[Image], others: &HashMap<u32, Rigid>) -> Option<String> {
+    let centre = |camera_from_scene: &Rigid| camera_from_scene.inverse().translation;
+    let extent =
+        crate::geometry::Bounds::around(images.iter().map(|image| centre(&image.camera_from_scene))).size();
+    let mut turn = 0.0f64;
+    let mut shift = 0.0f64;
+    let mut names = Vec::new();
+    for (image, other) in images.iter().filter_map(|image| Some((image, others.get(&image.id)?))) {
+        let its_turn = image.camera_from_scene.rotation.angle_between(other.rotation).to_degrees();
+        let its_shift = centre(&image.camera_from_scene).distance(centre(other));
+        if its_turn > 0.05 || its_shift > 1e-3 * extent.length() + 1e-9 {
+            turn = turn.max(its_turn);
+            shift = shift.max(its_shift);
+            names.push(&image.name);
+        }
+    }
+    (!names.is_empty()).then(|| format!("on {}, by up to {turn:.1}° and {shift:.3} units", some_of(&names)))
 }
 
 fn resolve(

@@ -5,9 +5,11 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
-use crate::formats::{Error, Program, Reconstruction, file};
+use crate::formats::child::Supervised;
+use crate::formats::remarks::Alternative;
+use crate::formats::{Error, Program, Reconstruction, Remarks, file};
 use crate::progress::{Progress, steps};
 
 /// Pairs that are matched in one run, after which an interruption does not lose them.
@@ -15,34 +17,42 @@ const BATCH: usize = 60;
 
 pub(crate) struct Colmap {
     program: PathBuf,
-    /// Version 3.13 renamed the options that are not particular to SIFT.
-    prefix: &'static str,
-    /// Which moved in another version.
-    size_prefix: &'static str,
+    /// What it prints of its options, which change their names between versions.
+    help: String,
 }
 
-/// A process that ends with the job that started it.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+/// The photos to be posed.
+pub(crate) struct Problem<'a> {
+    pub folder: &'a Path,
+    /// In its subfolder `images`.
+    pub names: &'a [String],
+    /// Those that are matched.
+    pub pairs: &'a [[usize; 2]],
+    pub share_a_lens: bool,
+    /// Whether each has a mask in the subfolder `masks`.
+    pub are_masked: bool,
+    /// Each frame of a video overlaps many others, so fewer features do.
+    pub is_video: bool,
 }
 
 impl Colmap {
     pub fn find() -> Result<Self, String> {
         let program = Program::Colmap.find().map_err(|remedy| format!("{remedy}, or import a pose file"))?;
-        let output = Command::new(&program)
-            .args(["feature_extractor", "-h"])
-            .stdin(Stdio::null())
-            .output()
-            .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-        let help = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        let prefix_of = |option: &str| {
-            if help.contains(&format!("--FeatureExtraction.{option}")) { "Feature" } else { "Sift" }
-        };
-        Ok(Self { program, prefix: prefix_of("use_gpu"), size_prefix: prefix_of("max_image_size") })
+        let mut help = String::new();
+        for step in ["feature_extractor", "mapper"] {
+            let output = Command::new(&program)
+                .args([step, "-h"])
+                .stdin(Stdio::null())
+                .output()
+                .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
+            help += &String::from_utf8_lossy(&[output.stdout, output.stderr].concat());
+        }
+        Ok(Self { program, help })
+    }
+
+    /// Version 3.13 began to rename the options that are not particular to SIFT.
+    fn prefix_of(&self, option: &str) -> &'static str {
+        if self.help.contains(&format!("--FeatureExtraction.{option}")) { "Feature" } else { "Sift" }
     }
 
     /// Calls `step` for each line of the log that holds `sign`.
@@ -58,8 +68,8 @@ impl Colmap {
             if cfg!(target_os = "linux") {
                 command.env("QT_QPA_PLATFORM", "offscreen");
             }
-            let mut child =
-                Running(command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink).spawn()?);
+            let mut process =
+                Supervised::spawn(command.stdin(Stdio::null()).stdout(sink.try_clone()?).stderr(sink))?;
             drop(command);
             let mut last = VecDeque::new();
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
@@ -68,7 +78,7 @@ impl Colmap {
                 last.extend(Some(line).filter(|line| !line.is_empty()));
                 last.drain(..last.len().saturating_sub(3));
             }
-            Ok((child.0.wait()?, Vec::from(last).join(" / ")))
+            Ok((process.child.wait()?, Vec::from(last).join(" / ")))
         };
         match attempt().map_err(Error::reading(&self.program))? {
             (status, _) if status.success() => Ok(()),
@@ -79,24 +89,38 @@ impl Colmap {
     /// The largest model that the photos give, if they give any.
     pub fn pose(
         &self,
-        folder: &Path,
-        names: &[String],
-        pairs: &[[usize; 2]],
-        share_a_lens: bool,
+        problem: &Problem,
+        remarks: &mut Remarks,
         progress: Progress,
     ) -> Result<Option<Reconstruction>, Error> {
         // A batch file runs in `cmd.exe`, which would quietly work in the Windows folder instead.
-        if file::extension(&self.program) == "bat" && folder.to_string_lossy().starts_with(r"\\") {
+        if file::extension(&self.program) == "bat" && problem.folder.to_string_lossy().starts_with(r"\\") {
             let cause = "COLMAP.bat cannot work in a network path; \
                          give the share a drive letter, or import to a local disk";
-            return Err(Error::content(folder, cause));
+            return Err(Error::content(problem.folder, cause));
         }
-        let Self { prefix, size_prefix, .. } = self;
-        let models = folder.join("models");
+        // A build with CUDA may be on a machine with another card, or with too little memory on it.
+        let on_gpu = self.help.contains("with CUDA").then(|| self.find_matches(problem, true, progress));
+        if let Some(Err(error)) = &on_gpu {
+            remarks.note(format!("COLMAP failed on the GPU, so it used the processor ({error})"));
+        }
+        if !matches!(on_gpu, Some(Ok(()))) {
+            self.find_matches(problem, false, progress)?;
+        }
+        self.map(problem, remarks, progress)
+    }
+
+    fn find_matches(&self, problem: &Problem, on_gpu: bool, progress: Progress) -> Result<(), Error> {
+        let Problem { folder, names, pairs, .. } = *problem;
+        let prefix = self.prefix_of("use_gpu");
+        let gpu = u8::from(on_gpu);
         let extract = format!(
-            "feature_extractor --image_path images --ImageReader.single_camera {} --{prefix}Extraction.use_gpu 0 \
-             --{size_prefix}Extraction.max_image_size 1600 --SiftExtraction.max_num_features 3000",
-            u8::from(share_a_lens)
+            "feature_extractor --image_path images --ImageReader.single_camera {} --{prefix}Extraction.use_gpu {gpu} \
+             --{}Extraction.max_image_size 1600 --SiftExtraction.max_num_features {} {}",
+            u8::from(problem.share_a_lens),
+            self.prefix_of("max_image_size"),
+            if problem.is_video { 2000 } else { 3000 },
+            if problem.are_masked { "--ImageReader.mask_path masks" } else { "" },
         );
         self.run(folder, &extract, "Processed file [", steps(progress, "Finding features", names.len()))?;
 
@@ -106,26 +130,42 @@ impl Colmap {
                 batch.iter().try_for_each(|&[a, b]| writeln!(out, "{} {}", names[a], names[b]))
             })?;
             let arguments = format!(
-                "matches_importer --match_list_path pairs.txt --match_type pairs \
-                 --{prefix}Matching.use_gpu 0"
+                "matches_importer --match_list_path pairs.txt --match_type pairs --{prefix}Matching.use_gpu {gpu}"
             );
             self.run(folder, &arguments, "\n", || {})?;
             step();
         }
+        Ok(())
+    }
 
+    fn map(
+        &self,
+        problem: &Problem,
+        remarks: &mut Remarks,
+        progress: Progress,
+    ) -> Result<Option<Reconstruction>, Error> {
+        let models = problem.folder.join("models");
         let _ = file::retry_while_in_use(|| std::fs::remove_dir_all(&models));
         file::retry_while_in_use(|| std::fs::create_dir(&models)).map_err(Error::writing(&models))?;
-        // A short clip has no pair as far apart as COLMAP would like to start from.
-        let arguments = "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 \
-                         --Mapper.min_model_size 3 \
-                         --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 \
-                         --Mapper.ba_local_max_num_iterations 12";
+        // A short clip has no pair as far apart as COLMAP would like to start from. Most of its time goes to adjusting
+        // bundles that have stopped moving, so those end sooner, and the whole is adjusted less often as it grows.
+        let arguments = format!(
+            "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 --Mapper.min_model_size 3 \
+             --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 \
+             --Mapper.ba_global_function_tolerance 1e-5 --Mapper.ba_global_{}_ratio 1.3 \
+             --Mapper.ba_global_points_ratio 1.3 --Mapper.ba_local_max_num_iterations 12 \
+             --Mapper.ba_local_function_tolerance 1e-3 --Mapper.ba_local_max_refinements 1",
+            if self.help.contains("ba_global_frames_ratio") { "frames" } else { "images" }
+        );
         // Newer versions fail where there is no model, and older ones succeed.
-        let outcome =
-            self.run(folder, arguments, "Registering image #", steps(progress, "Posing photos", names.len()));
-        let found = (0..)
-            .map_while(|index| super::read(&models.join(index.to_string())).ok())
-            .max_by_key(|model| model.views.len());
+        let step = steps(progress, "Posing photos", problem.names.len());
+        let outcome = self.run(problem.folder, &arguments, "Registering image #", step);
+        let model = |index: usize| {
+            let content = super::read_from(|name| models.join(index.to_string()).join(name)).ok()?;
+            Some(Alternative { name: format!("group {}", index + 1), photos: content.views.len(), content })
+        };
+        let found = remarks
+            .take_largest("groups of photos that could not be joined", (0..).map_while(model).collect());
         match outcome {
             Err(error) if found.is_none() && !error.to_string().contains("sparse model") => Err(error),
             _ => Ok(found),

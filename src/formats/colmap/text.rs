@@ -10,6 +10,7 @@ use crate::geometry::{Lens, Rigid};
 
 pub(super) fn cameras(text: &str) -> Result<Vec<(u32, Lens)>, Malformed> {
     let camera = |mut fields: Fields| {
+        fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
         let id = fields.parse("a camera id")?;
         let model =
             CameraModel::named(fields.word("the camera model")?).map_err(|cause| fields.error(cause))?;
@@ -33,7 +34,7 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
     let mut lines = records(text).peekable();
     let mut images = Vec::new();
     while let Some(mut fields) = lines.next() {
-        let _id: u32 = fields.parse("an image id")?;
+        let id = fields.parse("an image id")?;
         let w = fields.number("a quaternion")?;
         let xyz = fields.vector("a quaternion")?;
         let camera_from_scene =
@@ -45,11 +46,18 @@ pub(super) fn images(text: &str) -> Result<Vec<Image>, Malformed> {
         let mut observations = Vec::new();
         if let Some(mut fields) = lines.next_if(is_observations) {
             while !fields.rest.is_empty() {
-                let pixel = DVec2::new(fields.number("a keypoint's x")?, fields.number("a keypoint's y")?);
-                observations.extend(u64::try_from(fields.parse::<i128>("a point id")?).map(|id| (pixel, id)));
+                // A keypoint with no point is of no use, so its place is not judged.
+                let mut place = fields;
+                fields.word("a keypoint's x").and(fields.word("a keypoint's y"))?;
+                if let Ok(id) = u64::try_from(fields.parse::<i128>("a point id")?) {
+                    observations.push((
+                        DVec2::new(place.number("a keypoint's x")?, place.number("a keypoint's y")?),
+                        id,
+                    ));
+                }
             }
         }
-        images.push(Image { name, camera_id, camera_from_scene, observations });
+        images.push(Image { id, name, camera_id, camera_from_scene, observations });
     }
     Ok(images)
 }

@@ -11,17 +11,34 @@ use crate::geometry::{Distortion, Lens};
 
 pub(super) fn read(path: &Path) -> Result<Listing, Error> {
     let own = path.with_extension("");
-    let lists = [
+    let usual = [
         own.with_extension("list.txt"),
         path.with_extension("list.txt"),
+        path.with_extension("lst"),
         path.with_file_name("list.txt"),
         path.with_file_name("../list.txt"),
     ];
-    let missing = || Error::content(path, "its photos' names are missing; put list.txt beside it");
-    let list = file::parse_text(lists.iter().find(|list| list.is_file()).ok_or_else(missing)?, |text| {
-        Ok(text.to_owned())
-    })?;
-    file::parse_text(path, |text| parse(text, &list))
+    // RealityCapture lets the user name its list.
+    let beside = file::listed(&Path::new(".").join(path.with_file_name("")))?;
+    let others = beside.into_iter().filter(|other| {
+        file::extension(other) == "lst" || file::own_name(other).to_lowercase().ends_with("list.txt")
+    });
+    let mut lists: Vec<_> = usual.into_iter().filter(|list| list.is_file()).chain(others).collect();
+    let mut seen = std::collections::HashSet::new();
+    lists.retain(|list| seen.insert(dunce::canonicalize(list).ok()));
+    let missing =
+        || Error::content(path, "its photos' names are missing; put list.txt or a .lst file beside it");
+    let list = lists.first().ok_or_else(missing)?;
+    let names = file::parse_text(list, |text| Ok(text.to_owned()))?;
+    let mut listing = file::parse_text(path, |text| parse(text, &names))?;
+    if let Some(other) = lists.get(1) {
+        listing.remarks.note(format!(
+            "took the photos' names from {}, and not {}",
+            list.display(),
+            other.display()
+        ));
+    }
+    Ok(listing)
 }
 
 /// Bundler's own lists may have a 0 and a focal length after each name.

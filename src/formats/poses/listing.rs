@@ -1,12 +1,14 @@
 //! What a pose file says before its photos are found. Several formats leave the photos to tell their own size.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
-use super::{ImageResolver, Posed};
+use super::Posed;
+use super::image_resolver::{Wanted, find_photos};
 use crate::formats::text::Words;
-use crate::formats::{Malformed, Observation, Point, Reconstruction, View};
+use crate::formats::{Malformed, Observation, Point, Reconstruction, Remarks, View};
 use crate::geometry::{Camera, Lens, Rigid, median, nearest_rotation};
 
 pub(super) struct Entry {
@@ -15,6 +17,7 @@ pub(super) struct Entry {
     pub size: Option<UVec2>,
     pub lens: Box<dyn Fn(UVec2) -> Result<Lens, String>>,
     pub observations: Vec<Observation>,
+    pub mask: Option<PathBuf>,
 }
 
 impl Entry {
@@ -30,6 +33,7 @@ impl Entry {
             size,
             lens: Box::new(lens),
             observations: vec![],
+            mask: None,
         }
     }
 }
@@ -39,6 +43,7 @@ pub(super) struct Listing {
     pub entries: Vec<Entry>,
     pub unposed: Vec<String>,
     pub points: Vec<Point>,
+    pub remarks: Remarks,
 }
 
 /// The pose of a camera with these axes, which may be scaled, but not mirrored or sheared.
@@ -57,7 +62,11 @@ impl From<Reconstruction> for Listing {
             observations,
             ..Entry::new(&name, camera.scene_from_camera, Some(camera.lens.size), move |_| Ok(camera.lens))
         };
-        Self { entries: model.views.into_iter().map(entry).collect(), points: model.points, unposed: vec![] }
+        Self {
+            entries: model.views.into_iter().map(entry).collect(),
+            points: model.points,
+            ..Self::default()
+        }
     }
 }
 
@@ -90,16 +99,20 @@ impl Listing {
         Ok(())
     }
 
-    pub fn resolve(self, folders: &[PathBuf], assumed: Option<UVec2>) -> Result<Posed, String> {
-        let names: Vec<&str> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
-        let (resolver, found) = ImageResolver::holding(&names, folders).unzip();
+    pub fn resolve(mut self, folders: &[PathBuf], assumed: Option<UVec2>) -> Result<Posed, String> {
+        let wanted: Vec<Wanted> =
+            self.entries.iter().map(|entry| Wanted { name: &entry.name, size: entry.size }).collect();
+        let found = find_photos(&wanted, folders, &mut self.remarks);
+        let (photo_folder, found) = found.map(|found| (found.folder, found.names)).unzip();
         let mut found = found.into_iter().flatten();
         let mut views = Vec::new();
         let mut sizeless = Vec::new();
-        for Entry { name, scene_from_camera, size, lens, mut observations } in self.entries {
+        let mut masks = HashMap::new();
+        for Entry { name, scene_from_camera, size, lens, mut observations, mask } in self.entries {
             let name = found.next().flatten().unwrap_or(name);
+            masks.extend(mask.map(|mask| (name.clone(), mask)));
             let measured =
-                || image::image_dimensions(resolver.as_ref()?.folder.join(&name)).ok().map(UVec2::from);
+                || image::image_dimensions(photo_folder.as_ref()?.join(&name)).ok().map(UVec2::from);
             let Some(its_size) = size.or_else(measured).or(assumed) else {
                 sizeless.push((name, "the photo is missing or damaged".into()));
                 continue;
@@ -119,7 +132,8 @@ impl Listing {
         }
         let left_out =
             self.unposed.into_iter().map(|name| (name, "it was not posed".into())).chain(sizeless).collect();
-        Ok(Posed { model: Reconstruction::new(views, self.points)?, resolver, left_out })
+        let model = Reconstruction::new(views, self.points)?;
+        Ok(Posed { model, photo_folder, masks, left_out, remarks: self.remarks })
     }
 }
 

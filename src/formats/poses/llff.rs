@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use glam::{DMat3, DVec3, dvec2};
 
 use super::listing::{Entry, Listing, pose_from_axes};
-use super::photos_in;
 use crate::formats::Malformed;
 use crate::formats::bytes::Bytes;
+use crate::formats::photo_folder::photos_in;
 use crate::geometry::Lens;
 
 const COLUMNS: usize = 17;

@@ -1,15 +1,15 @@
-//! VisualSFM's NVM. Only the first of its models is read.
+//! VisualSFM's NVM. The largest of its models is read.
 
 use glam::{DMat3, DQuat, DVec2, DVec3, dvec2};
 
 use super::listing::{Entry, Listing, pose_from_axes};
-use crate::formats::Malformed;
+use crate::formats::remarks::Alternative;
 use crate::formats::text::Words;
+use crate::formats::{Malformed, Remarks};
 use crate::geometry::{Lens, Rigid};
 
 pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
     let mut words = Words::of(text);
-    let mut listing = Listing::default();
     let header = words.ahead();
     let mut fixed = None;
     let version = header.word("NVM_V3")?.to_uppercase();
@@ -19,13 +19,49 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
     if header.word("").is_ok_and(|word| word.eq_ignore_ascii_case("FixedK")) {
         let [fx, cx, fy] = header.vector("the fixed lens")?.to_array();
         let cy = header.number("the fixed lens")?;
-        fixed = Some((fy / fx, dvec2(cx, cy)));
+        fixed = Some(FixedLens { aspect: fy / fx, principal: dvec2(cx, cy) });
     }
     header.rest = "";
-    for _ in 0..words.ahead().parse::<u32>("a count of cameras")? {
+    let mut models = Vec::new();
+    let mut unposed = Vec::new();
+    // A count of 0 ends the models, and what follows it is of no use.
+    while !words.ahead().rest.is_empty() {
+        let count = words.ahead().parse("a count of cameras")?;
+        if count == 0 {
+            break;
+        }
+        let model = read_model(&mut words, count, version.ends_with("R9T"), fixed)?;
+        // The photos that could not be posed come last, as a model with no points.
+        if model.points.is_empty() && !models.is_empty() {
+            unposed.extend(model.entries.into_iter().map(|entry| entry.name));
+        } else {
+            let name = format!("model {}", models.len() + 1);
+            models.push(Alternative { name, photos: model.entries.len(), content: model });
+        }
+    }
+    let mut remarks = Remarks::default();
+    let largest = remarks.take_largest("models", models).unwrap_or_default();
+    Ok(Listing { unposed, remarks, ..largest })
+}
+
+/// The part of the lens that all photos share.
+#[derive(Clone, Copy)]
+struct FixedLens {
+    aspect: f64,
+    principal: DVec2,
+}
+
+fn read_model(
+    words: &mut Words,
+    cameras: u32,
+    has_matrices: bool,
+    fixed: Option<FixedLens>,
+) -> Result<Listing, Malformed> {
+    let mut listing = Listing::default();
+    for _ in 0..cameras {
         // The format forbids spaces in names, but writers do not.
         let line = words.ahead();
-        let numbers = if version.ends_with("R9T") { 15 } else { 10 };
+        let numbers = if has_matrices { 15 } else { 10 };
         let name = (0..numbers)
             .try_fold(line.rest, |rest, _| Some(rest.rsplit_once(char::is_whitespace)?.0.trim_end()));
         let name = name.ok_or_else(|| {
@@ -34,7 +70,7 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
         line.rest = line.rest[name.len()..].trim_start();
         let line = *line;
         let [focal] = words.numbers("a focal length")?;
-        let pose = if version.ends_with("R9T") {
+        let pose = if has_matrices {
             let axes = DMat3::from_cols_array(&words.numbers("a rotation")?);
             pose_from_axes(axes, axes * -DVec3::from(words.numbers("a translation")?))
         } else {
@@ -48,7 +84,8 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
             pose.map_err(|cause| line.error(cause))?,
             None,
             move |size| {
-                let (aspect, principal) = fixed.unwrap_or((1.0, size.as_dvec2() / 2.0));
+                let FixedLens { aspect, principal } =
+                    fixed.unwrap_or(FixedLens { aspect: 1.0, principal: size.as_dvec2() / 2.0 });
                 let pinhole =
                     Lens { focal: dvec2(1.0, aspect) * focal, principal, ..Lens::pinhole(size, focal) }
                         .checked()?;
@@ -62,7 +99,7 @@ pub(super) fn parse(text: &str) -> Result<Listing, Malformed> {
     }
     let slots: Vec<_> = (0..listing.entries.len()).map(Some).collect();
     let points = words.ahead().parse("a count of points")?;
-    listing.read_points(&mut words, points, &slots, DVec2::ONE)?;
+    listing.read_points(words, points, &slots, DVec2::ONE)?;
     Ok(listing)
 }
 

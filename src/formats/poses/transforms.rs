@@ -13,19 +13,20 @@ use crate::geometry::{Distortion, Lens, Mesh};
 /// Its cameras look down -z with y up.
 const FLIP: DVec3 = DVec3::new(1.0, -1.0, -1.0);
 
-pub(super) fn read(path: &Path) -> Result<Listing, Error> {
-    let root: Value = file::parse_json(path)?;
-    let mut listing = parse(&root).map_err(|cause| Error::content(path, cause))?;
-    // The points are a help, and are often not handed on with the poses.
-    if let Some(cloud) = root["ply_file_path"]
-        .as_str()
-        .map(|name| path.with_file_name("").join(name))
-        .filter(|cloud| cloud.is_file())
-    {
-        listing.points = (0..)
-            .zip(read_mesh(&cloud)?.vertices)
-            .map(|(id, position)| Point { id, position, colour: [128; 3] })
-            .collect();
+/// Adds the files that it names. They are a help, and are often not handed on with the poses.
+pub(super) fn read(path: &Path, root: &Value) -> Result<Listing, Error> {
+    let mut listing = parse(root).map_err(|cause| Error::content(path, cause))?;
+    let beside = |name: &Value| Some(path.with_file_name("").join(name.as_str()?.replace('\\', "/")));
+    for (index, entry) in listing.entries.iter_mut().enumerate() {
+        entry.mask = beside(&root["frames"][index]["mask_path"]);
+    }
+    match beside(&root["ply_file_path"]).map(|cloud| read_mesh(&cloud)) {
+        Some(Ok(cloud)) => {
+            let points = (0..).zip(cloud.vertices);
+            listing.points = points.map(|(id, position)| Point { id, position, colour: [128; 3] }).collect();
+        }
+        Some(Err(error)) => listing.remarks.warn(format!("the sparse points are left out: {error}")),
+        None => {}
     }
     Ok(listing)
 }
@@ -166,6 +167,10 @@ pub(super) fn write(path: &Path, views: &[View], points: &[Point], photo_folder:
         let rows = view.camera.scene_from_camera.rows().map(|row| DVec4::from(row) * FLIP.extend(1.0));
         keys.retain(|key, _| !root.contains_key(key));
         keys.insert("file_path".into(), photos.join(&view.name).to_string_lossy().replace('\\', "/").into());
+        let mask_beside = |photos: &Path| photos.with_file_name("masks").join(format!("{}.png", view.name));
+        if mask_beside(photo_folder).is_file() {
+            keys.insert("mask_path".into(), mask_beside(&photos).to_string_lossy().replace('\\', "/").into());
+        }
         keys.insert("transform_matrix".into(), json!([rows[0], rows[1], rows[2], DVec4::W]));
         keys
     };

@@ -26,9 +26,7 @@ const MOST_PHOTOS: usize = 48;
 /// Writes a `.glb` of the faces that photos show, without the background, and returns them and the texture's size.
 pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> Result<(Mesh, UVec2), Error> {
     let Scene { capture, proxy, .. } = scene.checked(1)?;
-    if file::extension(path) != "glb" {
-        return Err(formats::Error::content(path, "the name must end in .glb").into());
-    }
+    formats::Output::File(&["glb"]).check(path)?;
     let views = capture.spread(0..capture.views.len(), MOST_PHOTOS);
     let unit = capture.subject().1;
     let visibilities: Vec<ViewVisibility> =
@@ -96,6 +94,7 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
                     && let Some((pixel, clarity)) = visibility.project_visible(point)
                     && let Some(colour) =
                         interpolate_bilinear(&photo, pixel.x as f32 - 0.5, pixel.y as f32 - 0.5)
+                    && colour[3] > 250
                 {
                     sums[texel] += ((Vec4::from(colour.0.map(f32::from)).truncate() + 14.0) * gain - 14.0)
                         .extend(1.0)

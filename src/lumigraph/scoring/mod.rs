@@ -18,7 +18,7 @@ pub(super) use window::{SLOTS, SsimWindow};
 use super::exposure::{exposure_at, exposures, landmarks};
 use super::visibility::ViewVisibility;
 use super::{Error, Scene, blending_mesh};
-use crate::capture::{Capture, greyed, thumbnail};
+use crate::capture::{Capture, greyed, mask_in, thumbnail};
 use crate::geometry::{Camera, Grid, Mesh};
 use crate::progress::{Progress, steps};
 
@@ -86,7 +86,8 @@ impl Scorer {
         let Scene { capture, proxy, settings } = scene.checked(3)?;
         let mesh = blending_mesh(proxy, capture);
         let count = capture.views.len();
-        let chosen = touchstones.among(count);
+        let mut chosen = touchstones.among(count);
+        chosen.retain(|&view| capture.is_on(view));
 
         // A fifth of the budget for the photos, as much for their tolerances, and as much for their maps of the mesh.
         let share = settings.memory as f64 / 5.0 / count as f64;
@@ -99,7 +100,12 @@ impl Scorer {
             let colours = capture.photo(view, size)?;
             let camera = Camera { lens: camera.lens.resized(size), ..camera };
             let grey = greyed(&colours);
-            let visibility = ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384));
+            let mut visibility =
+                ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384));
+            visibility.mask = match capture.is_on(view) {
+                true => mask_in(&colours).filter(|_| !capture.has_cut_outs()),
+                false => Some(Grid::from_fn(UVec2::ONE, |_| 0)),
+            };
             let tolerances = (metric == Metric::PerceptualDiff && chosen.contains(&view))
                 .then(|| perceptual_diff::tolerances(&grey));
             step();

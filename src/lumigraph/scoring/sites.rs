@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::Scorer;
 use super::window::{TAPS, tap};
 use crate::capture::{Capture, decode_photo};
-use crate::formats::poses::photos_in;
-use crate::formats::{self, file};
+use crate::formats;
+use crate::formats::masks::MaskFolder;
 use crate::geometry::{Ray, cells_of};
 use crate::lumigraph::image_quality::WINDOW;
 use crate::lumigraph::visibility::ViewVisibility;
@@ -41,13 +41,9 @@ pub(super) fn sample(
     let pixels: f64 =
         scorer.touchstones.iter().map(|&view| scorer.photos[view].grey.cells.len() as f64).sum();
     let stride = (pixels / most as f64).sqrt().max(CLOSEST).ceil() as u32;
-    let names = masks.map(photos_in).unwrap_or_default();
-    let mask_of = |view: usize| {
-        let own = file::stem(&capture.views[view].name);
-        masks
-            .zip(names.iter().find(|name| file::stem(name) == own || file::stem(file::stem(name)) == own))
-            .map(|(folder, name)| folder.join(name))
-    };
+    let mut folder = masks.map(|folder| MaskFolder::new(folder, &capture.photo_folder));
+    let paths: Vec<_> = capture.views.iter().map(|view| folder.as_mut()?.find(&view.name)).collect();
+    let mask_of = |view: usize| paths[view].clone();
     if let Some(folder) = masks.filter(|_| !scorer.touchstones.iter().any(|&view| mask_of(view).is_some())) {
         return Err(formats::Error::content(folder, "it holds no picture with a touchstone's name"));
     }
@@ -59,8 +55,10 @@ pub(super) fn sample(
         let exact = ViewVisibility::new(camera, &scorer.mesh, size.max_element().min(2048));
         let margin = WINDOW as u32 / 2;
         let counts = |pixel: &UVec2| {
-            mask.as_ref()
-                .is_none_or(|mask| mask[(*pixel * UVec2::from(mask.dimensions()) / size).into()][0] > 127)
+            !scorer.photos[view].visibility.is_masked(pixel.as_dvec2() + 0.5)
+                && mask
+                    .as_ref()
+                    .is_none_or(|mask| mask[(*pixel * UVec2::from(mask.dimensions()) / size).into()][0] > 127)
         };
         let pixels = cells_of(size / stride + 1).map(|cell| {
             margin + cell * stride + UVec2::from([(); 2].map(|()| random.random_range(0..stride)))

@@ -60,7 +60,8 @@ impl Candidates {
         let eye = request.frame.viewpoint.middle();
         let neighbour =
             |layer: usize| Neighbour { layer, gap: layers[layer].depth_camera.unlikeness(&eye, self.unit) };
-        let usable = (0..layers.len()).filter(|&layer| Some(layers[layer].view) != request.frame.left_out);
+        let is_usable = |view: usize| Some(view) != request.frame.left_out && request.capture.is_on(view);
+        let usable = (0..layers.len()).filter(|&layer| is_usable(layers[layer].view));
         let mut neighbours: Vec<Neighbour> = usable.map(neighbour).collect();
         neighbours.sort_by(|a, b| a.gap.total_cmp(&b.gap));
         let has_arrived = |neighbour: &Neighbour| layers[neighbour.layer].thumbnail.is_some();

@@ -1,6 +1,6 @@
 //! What the lumigraph's passes are given for one eye, and the passes that every blend needs.
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::source_views::SourceViews;
 use super::surface::BlendSurface;
@@ -8,7 +8,7 @@ use crate::geometry::{Camera, Distortion};
 use crate::gpu::shaders::{self, constants, data, textures};
 use crate::gpu::{Commands, Draw, Error, Format, Image, Pass, Target};
 use crate::render::Blend;
-use crate::render::uniforms::{Space, pinhole_in_pixels};
+use crate::render::uniforms::{Space, linear, pinhole_in_pixels};
 
 /// The longer sides of the hole fill and of the gain map.
 const HOLE_FILL_SIDE: u32 = 48;
@@ -26,6 +26,9 @@ pub(super) struct FrameResources {
     pub tuning: Vec2,
     pub is_tuned_at_vertices: bool,
     pub shows_field: bool,
+    pub shows_coverage: bool,
+    /// The background, if the photos are of an object that is cut out.
+    pub cut_out_on: Option<[u8; 3]>,
     /// Whether the surface lacks parts that the depth maps have.
     pub is_cut_away: bool,
     pub blend: Blend,
@@ -62,8 +65,11 @@ impl<'a> EyeContext<'a> {
                 view_count: frame.views.rows.len() as u32,
                 is_packed: frame.views.is_packed.into(),
                 shows_field: frame.shows_field.into(),
+                shows_coverage: frame.shows_coverage.into(),
+                surroundings: frame
+                    .cut_out_on
+                    .map_or(Vec4::ZERO, |[red, green, blue]| linear([red, green, blue, 255])),
                 allows_hidden: (!frame.is_cut_away).into(),
-                ..bytemuck::Zeroable::zeroed()
             },
         }
     }
@@ -78,6 +84,7 @@ impl<'a> EyeContext<'a> {
             kept_tiles: &views.kept_tiles,
             any_lens: views.any_lens,
             trimmed: views.is_trimmed,
+            masked: views.is_masked,
             distorted_eye: self.is_distorted,
         }
     }

@@ -135,7 +135,7 @@ impl<'a> LumigraphRenderer<'a> {
         };
         let cache = self.source_views.insert(cache);
         let request = source_views::Request {
-            capture: self.capture,
+            capture: scene.capture(),
             atlas: self.settings.atlas.as_ref(),
             photos,
             frame,
@@ -167,6 +167,8 @@ impl<'a> LumigraphRenderer<'a> {
             tuning: tuning.overall(),
             is_tuned_at_vertices: tuning.is_per_vertex(),
             shows_field: frame.show == Show::BlendingField,
+            shows_coverage: frame.shows_coverage,
+            cut_out_on: self.capture.has_cut_outs().then_some(self.capture.background),
             is_cut_away: false,
             blend,
         };

@@ -34,6 +34,8 @@ pub(super) struct SourceViews {
     pub any_lens: bool,
     pub is_trimmed: bool,
     pub is_packed: bool,
+    /// Whether a photo gives way to others where it is masked.
+    pub is_masked: bool,
 }
 
 impl SourceViews {
@@ -136,6 +138,7 @@ impl SourceViewCache {
             any_lens: !request.photos.share_a_plain_lens,
             is_trimmed: request.trim().is_some(),
             is_packed: request.atlas.is_some(),
+            is_masked: request.capture.has_masks() && !request.capture.has_cut_outs(),
         }))
     }
 

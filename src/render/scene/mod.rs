@@ -5,6 +5,7 @@ mod photos;
 mod plain;
 mod upload;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -44,7 +45,8 @@ impl Meshes {
 }
 
 pub(super) struct SceneResources<'a> {
-    capture: &'a Capture,
+    /// With the photos' edits as the last frame had them.
+    capture: Cow<'a, Capture>,
     settings: &'a Settings,
     space: Space,
     /// The views whose photos have been asked for, in order.
@@ -58,7 +60,7 @@ pub(super) struct SceneResources<'a> {
 impl<'a> SceneResources<'a> {
     pub fn new(capture: &'a Capture, settings: &'a Settings, space: Space) -> Self {
         Self {
-            capture,
+            capture: Cow::Borrowed(capture),
             settings,
             space,
             requested: vec![],
@@ -67,6 +69,28 @@ impl<'a> SceneResources<'a> {
             whole_buffers: MeshBuffers::default(),
             photographed_buffers: MeshBuffers::default(),
         }
+    }
+
+    pub fn capture(&self) -> &Capture {
+        &self.capture
+    }
+
+    /// Decodes anew the photos whose masks have been painted.
+    pub fn follow_edits(&mut self, frame: &Frame) {
+        let Some(edits) = frame.photo_edits.filter(|&edits| *edits != self.capture.masks.edits) else {
+            return;
+        };
+        let edited = self.capture.with_edits(edits);
+        let is_repainted = |view: usize| {
+            let [old, new] = [&*self.capture, &edited].map(|capture| {
+                capture.masks.edits.get(&capture.views[view].name).map_or(&[][..], |edit| &edit.strokes)
+            });
+            old != new
+        };
+        if let Some(upload) = self.upload.as_mut().filter(|_| self.settings.atlas.is_none()) {
+            upload.reload(&edited, is_repainted);
+        }
+        self.capture = Cow::Owned(edited);
     }
 
     pub fn photos(&self) -> Option<&PhotoArray> {
@@ -121,7 +145,7 @@ impl<'a> SceneResources<'a> {
             self.upload = None;
             self.requested.clear();
             let upload =
-                PhotoUpload::start(commands, self.capture, self.settings, self.space, &views, previews)?;
+                PhotoUpload::start(commands, &self.capture, self.settings, self.space, &views, previews)?;
             self.upload = Some(upload);
             self.requested = views;
         }

@@ -42,6 +42,10 @@ pub(in crate::render) struct Layer {
     pub thumbnail: Option<RgbaImage>,
     /// The finest of its mipmaps that has arrived, or else their count.
     pub finest_level: u32,
+    /// Whether its mask has changed since it was decoded.
+    pub is_stale: bool,
+    /// How often it has arrived.
+    pub revision: u32,
 }
 
 /// One photo that can be drawn.
@@ -118,6 +122,8 @@ impl PhotoArray {
                 depth_camera: Camera { lens: depth_lens, ..camera },
                 thumbnail: None,
                 finest_level: array.levels(),
+                is_stale: false,
+                revision: 0,
             }
         };
         let lens = camera(views[0]).lens;
@@ -138,7 +144,7 @@ impl PhotoArray {
     }
 
     pub fn progress(&self) -> PhotoProgress {
-        let sharp = self.layers.iter().filter(|layer| layer.finest_level == 0).count();
+        let sharp = self.layers.iter().filter(|layer| layer.finest_level == 0 && !layer.is_stale).count();
         PhotoProgress { sharp, total: self.layers.len() }
     }
 }

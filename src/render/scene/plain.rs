@@ -20,6 +20,7 @@ fn settings_for(canvas: &Canvas, photo: &ResidentPhoto) -> data::OnePhoto {
         more_row_shift: Vec2::ZERO,
         layer: photo.index,
         finest_level: photo.layer.finest_level as f32,
+        ..bytemuck::Zeroable::zeroed()
     }
 }
 
@@ -30,6 +31,7 @@ struct Rectified {
     /// What gave the picture.
     settings: Option<data::OnePhoto>,
     window: [UVec2; 2],
+    revision: u32,
 }
 
 #[derive(Default)]
@@ -53,15 +55,20 @@ impl PlainPasses {
         let settings = data::OnePhoto {
             row_shift: Vec4::from_slice(&shift),
             more_row_shift: Vec2::from_slice(&shift[4..]),
+            shows_coverage: frame.shows_coverage.into(),
             ..settings_for(canvas, &photo)
         };
         let rectified = self.rectified.entry(canvas.id).or_default();
         let kept = rectified.picture.get(commands.gpu(), COLOUR, canvas.size())?;
-        if rectified.settings == Some(settings) && rectified.window == canvas.window {
+        if rectified.settings == Some(settings)
+            && rectified.window == canvas.window
+            && rectified.revision == photo.layer.revision
+        {
             return commands.copy_image(&kept, &canvas.colour, UVec2::ZERO);
         }
         rectified.settings = Some(settings);
         rectified.window = canvas.window;
+        rectified.revision = photo.layer.revision;
         let inputs = shaders::RectifiedPhoto { settings: &settings, photos: photo.array };
         canvas.fill(commands, None, &[Draw::full_screen(inputs)])?;
         commands.copy_image(&canvas.colour, &kept, UVec2::ZERO)

@@ -28,6 +28,7 @@ pub(super) struct PhotoUpload {
     pub photos: PhotoArray,
     chain: MipChain,
     loader: PhotoLoader,
+    loader_memory: f64,
     /// The last is the most urgent.
     waiting: Vec<Waiting>,
     most_waiting: usize,
@@ -55,11 +56,21 @@ impl PhotoUpload {
         let wanted =
             photos.layers.iter().filter(|_| atlas.is_none()).map(|layer| (layer.view, layer.stored_size));
         // Of the memory for decoding, the loader takes three quarters, and the rest is for what waits here.
-        let loader = PhotoLoader::start(capture, wanted, chain, previews, 0.75 * budget.decoding);
+        let loader_memory = 0.75 * budget.decoding;
+        let loader = PhotoLoader::start(capture, wanted, chain, previews, loader_memory);
         let most_waiting = ((0.25 * budget.decoding / chain.bytes()) as usize).max(1);
-        let mut this = Self { photos, chain, loader, waiting: vec![], most_waiting };
+        let mut this = Self { photos, chain, loader, loader_memory, waiting: vec![], most_waiting };
         atlas.map_or(Ok(()), |atlas| this.load_atlas(commands, atlas))?;
         Ok(this)
+    }
+
+    /// Starts afresh on some views, and on those that have not arrived. The old pictures stay until then.
+    pub fn reload(&mut self, capture: &Capture, has_changed: impl Fn(usize) -> bool) {
+        self.waiting.clear();
+        self.photos.layers.iter_mut().for_each(|layer| layer.is_stale |= has_changed(layer.view));
+        let due = self.photos.layers.iter().filter(|layer| layer.is_stale || layer.finest_level > 0);
+        let wanted = due.map(|layer| (layer.view, layer.stored_size));
+        self.loader = PhotoLoader::start(capture, wanted, self.chain, Previews::None, self.loader_memory);
     }
 
     fn load_atlas(&mut self, commands: &mut Commands, atlas: &Atlas) -> Result<(), Error> {
@@ -126,7 +137,10 @@ impl PhotoUpload {
             commands.write_image(&self.photos.array, rows, picture)?;
         }
         self.store_thumbnail(commands, layer, decoded.thumbnail)?;
-        self.photos.layers[layer as usize].finest_level = first_small;
+        let stored = &mut self.photos.layers[layer as usize];
+        stored.finest_level = first_small;
+        stored.is_stale = false;
+        stored.revision += 1;
         if !decoded.levels.is_empty() {
             self.waiting.insert(0, Waiting { view: decoded.view, levels: decoded.levels, next_row: 0 });
         }

@@ -8,11 +8,11 @@ use glam::{DQuat, DVec3};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Take;
+use super::Sink;
 use crate::formats::Malformed;
 use crate::formats::text::{from_json, records};
 use crate::geometry::Rigid;
-use crate::tracking::{Body, Frame, Marker, Up};
+use crate::tracking::{Assumptions, Body, Frame, Marker, Up};
 
 pub(super) const HEADER: &str = r#"{"vergence_take":1}"#;
 
@@ -97,7 +97,17 @@ impl From<Line> for Frame {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Take, Malformed> {
+/// A recording holds what was guessed of its stream, so what the user now says wins.
+fn corrected(mut frame: Frame, assumed: Assumptions) -> Frame {
+    frame.up = assumed.up.unwrap_or(frame.up);
+    if assumed.rate.is_some() && frame.time == Frame::new(frame.number, frame.rate).time {
+        frame.rate = assumed.rate;
+        frame.time = None;
+    }
+    frame
+}
+
+pub(super) fn parse(text: &str, assumed: Assumptions, sink: &mut Sink) -> Result<(), Malformed> {
     let mut lines = records(text).peekable();
     if let Some(Ok(Header { vergence_take: format })) = lines.peek().map(from_json) {
         if format > 1 {
@@ -107,17 +117,16 @@ pub(super) fn parse(text: &str) -> Result<Take, Malformed> {
         }
         lines.next();
     }
-    let mut take = Take::default();
     while let Some(line) = lines.next() {
         match from_json::<Line>(&line) {
-            Ok(frame) => take.frames.push(frame.into()),
-            Err(_) if lines.peek().is_none() && !text.ends_with('\n') && !take.frames.is_empty() => {
-                take.warnings.push(format!("line {} is cut off, and was left out", line.line));
+            Ok(frame) => sink.push(corrected(frame.into(), assumed))?,
+            Err(_) if lines.peek().is_none() && !text.ends_with('\n') && sink.count > 0 => {
+                sink.warnings.push(format!("line {} is cut off, and was left out", line.line));
             }
             Err(error) => return Err(error),
         }
     }
-    Ok(take)
+    Ok(())
 }
 
 #[cfg(test)]
@@ -144,7 +153,12 @@ mod tests {
         let start = format!("{HEADER}\n{line}");
         for cut in 0..line.len() - 1 {
             assert_eq!(
-                parse(&format!("{start}{}", &line[..cut])).unwrap().frames,
+                crate::tracking::Take::parse(
+                    format!("{start}{}", &line[..cut]).as_bytes(),
+                    Assumptions::default()
+                )
+                .unwrap()
+                .frames,
                 std::slice::from_ref(&frame)
             );
         }

@@ -3,6 +3,7 @@
 mod c3d;
 mod json_lines;
 mod motive;
+mod reading;
 mod recorder;
 mod sheet;
 #[cfg(test)]
@@ -12,12 +13,11 @@ mod vicon_csv;
 
 use std::path::Path;
 
+use reading::Sink;
+pub(super) use reading::TakeFile;
 pub use recorder::Recorder;
 
-use super::{Assumptions, Body, Error, Frame, Rig, Solver};
-use crate::formats::pose_list::Columns;
-use crate::formats::table::{self, Row};
-use crate::formats::{self, Malformed, file, text};
+use super::{Assumptions, Error, Frame, Rig, Solver};
 use crate::geometry::median;
 
 /// A recording, whole in memory.
@@ -39,58 +39,31 @@ impl Take {
     /// Reads C3D, Vicon or Motive CSV, TRC, TUM, EuRoC, or what a [`Recorder`] wrote, telling them apart by
     /// content. The one body of a TUM or EuRoC file is named `body`.
     pub fn read(path: &Path, assumed: Assumptions) -> Result<Self, Error> {
-        if formats::is_video(path) {
-            return Err(formats::Error::content(path, "this is a video, not a take").into());
-        }
-        let mut take = file::parse(path, |bytes| Self::parse(bytes, assumed))?;
-        take.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
-        Ok(take)
+        let mut frames = Vec::new();
+        let warnings = TakeFile::open(path, assumed)?.each_frame(|frame| frames.push(frame))?;
+        Ok(Self { frames, warnings })
     }
 
-    fn parse(bytes: &[u8], assumed: Assumptions) -> Result<Self, Malformed> {
-        let mut take = if c3d::is_c3d(bytes) {
-            c3d::parse(bytes, assumed)?
-        } else {
-            Self::parse_text(&text::decode(bytes), assumed)?
+    /// The same with a rig's bodies found, and without the markers, which are most of a long take's memory.
+    pub fn read_bodies(path: &Path, assumed: Assumptions, rig: &Rig) -> Result<Self, Error> {
+        let mut frames = Vec::new();
+        let mut solver = Solver::new(rig);
+        let warnings = TakeFile::open(path, assumed)?.each_frame(|mut frame| {
+            solver.solve(&mut frame);
+            frames.push(Frame { markers: vec![], unlabeled: vec![], ..frame });
+        })?;
+        Ok(Self { frames, warnings })
+    }
+
+    #[cfg(test)]
+    fn parse(bytes: &[u8], assumed: Assumptions) -> Result<Self, crate::formats::Malformed> {
+        let mut frames = Vec::new();
+        let mut keep = |frame| {
+            frames.push(frame);
+            true
         };
-        if take.frames.is_empty() {
-            return Err(Malformed::new("it holds no frames"));
-        }
-        for frame in &mut take.frames {
-            frame.rate = frame.rate.or(assumed.rate);
-            frame.time = frame.time.or(Frame::new(frame.number, frame.rate).time);
-        }
-        if take.frames.iter().any(|frame| frame.time.is_none()) {
-            take.warnings.push("it states no rate, so its frames have no times; give one with --rate".into());
-        }
-        Ok(take)
-    }
-
-    fn parse_text(text: &str, assumed: Assumptions) -> Result<Self, Malformed> {
-        if text::records(text).next().is_some_and(|line| line.rest.starts_with('{')) {
-            return json_lines::parse(text).map(|take| take.corrected(assumed));
-        }
-        let rows = table::rows(text);
-        if rows.is_empty() {
-            return Ok(Self::default());
-        }
-        let readers = [trc::parse, motive::parse, vicon_csv::parse, pose_list];
-        let found = readers.iter().find_map(|read| read(&rows, assumed).transpose());
-        found.unwrap_or(Err(Malformed::new(
-            "this is not a take: not C3D, Vicon or Motive CSV, TRC, TUM, EuRoC or one of ours",
-        )))
-    }
-
-    /// A recording holds what was guessed of its stream, so what the user now says wins.
-    fn corrected(mut self, assumed: Assumptions) -> Self {
-        for frame in &mut self.frames {
-            frame.up = assumed.up.unwrap_or(frame.up);
-            if assumed.rate.is_some() && frame.time == Frame::new(frame.number, frame.rate).time {
-                frame.rate = assumed.rate;
-                frame.time = None;
-            }
-        }
-        self
+        let warnings = reading::parse(bytes, assumed, &mut keep)?;
+        Ok(Self { frames, warnings })
     }
 
     /// Finds a rig's bodies among the markers of every frame.
@@ -116,25 +89,4 @@ impl Take {
         }
         Some(())
     }
-}
-
-fn pose_list(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
-    let guesses: Vec<Columns> = Columns::guess(rows).into_iter().filter(Columns::is_timed).collect();
-    let columns = match &guesses[..] {
-        [] => return Ok(None),
-        [columns] => columns,
-        _ => {
-            return Err(Malformed::new(
-                "w may be first or last; name the rotation's columns qw, qx, qy and qz",
-            ));
-        }
-    };
-    let name: std::sync::Arc<str> = "body".into();
-    let frames = (0..).zip(columns.read(rows)?).map(|(number, entry)| Frame {
-        time: entry.time,
-        up: assumed.up.unwrap_or_default(),
-        bodies: vec![Body::new(name.clone(), entry.pose)],
-        ..Frame::new(number, None)
-    });
-    Ok(Some(Take::new(frames.collect())))
 }

@@ -3,11 +3,11 @@
 use glam::EulerRot;
 use indexmap::IndexMap;
 
-use super::Take;
+use super::Sink;
 use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
 use crate::formats::metres_in;
-use crate::formats::table::Row;
+use crate::formats::table::{Row, Table};
 use crate::tracking::{Assumptions, Frame, Up};
 
 const EULER_ORDERS: [(&str, EulerRot); 6] = [
@@ -19,10 +19,11 @@ const EULER_ORDERS: [(&str, EulerRot); 6] = [
     ("zyx", EulerRot::ZYX),
 ];
 
-pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
+pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
+    let rows: Vec<Row> = table.rows(..100).collect();
     let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["Format Version"])) else {
         let types = rows.iter().take(50).find(|row| row.is(1, &["Type"]));
-        return types.map_or(Ok(None), |row| {
+        return types.map_or(Ok(false), |row| {
             Err(row.error("Motive's first line, with Format Version and the units, is missing"))
         });
     };
@@ -99,10 +100,10 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
         };
         sheet.fill(&mut frame, row).map(|()| frame)
     };
-    let mut take = Take::new(rows[last + 1..].iter().map(frame).collect::<Result<_, _>>()?);
+    table.rows(start + last + 2..).try_for_each(|row| sink.push(frame(&row)?))?;
     if setting("Coordinate Space") == "local" {
-        take.warnings
+        sink.warnings
             .push("it was exported in local coordinates, so each bone is relative to its parent".into());
     }
-    Ok(Some(take))
+    Ok(true)
 }

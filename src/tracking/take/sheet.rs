@@ -86,6 +86,7 @@ impl Sheet {
     /// Adds a row's markers and bodies to a frame. Exporters write what they have lost as empty cells, or as
     /// sitting exactly at the origin.
     pub fn fill(&self, frame: &mut Frame, row: &Row) -> Result<(), Malformed> {
+        frame.markers.reserve_exact(self.markers.iter().filter(|(label, _)| label.is_some()).count());
         for (label, columns) in &self.markers {
             frame.add_point(label, columns.read(row)?.filter(|&position| position != DVec3::ZERO));
         }

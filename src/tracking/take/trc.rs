@@ -1,15 +1,16 @@
 //! Motion Analysis's TRC, as Cortex and OpenSim write it.
 
-use super::Take;
+use super::Sink;
 use super::sheet::{Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
 use crate::formats::metres_in;
-use crate::formats::table::Row;
+use crate::formats::table::{Row, Table};
 use crate::tracking::{Assumptions, Frame, Up};
 
-pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
-    let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["DataRate"])) else { return Ok(None) };
-    let [keys, values, names, rest @ ..] = &rows[start..] else {
+pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
+    let rows: Vec<Row> = table.rows(..53).collect();
+    let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["DataRate"])) else { return Ok(false) };
+    let [keys, values, names, ..] = &rows[start..] else {
         return Err(rows[start].error("the TRC header is cut off"));
     };
     let column = |key: &str| (0..keys.width()).find(|&column| keys.is(column, &[key]));
@@ -19,11 +20,11 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
     if !names.is(0, &["Frame#", "Frame"]) {
         return Err(names.error("expected Frame#, Time and the markers' names"));
     }
-    let data = &rest[rest.iter().position(|row| row.is_number(0)).unwrap_or(rest.len())..];
+    let data = (start + 3..table.len()).find(|&index| table.begins_with_number(index)).unwrap_or(table.len());
 
     // Cortex lists names that have no data, and people trim files without mending the counts.
     let stated = column("NumMarkers").and_then(|column| rate(values, column)).unwrap_or(0.0) as usize;
-    let filled = data.iter().map(Row::width).max().unwrap_or(0).saturating_sub(2) / 3;
+    let filled = table.widest_from(data).saturating_sub(2) / 3;
     let mut sheet = Sheet::default();
     for (index, name) in
         names.cells().skip(2).filter(|name| !name.is_empty()).take(stated.max(filled)).enumerate()
@@ -32,8 +33,10 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
     }
 
     let rate = rate(values, 0);
-    let origin =
-        data.first().map(|first| Ok::<_, Malformed>((frame_number(first)?, first.number(1)?))).transpose()?;
+    let origin = table
+        .row(data)
+        .map(|first| Ok::<_, Malformed>((frame_number(&first)?, first.number(1)?)))
+        .transpose()?;
     let frame = |row: &Row| {
         let number = frame_number(row)?;
         let written = row.number(1)?;
@@ -44,9 +47,9 @@ pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, 
         let mut frame = Frame { time, up: assumed.up.unwrap_or(Up::Z), ..Frame::new(number, rate) };
         sheet.fill(&mut frame, row).map(|()| frame)
     };
-    let mut take = Take::new(data.iter().map(frame).collect::<Result<_, _>>()?);
-    take.warnings.extend(
+    table.rows(data..).try_for_each(|row| sink.push(frame(&row)?))?;
+    sink.warnings.extend(
         assumed.up.is_none().then(|| "TRC does not say which axis is up; taking z (--up sets it)".into()),
     );
-    Ok(Some(take))
+    Ok(true)
 }

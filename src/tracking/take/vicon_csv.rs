@@ -3,12 +3,12 @@
 use glam::EulerRot;
 use indexmap::IndexMap;
 
-use super::Take;
+use super::Sink;
 use super::c3d::looks_like_model_output;
 use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
 use crate::formats::metres_in;
-use crate::formats::table::Row;
+use crate::formats::table::{Row, Table};
 use crate::tracking::frame::body_name;
 use crate::tracking::{Assumptions, Frame};
 
@@ -17,43 +17,53 @@ const TIME: [&str; 3] = ["Time", "Seconds", "Time (s)"];
 const COMPONENTS: [&str; 10] = ["X", "Y", "Z", "TX", "TY", "TZ", "RX", "RY", "RZ", "RW"];
 const NOT_POSITIONS: [&str; 5] = ["Devices", "Model Outputs", "Joints", "Analog", "Events"];
 
-struct Header<'a> {
-    title: Option<&'a Row>,
+struct Header {
+    title: Option<Row>,
     rate: Option<f64>,
-    names: &'a Row,
-    components: &'a Row,
-    units: Option<&'a Row>,
+    names: Row,
+    components: Row,
+    units: Option<Row>,
     /// Whether the first column is seconds, and not frame numbers.
     is_timed: bool,
     /// The index of the first row after it.
     end: usize,
 }
 
-impl<'a> Header<'a> {
+impl Header {
     /// The header around a row that begins with `Frame`.
-    fn at(rows: &'a [Row], index: usize) -> Option<Self> {
-        let row = &rows[index];
-        let above = |by| rows.get(index.checked_sub(by)?);
+    fn at(table: &Table, index: usize) -> Option<Self> {
+        table.start_of(index, 1).filter(|row| row.is(0, &TIME) || row.is(0, &FRAME))?;
+        let row = table.row(index)?;
+        let above = |by| table.row(index.checked_sub(by)?);
         let has_components = |row: &Row| (1..row.width()).any(|column| row.is(column, &COMPONENTS));
         let is_timed = row.is(0, &TIME);
-        let (title, rate, names, components, next) = match rows.get(index + 1) {
-            _ if !is_timed && !row.is(0, &FRAME) => return None,
-            Some(below) if has_components(below) => (None, None, row, below, index + 2),
-            _ if !is_timed && has_components(row) => {
-                (above(3), above(2).and_then(|row| rate(row, 0)), above(1)?, row, index + 1)
+        let mut header = match table.row(index + 1).filter(has_components) {
+            Some(components) => Self {
+                title: None,
+                rate: None,
+                names: row,
+                components,
+                units: None,
+                is_timed,
+                end: index + 2,
+            },
+            None if !is_timed && has_components(&row) => {
+                let rate = above(2).and_then(|row| rate(&row, 0));
+                Self {
+                    title: above(3),
+                    rate,
+                    names: above(1)?,
+                    components: row,
+                    units: None,
+                    is_timed,
+                    end: index + 1,
+                }
             }
-            _ => return None,
+            None => return None,
         };
-        let units = rows.get(next).filter(|row| !row.is_number(0));
-        Some(Self {
-            title,
-            rate,
-            names,
-            components,
-            units,
-            is_timed,
-            end: next + usize::from(units.is_some()),
-        })
+        header.units = table.row(header.end).filter(|row| !row.is_number(0));
+        header.end += usize::from(header.units.is_some());
+        Some(header)
     }
 
     fn sheet(&self, assumed: Assumptions) -> Result<Sheet, Malformed> {
@@ -80,9 +90,9 @@ impl<'a> Header<'a> {
                 None => groups.push((name, IndexMap::from([(component, column)]))),
             }
         }
-        let unit = |column: usize| self.units.map_or("", |units| units.cell(column)).to_lowercase();
+        let unit = |column: usize| self.units.as_ref().map_or("", |units| units.cell(column)).to_lowercase();
         let unknown = |column: usize| {
-            self.units.unwrap_or(self.components).error(format_args!(
+            self.units.as_ref().unwrap_or(&self.components).error(format_args!(
                 "the unit `{}` of column {} is not known",
                 unit(column),
                 column + 1
@@ -149,41 +159,61 @@ fn plain_name(heading: &str) -> &str {
     }
 }
 
-pub(super) fn parse(rows: &[Row], assumed: Assumptions) -> Result<Option<Take>, Malformed> {
-    let headers: Vec<Header> = (0..rows.len()).filter_map(|index| Header::at(rows, index)).collect();
-    // Sections describe the same frames, so they are joined by number; a repeated number is counted apart.
-    let mut frames: IndexMap<(i64, usize), Frame> = IndexMap::new();
-    for header in
-        headers.iter().filter(|header| !header.title.is_some_and(|title| title.is(0, &NOT_POSITIONS)))
-    {
-        let sheet = header.sheet(assumed)?;
-        let count = rows[header.end..].iter().take_while(|row| row.is_number(0)).count();
-        if let [stray, next, after, ..] = &rows[header.end + count..]
-            && next.is_number(0)
-            && after.is_number(0)
-            && next.width() > 2
+/// Sections describe the same frames, so they are joined by number. A repeated number is counted apart.
+#[derive(PartialEq, Eq, Hash)]
+struct FrameKey {
+    number: i64,
+    repeat: usize,
+}
+
+/// A row of one section.
+struct Place {
+    section: usize,
+    row: usize,
+}
+
+pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
+    let mut headers: Vec<Header> = (0..table.len()).filter_map(|index| Header::at(table, index)).collect();
+    if headers.is_empty() && !table.row(0).is_some_and(|title| title.is(0, &NOT_POSITIONS)) {
+        return Ok(false);
+    }
+    headers.retain(|header| !header.title.as_ref().is_some_and(|title| title.is(0, &NOT_POSITIONS)));
+    let sheets = headers.iter().map(|header| header.sheet(assumed)).collect::<Result<Vec<_>, _>>()?;
+    let mut frames: IndexMap<FrameKey, Vec<Place>> = IndexMap::new();
+    for (section, header) in headers.iter().enumerate() {
+        let end = (header.end..).find(|&row| !table.begins_with_number(row)).unwrap_or(table.len());
+        if table.begins_with_number(end + 2)
+            && table.row(end + 1).is_some_and(|next| next.is_number(0) && next.width() > 2)
         {
-            stray.number(0)?;
+            table.row(end).map(|stray| stray.number(0)).transpose()?;
         }
         let mut repeats: IndexMap<i64, usize> = IndexMap::new();
-        for (index, row) in (0..).zip(&rows[header.end..][..count]).filter(|_| !sheet.is_empty()) {
-            let number = if header.is_timed { index } else { frame_number(row)? };
+        let starts = (header.end..end).filter_map(|row| Some((row, table.start_of(row, 1)?)));
+        for (row, start) in starts.filter(|_| !sheets[section].is_empty()) {
+            let number = if header.is_timed { (row - header.end) as i64 } else { frame_number(&start)? };
             let repeat = *repeats.entry(number).and_modify(|count| *count += 1).or_default();
-            let frame = frames.entry((number, repeat)).or_insert_with(|| Frame {
-                up: assumed.up.unwrap_or_default(),
-                ..Frame::new(number, header.rate)
-            });
-            if header.is_timed {
-                frame.time = Some(row.number(0)?);
-            }
-            sheet.fill(frame, row)?;
+            frames.entry(FrameKey { number, repeat }).or_default().push(Place { section, row });
         }
     }
-    let is_vicon = !headers.is_empty() || rows.first().is_some_and(|title| title.is(0, &NOT_POSITIONS));
-    if is_vicon && frames.is_empty() {
+    if frames.is_empty() {
         return Err(Malformed::new(
             "it holds no frames of markers or bodies; export Trajectories, Segments or Objects",
         ));
     }
-    Ok(is_vicon.then(|| Take::new(frames.into_values().collect())))
+    for (FrameKey { number, .. }, places) in frames {
+        let mut frame = Frame {
+            up: assumed.up.unwrap_or_default(),
+            ..Frame::new(number, headers[places[0].section].rate)
+        };
+        for (section, row) in
+            places.into_iter().filter_map(|place| Some((place.section, table.row(place.row)?)))
+        {
+            if headers[section].is_timed {
+                frame.time = Some(row.number(0)?);
+            }
+            sheets[section].fill(&mut frame, &row)?;
+        }
+        sink.push(frame)?;
+    }
+    Ok(true)
 }

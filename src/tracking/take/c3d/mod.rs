@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use glam::DVec3;
 use parameters::{Parameters, Processor};
 
-use super::Take;
+use super::Sink;
 use super::sheet::Labels;
 use crate::formats::Malformed;
 use crate::formats::metres_in;
@@ -108,7 +108,7 @@ impl Extent {
     }
 }
 
-pub(super) fn parse(file: &[u8], assumed: Assumptions) -> Result<Take, Malformed> {
+pub(super) fn parse(file: &[u8], assumed: Assumptions, sink: &mut Sink) -> Result<(), Malformed> {
     let section = file
         .get((usize::from(file[0]) - 1) * BLOCK..)
         .filter(|section| file.len() >= BLOCK && section.len() > 4);
@@ -126,10 +126,9 @@ pub(super) fn parse(file: &[u8], assumed: Assumptions) -> Result<Take, Malformed
     let value_size = if scale < 0.0 { 4 } else { 2 };
     let extent = Extent::find(file, word, &parameters, value_size)?;
 
-    let mut take = Take::default();
     let metres =
         parameters.texts("POINT:UNITS").first().and_then(|unit| metres_in(unit)).unwrap_or_else(|| {
-            take.warnings.push("it states no unit of length; taking millimetres".into());
+            sink.warnings.push("it states no unit of length; taking millimetres".into());
             0.001
         });
     let up =
@@ -160,14 +159,13 @@ pub(super) fn parse(file: &[u8], assumed: Assumptions) -> Result<Take, Malformed
         ((0.0..32768.0).contains(&flags) && position.is_finite() && position != DVec3::ZERO)
             .then_some(position)
     };
-    let frames =
+    let mut frames =
         (extent.first..).zip(file[extent.start..].chunks_exact(extent.frame_size).take(extent.count));
-    take.frames.extend(frames.map(|(number, values)| {
+    frames.try_for_each(|(number, values)| {
         let mut frame = Frame { up, markers: Vec::with_capacity(points.len()), ..Frame::new(number, rate) };
         points
             .iter()
             .for_each(|(point, label)| frame.add_point(label, position(&values[4 * value_size * point..])));
-        frame
-    }));
-    Ok(take)
+        sink.push(frame)
+    })
 }
