@@ -27,13 +27,10 @@ impl Info {
     pub fn run(self, console: &Console) -> Result<()> {
         let project = Project::open(&self.project)?;
         let Capture { views, points, up, .. } = &project.capture;
-        let listed = views.iter().enumerate().map(|(index, view)| {
+        let listed = views.iter().map(|view| {
             let size = view.camera.lens.size;
             let pose = view.camera.scene_from_camera;
-            json!({
-                "name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows(),
-                "off": !project.capture.is_on(index), "masked": project.capture.has_mask(index),
-            })
+            json!({"name": view.name, "width": size.x, "height": size.y, "scene_from_camera": pose.rows()})
         });
         let first = views.first().map(|view| {
             format!(" (the first is {}, {}×{})", view.name, view.camera.lens.size.x, view.camera.lens.size.y)

@@ -72,7 +72,9 @@ fn the_demo_street_is_levelled_and_its_fronts_are_found() {
             DVec3::NEG_Y,
             front.length(),
         );
-        assert!(triangles.map(area).sum::<f64>() > 10.0 && mesh.faces.len() < dense.faces.len() - 200);
+        let area: f64 = triangles.map(area).sum();
+        let saved = dense.faces.len() as i64 - mesh.faces.len() as i64;
+        assert!(area > 10.0 && saved > 200, "{area} m² in place of {saved} faces");
         assert_eq!(ask(&sandbox, json!(["undo"])), dense);
     }
 }

@@ -16,7 +16,7 @@ fn is_in_car(x: u32, y: u32) -> bool {
 }
 
 fn count_of(picture: &RgbImage, colour: [u8; 3]) -> usize {
-    picture.pixels().filter(|pixel| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 40)).count()
+    picture.pixels().filter(|pixel| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 12)).count()
 }
 
 /// The wall's project, with a car in the middle three photos and their masks in `cars`.

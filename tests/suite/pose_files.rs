@@ -41,7 +41,8 @@ fn a_model_that_has_been_through_windows_and_macos_imports_whole() {
         sandbox.write(&format!("scene/{litter}"), [0, 5, 22, 7]);
     }
     let imported = sandbox.run("import scene p");
-    assert_eq!(imported, json!({"views": 7, "points": 63, "pairs": 6, "too_wide": [], "skipped": []}));
+    let expected = json!({"views": 7, "points": 63, "pairs": 6, "skipped": [], "warnings": []});
+    assert!(expected.as_object().unwrap().iter().all(|(key, value)| imported[key] == *value), "{imported}");
     assert_eq!(sandbox.run("info p")["views"][6]["name"], "été 1/a b.png");
 }
 

@@ -39,23 +39,42 @@ pub(crate) fn locate(source: &Path, remarks: &mut Remarks) -> Option<PathBuf> {
         return source.parent().filter(|folder| is_model && holds_model(folder)).map(PathBuf::from);
     }
     if holds_model(source) {
+        let siblings =
+            if is_numbered(source) { numbered_models(&source.with_file_name(".")) } else { vec![] };
+        for sibling in siblings.iter().filter(|sibling| sibling.file_name() != source.file_name()) {
+            let [own, other] = [source, sibling].map(count_photos);
+            let name = file::own_name(sibling);
+            remarks.warnings.extend((other > own).then(|| {
+                format!("the model `{name}` beside this one has {other} photos, and this one only {own}")
+            }));
+        }
         return Some(source.into());
     }
     // `sparse` itself holds a model once that has been undistorted, and it is then of the same photos as `sparse/0`.
     let found =
         ["sparse", "", "colmap/sparse"].iter().map(|inner| source.join(inner)).find_map(|folder| {
-            let is_numbered =
-                |model: &PathBuf| file::own_name(model).parse::<u32>().is_ok() && holds_model(model);
-            let numbered: Vec<PathBuf> = file::subfolders(&folder).into_iter().filter(is_numbered).collect();
+            let numbered = numbered_models(&folder);
             if numbered.is_empty() { holds_model(&folder).then(|| vec![folder]) } else { Some(numbered) }
         })?;
-    let count = |folder: &Path| read_images(&|name| folder.join(name), is_binary(&|name| folder.join(name)));
     let alternative = |folder: &PathBuf| Alternative {
         name: folder.display().to_string().replace('\\', "/"),
-        photos: if found.len() > 1 { count(folder).map_or(0, |images| images.len()) } else { 0 },
+        photos: if found.len() > 1 { count_photos(folder) } else { 0 },
         content: folder.clone(),
     };
     remarks.take_largest("models", found.iter().map(alternative).collect())
+}
+
+fn is_numbered(folder: &Path) -> bool {
+    file::own_name(folder).parse::<u32>().is_ok()
+}
+
+fn numbered_models(folder: &Path) -> Vec<PathBuf> {
+    file::subfolders(folder).into_iter().filter(|model| is_numbered(model) && holds_model(model)).collect()
+}
+
+fn count_photos(model: &Path) -> usize {
+    let path_of: PathOf = &|name| model.join(name);
+    read_images(path_of, is_binary(path_of)).map_or(0, |images| images.len())
 }
 
 /// Finds a model's file by its name.
@@ -79,19 +98,33 @@ fn read_points(path_of: PathOf) -> Result<Vec<Point>, Error> {
     }
 }
 
-fn assemble(path_of: PathOf, images: Vec<Image>, mut points: Vec<Point>) -> Result<Reconstruction, Error> {
-    let (lenses, listed_in) = match is_binary(path_of) {
-        true => (file::parse(&path_of("cameras.bin"), binary::cameras)?, "images.bin"),
-        false => (file::parse_text(&path_of("cameras.txt"), text::cameras)?, "images.txt"),
+fn read_lenses(path_of: PathOf) -> Result<HashMap<u32, Lens>, Error> {
+    let lenses = match is_binary(path_of) {
+        true => file::parse(&path_of("cameras.bin"), binary::cameras),
+        false => file::parse_text(&path_of("cameras.txt"), text::cameras),
     };
+    lenses.map(HashMap::from_iter)
+}
+
+fn assemble(
+    path_of: PathOf,
+    lenses: &HashMap<u32, Lens>,
+    images: Vec<Image>,
+    mut points: Vec<Point>,
+) -> Result<Reconstruction, Error> {
+    let listed_in = path_of(if is_binary(path_of) { "images.bin" } else { "images.txt" });
     points.sort_by_key(|point| point.id);
-    resolve(&lenses.into_iter().collect(), images, points)
-        .map_err(|cause| Error::content(&path_of(listed_in), cause))
+    resolve(lenses, images, points).map_err(|cause| Error::content(&listed_in, cause))
 }
 
 /// Reads a model that we or COLMAP have just written, and that must be whole.
 pub(crate) fn read_from(path_of: impl Fn(&str) -> PathBuf) -> Result<Reconstruction, Error> {
-    assemble(&path_of, read_images(&path_of, is_binary(&path_of))?, read_points(&path_of)?)
+    assemble(
+        &path_of,
+        &read_lenses(&path_of)?,
+        read_images(&path_of, is_binary(&path_of))?,
+        read_points(&path_of)?,
+    )
 }
 
 /// Reads a user's model, which may lack its points, and may have a second account of its poses.
@@ -99,6 +132,7 @@ pub(crate) fn read_checked(folder: &Path, remarks: &mut Remarks) -> Result<Recon
     let path_of: PathOf = &|name| folder.join(name);
     let is_binary = is_binary(path_of);
     let extension = if is_binary { "bin" } else { "txt" };
+    let lenses = read_lenses(path_of)?;
     let images = read_images(path_of, is_binary)?;
     let mut compare = |source: &str, others: Result<HashMap<u32, Rigid>, Error>| match others {
         Ok(others) => remarks.warnings.extend(disagreement(&images, &others).map(|how| {
@@ -119,7 +153,7 @@ pub(crate) fn read_checked(folder: &Path, remarks: &mut Remarks) -> Result<Recon
     if !has_points {
         remarks.note(format!("there is no points3D.{extension}, so the project has no sparse points"));
     }
-    assemble(path_of, images, if has_points { read_points(path_of)? } else { vec![] })
+    assemble(path_of, &lenses, images, if has_points { read_points(path_of)? } else { vec![] })
 }
 
 /// How other poses of the same images differ, if they do by more than rounding.

@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::formats::child::Supervised;
-use crate::formats::remarks::Alternative;
-use crate::formats::{Error, Program, Reconstruction, Remarks, file};
+use crate::formats::{Error, Program, Reconstruction, Remarks, View, file};
 use crate::progress::{Progress, steps};
 
 /// Pairs that are matched in one run, after which an interruption does not lose them.
-const BATCH: usize = 60;
+const BATCH: usize = 120;
 
 pub(crate) struct Colmap {
     program: PathBuf,
@@ -31,7 +30,6 @@ pub(crate) struct Problem<'a> {
     pub share_a_lens: bool,
     /// Whether each has a mask in the subfolder `masks`.
     pub are_masked: bool,
-    /// Each frame of a video overlaps many others, so fewer features do.
     pub is_video: bool,
 }
 
@@ -116,10 +114,9 @@ impl Colmap {
         let gpu = u8::from(on_gpu);
         let extract = format!(
             "feature_extractor --image_path images --ImageReader.single_camera {} --{prefix}Extraction.use_gpu {gpu} \
-             --{}Extraction.max_image_size 1600 --SiftExtraction.max_num_features {} {}",
+             --{}Extraction.max_image_size 1600 --SiftExtraction.max_num_features 3000 {}",
             u8::from(problem.share_a_lens),
             self.prefix_of("max_image_size"),
-            if problem.is_video { 2000 } else { 3000 },
             if problem.are_masked { "--ImageReader.mask_path masks" } else { "" },
         );
         self.run(folder, &extract, "Processed file [", steps(progress, "Finding features", names.len()))?;
@@ -129,8 +126,11 @@ impl Colmap {
             file::replace(&folder.join("pairs.txt"), |out| {
                 batch.iter().try_for_each(|&[a, b]| writeln!(out, "{} {}", names[a], names[b]))
             })?;
+            // Matching both ways takes twice as long, and frames of a video are too alike to need it.
             let arguments = format!(
-                "matches_importer --match_list_path pairs.txt --match_type pairs --{prefix}Matching.use_gpu {gpu}"
+                "matches_importer --match_list_path pairs.txt --match_type pairs --{prefix}Matching.use_gpu {gpu} \
+                 --SiftMatching.cross_check {}",
+                u8::from(!problem.is_video)
             );
             self.run(folder, &arguments, "\n", || {})?;
             step();
@@ -152,20 +152,26 @@ impl Colmap {
         let arguments = format!(
             "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 --Mapper.min_model_size 3 \
              --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 \
-             --Mapper.ba_global_function_tolerance 1e-5 --Mapper.ba_global_{}_ratio 1.3 \
-             --Mapper.ba_global_points_ratio 1.3 --Mapper.ba_local_max_num_iterations 12 \
+             --Mapper.ba_global_function_tolerance 1e-5 --Mapper.ba_global_{}_ratio 1.4 \
+             --Mapper.ba_global_points_ratio 1.4 --Mapper.ba_local_max_num_iterations 12 \
              --Mapper.ba_local_function_tolerance 1e-3 --Mapper.ba_local_max_refinements 1",
             if self.help.contains("ba_global_frames_ratio") { "frames" } else { "images" }
         );
         // Newer versions fail where there is no model, and older ones succeed.
         let step = steps(progress, "Posing photos", problem.names.len());
         let outcome = self.run(problem.folder, &arguments, "Registering image #", step);
-        let model = |index: usize| {
-            let content = super::read_from(|name| models.join(index.to_string()).join(name)).ok()?;
-            Some(Alternative { name: format!("group {}", index + 1), photos: content.views.len(), content })
-        };
-        let found = remarks
-            .take_largest("groups of photos that could not be joined", (0..).map_while(model).collect());
+        let read = |index: usize| super::read_from(|name| models.join(index.to_string()).join(name)).ok();
+        let mut all: Vec<Reconstruction> = (0..).map_while(read).collect();
+        all.sort_by_key(|model| model.views.len());
+        let found = all.pop();
+        // A false start leaves a small model, whose photos are in the large one too.
+        let is_taken =
+            |view: &View| found.iter().flat_map(|model| &model.views).any(|other| other.name == view.name);
+        for apart in all.iter().map(|model| model.views.iter().filter(|view| !is_taken(view)).count()) {
+            remarks.warnings.extend((apart > 2).then(|| {
+                format!("{apart} photos overlap each other but not the rest, and are left out; add some that join them")
+            }));
+        }
         match outcome {
             Err(error) if found.is_none() && !error.to_string().contains("sparse model") => Err(error),
             _ => Ok(found),

@@ -100,11 +100,6 @@ fn read_vertices(element: &Element, values: &mut impl Values) -> Result<Vec<DVec
         ["x", "y", "z"].iter().position(|axis| property.name == *axis && property.count.is_none())
     };
     let axes: Vec<Option<usize>> = element.properties.iter().map(axis_of).collect();
-    if !(0..3).all(|axis| axes.contains(&Some(axis))) {
-        return Err(Malformed::new(
-            "its vertices have no x, y and z; if it is a compressed splat, export it uncompressed",
-        ));
-    }
     let mut vertices = Vec::new();
     reserve(&mut vertices, element.count)?;
     for index in 0..element.count {
@@ -120,6 +115,11 @@ fn read_vertices(element: &Element, values: &mut impl Values) -> Result<Vec<DVec
             return Err(Malformed(format!("vertex {index} lacks a finite x, y and z")));
         }
         vertices.push(position);
+    }
+    if !(0..3).all(|axis| axes.contains(&Some(axis))) {
+        return Err(Malformed::new(
+            "its vertices have no x, y and z; if it is a compressed splat, export it uncompressed",
+        ));
     }
     Ok(vertices)
 }
