@@ -212,6 +212,7 @@ impl Lumigraph {
             Self::Time(time) => time.run(console)?,
             Self::Tune { project: loaded, per_vertex, judges } => {
                 let mut project = loaded.open()?;
+                Output::File(&["svg"]).check(&project.plots()[1])?;
                 project.set_tuning(tune(&project, &judges.touchstones(&project)?, per_vertex, &progress)?)?;
                 let tuning = &project.lumigraph.tuning;
                 let [_, plot] = project.plots();

@@ -67,7 +67,8 @@ pub enum Proxy {
         /// The project's folder
         project: PathBuf,
         /// Two opposite corners, in the working frame that `vergence orient` sets
-        #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", allow_hyphen_values = true, value_parser = values::segment)]
+        #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1")]
+        #[arg(allow_hyphen_values = true, value_parser = values::segment)]
         corners: [DVec3; 2],
     },
     /// Remove long faces, small loose pieces and loose vertices

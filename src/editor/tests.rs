@@ -369,7 +369,8 @@ proptest! {
                 editor.mesh().labels().iter().flatten().count(),
                 editor.mesh().parts.values().flatten().count()
             );
-            prop_assert!(editor.selection().iter().chain(editor.mesh().lines.as_flattened()).all(|&vertex| vertex < count));
+            let mut named = editor.selection().iter().chain(editor.mesh().lines.as_flattened());
+            prop_assert!(named.all(|&vertex| vertex < count));
             prop_assert!(editor.selection.faces.iter().all(|&face| (face as usize) < editor.mesh().faces.len()));
             editor.preview();
         }

@@ -54,8 +54,8 @@ struct Surface {
 }
 
 impl Surface {
-    /// The scatter of the points that are nearest to it, over their variance. Neighbours err alike, so many points count
-    /// for no more than a hundred.
+    /// The scatter of the points that are nearest to it, over their variance. Neighbours err alike, so many points
+    /// count for no more than a hundred.
     fn information(&self, tolerance: f64) -> DMat3 {
         let typical = median(self.points.iter().map(|&point| self.plane.height(point).abs())).unwrap_or(0.0);
         let noise = typical.max(0.02 * tolerance);

@@ -56,8 +56,8 @@ impl ImagePyramid {
         };
         let mut grey = undistorted(greyed(&colours));
         let mut mask = mask_in(&colours).map(undistorted);
-        // An object's outline belongs to it. The outline of something in the way would be matched with its like in other
-        // photos, so no window may reach that.
+        // An object's outline belongs to it. The outline of something in the way would be matched with its like in
+        // other photos, so no window may reach that.
         let usable = |mask: &Grid<f32>| match capture.has_cut_outs() {
             true => mask.map(|&kept| kept > 127.0),
             false => mask.blurred(&[1.0 / 9.0; 9]).map(|&kept| kept > 250.0),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use glam::DVec3;
 
 use super::Malformed;
-use super::text::{Fields, excerpt, records};
+use super::text::{Fields, excerpt, lines, records};
 use crate::geometry::Mesh;
 
 /// The group of the faces that are in no part.
@@ -30,11 +30,29 @@ struct Element<'a> {
     part: Option<&'a str>,
 }
 
+/// A backslash continues a line of numbers. At the end of a comment or a name, it is that of a Windows path.
+fn with_lines_joined(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    for (_, line) in lines(text) {
+        let is_numbers = |start: &&str| {
+            !start.contains(['#', ':']) && start.trim_end().ends_with(|c: char| c.is_ascii_digit())
+        };
+        match line
+            .strip_suffix('\\')
+            .filter(|start| is_numbers(start) || ["f", "l", "v"].contains(&start.trim()))
+        {
+            Some(start) => joined.extend([start, " "]),
+            None => joined.extend([line, "\n"]),
+        }
+    }
+    joined
+}
+
 pub(crate) fn parse(text: &str) -> Result<Mesh, Malformed> {
     let mut mesh = Mesh::default();
     let mut elements = Vec::new();
     let mut part = None;
-    let text = text.replace("\\\r\n", " ").replace("\\\n", " ");
+    let text = with_lines_joined(text);
     for mut fields in records(&text) {
         fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
         match fields.word("a keyword")? {
@@ -95,7 +113,8 @@ mod tests {
 
     #[test]
     fn reads_what_modelers_export() {
-        let text = "mtllib gone.mtl\r\no wall\r\nv 0 0 0\r\nv 1 0 0 1 0 0\r\nv 1 1 0\r\nv\t0 1,5 0\r\nvt 0 0\r\n\
+        let text = "mtllib gone.mtl\r\no wall\r\n# scan 2\\\r\nv 0 0 0\r\n\
+                    v 1 0 0 1 0 0\r\nv 1 1 0\r\nv\t0 1,5 0\r\nvt 0 0\r\n\
                     f -4/1/1 -3//1 \\\r\n 3/1 4 # quad\r\nv 9 9 9\r\n";
         let mesh = parse(text).unwrap();
         assert_eq!((&mesh.faces[..], &mesh.parts["wall"][..]), (&[[0, 1, 2], [0, 2, 3]][..], &[0, 1][..]));

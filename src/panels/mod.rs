@@ -1,5 +1,5 @@
-//! The desktop interface, in egui. It reads the station's state and sends back the editor's own commands, so it holds no
-//! logic of its own, and all that is done in it can be replayed.
+//! The desktop interface, in egui. It reads the station's state and sends back the editor's own commands, so it holds
+//! no logic of its own, and all that is done in it can be replayed.
 
 mod dialogs;
 mod help;

@@ -76,7 +76,7 @@ fn view(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
 fn field(ui: &mut Ui, name: &str, shown: &str, width: f32) -> Option<String> {
     let id = egui::Id::unique(("field", name));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
-    let mut output = TextEdit::singleline(&mut text).id(id).desired_width(width).show(ui);
+    let mut output = TextEdit::singleline(&mut text).id(id).desired_width(width).margin(2.0).show(ui);
     if output.response.gained_focus() {
         output.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
         output.state.store(ui.ctx(), id);

@@ -148,6 +148,7 @@ struct Adopted {
     skipped: Option<Skipped>,
     warning: Option<String>,
     was_turned: bool,
+    was_resized: bool,
     has_alpha: bool,
 }
 
@@ -171,6 +172,12 @@ pub(super) fn assemble(
     remarks
         .notes
         .extend((clear > 0).then(|| format!("took the transparency of {clear} photos as their masks")));
+    let resized = adopted.iter().filter(|photo| photo.was_resized).count();
+    remarks.notes.extend(
+        (resized > 0).then(|| {
+            format!("{resized} photos were resized after posing, so their lenses were scaled to fit")
+        }),
+    );
     remarks.warnings.extend(doubts);
     let mut views = Vec::new();
     for photo in adopted {
@@ -202,6 +209,7 @@ fn adopt(
     arrivals: &Arrivals,
 ) -> Result<Adopted, formats::Error> {
     let name = view.name.clone();
+    let posed_size = view.camera.lens.size;
     let (view, photo) = match matched_to_photo(view, arrivals) {
         Ok(matched) => matched,
         Err(reason) => return Ok(Adopted { skipped: Some(Skipped { name, reason }), ..Adopted::default() }),
@@ -209,6 +217,7 @@ fn adopt(
     let alpha = photo.alpha();
     let mut adopted =
         Adopted { was_turned: photo.is_turned(), has_alpha: alpha.is_some(), ..Adopted::default() };
+    adopted.was_resized = view.camera.lens.size != posed_size;
     let mask = arrivals.masks.get(&name).map(|path| photo.mask_from(path)).transpose();
     adopted.warning = mask.as_ref().err().map(|cause| format!("the mask of {name} is not used: {cause}"));
     let mask = mask.ok().flatten().or(alpha);

@@ -12,6 +12,20 @@ const NEARLY_ALONG: f64 = 25f64.to_radians();
 /// A shape within this angle of the working frame's up axis is meant to be plumb.
 const NEARLY_PLUMB: f64 = 8f64.to_radians();
 
+/// The ends of those edges that cross another.
+fn crossing_ends(edges: &[[u32; 2]], place: impl Fn(u32) -> DVec2) -> Vec<u32> {
+    let segments: Vec<[DVec2; 2]> = edges.iter().map(|edge| edge.map(&place)).collect();
+    let parts =
+        |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
+    let crosses = |own: [DVec2; 2]| segments.iter().any(|&other| parts(own, other) && parts(other, own));
+    edges
+        .iter()
+        .zip(&segments)
+        .filter(|&(_, &segment)| crosses(segment))
+        .flat_map(|(&edge, _)| edge)
+        .collect()
+}
+
 impl Proxy {
     pub(crate) fn move_each(&mut self, vertices: &[u32], place: impl Fn(DVec3) -> DVec3) {
         self.move_vertices(
@@ -34,8 +48,8 @@ impl Proxy {
         let plane = plane.facing(plane.origin + before.normal);
         self.move_each(&self.mesh.vertices_of(faces), |place| plane.project(place));
         let mut faces = faces.to_vec();
-        // A face at the rim that now lies upside down folds the outline, so it is left to the neighbours.
-        for _ in 0..8 {
+        // Faces at the rim that now lie upside down, or on top of others, tangle the outline. They are left out.
+        for _ in 0..16 {
             if let Some(laid) = self.faces_within(plane, &self.mesh.outline(&faces), &[]) {
                 let mut patch = Patch::default();
                 patch.replace(&faces, laid);
@@ -47,6 +61,10 @@ impl Proxy {
             let is_on_rim = self.membership(self.mesh.outline(&faces).as_flattened());
             let mut folded = self.mesh.vertices_of(&flipped);
             folded.retain(|&vertex| is_on_rim[vertex as usize]);
+            let chart = plane.chart();
+            folded.extend(crossing_ends(&self.mesh.outline(&faces), |vertex| {
+                chart(self.mesh.vertices[vertex as usize])
+            }));
             let dropped = self.faces_with(1, &folded);
             faces.retain(|face| dropped.binary_search(face).is_err());
         }

@@ -128,7 +128,8 @@ fn hdr_narrow_pixels_and_interlacing_give_the_picture_that_was_filmed() {
     }
     assert!(score("narrow.mxf", "-vf scale=480:400,setsar=4/3 -c:v libx264 -crf 4 -pix_fmt yuv420p") > 27.0);
     // The second field of each frame is from the next photo.
-    let weave = "-vf split[a][b];[b]trim=start_frame=1,setpts=PTS-STARTPTS[c];[a][c]blend=all_expr=if(mod(Y\\\\,2)\\\\,B\\\\,A),setfield=tff";
+    let weave = "-vf split[a][b];[b]trim=start_frame=1,setpts=PTS-STARTPTS[c];\
+                 [a][c]blend=all_expr=if(mod(Y\\\\,2)\\\\,B\\\\,A),setfield=tff";
     assert!(
         score("woven.mts", &format!("{weave} -c:v libx264 -crf 4 -pix_fmt yuv444p -flags +ildct")) > 24.0
     );

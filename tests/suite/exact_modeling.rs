@@ -247,7 +247,11 @@ fn perform(sandbox: &Sandbox, rig: &str, keys: &[Value]) -> Mesh {
 
 /// The two jaws of the prop with this name.
 fn jaws(name: &str, tip: DVec3, rotation: DQuat, is_closed: bool) -> Value {
-    let jaw = |side: f64| json!({"position": tip + DVec3::X * side * if is_closed { 0.004 } else { 0.03 }, "rotation": rotation});
+    let jaw = |side: f64| {
+        json!({
+            "position": tip + DVec3::X * side * if is_closed { 0.004 } else { 0.03 }, "rotation": rotation,
+        })
+    };
     json!({format!("{name}_thumb"): jaw(-1.0), format!("{name}_finger"): jaw(1.0)})
 }
 
@@ -279,7 +283,11 @@ fn a_held_selection_turns_with_the_hand() {
     let sandbox = Wall::default().project_with(SQUARE);
     let corner = Project::open(&sandbox.path("p")).unwrap().proxy.vertices[0];
     let turned = |degrees: f64| {
-        let hand = |degrees: f64, pinch| json!({"cursor": corner + DVec3::X * degrees / 400.0, "turn": DQuat::from_rotation_z(degrees.to_radians()), "pinch": pinch});
+        let hand = |degrees: f64, pinch| {
+            json!({
+                "cursor": corner + DVec3::X * degrees / 400.0, "turn": DQuat::from_rotation_z(degrees.to_radians()), "pinch": pinch,
+            })
+        };
         let mesh = replay(
             &sandbox,
             &[

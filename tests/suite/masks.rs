@@ -70,13 +70,13 @@ fn other_photos_fill_in_behind_a_masked_car_in_every_blend_and_when_packed_and_b
 #[test]
 fn a_photo_that_is_off_is_not_used_until_that_is_undone() {
     let sandbox = with_cars();
-    let cars = || count_of(&sandbox.render("p --look 1,0"), MAGENTA);
     assert_eq!(sandbox.run("views p --off 2 3.png 4")["off"], json!(["2.png", "3.png", "4.png"]));
-    assert_eq!(cars(), 0);
+    let clean = sandbox.render("p --look 1,0");
+    assert!(psnr(&clean, &Wall::default().project().render("p --look 1,0")) > 32.0);
     assert_eq!(sandbox.run("lumigraph evaluate p --blend pixel")["views"].as_array().unwrap().len(), 4);
     sandbox.refuses("views p --off 0 1 5 6", "must stay on");
     sandbox.run("proxy undo p");
-    assert!(cars() > 1000);
+    assert!(psnr(&sandbox.render("p --look 1,0"), &clean) < 20.0);
 }
 
 #[test]

@@ -99,6 +99,7 @@ fn poses_that_cannot_be_right_are_warned_of() {
 fn a_model_needs_no_points_and_a_bundle_takes_any_list() {
     let sandbox = Wall::default().film();
     fs::remove_file(sandbox.path("scene/sparse/0/points3D.txt")).unwrap();
+    edit(&sandbox, "scene/sparse/0/cameras.txt", "\n", " # the phone\n8 PINHOLE 0 0 nan\n");
     let report = sandbox.run("import scene p");
     assert!(report["views"] == 7 && report["points"] == 0);
     assert_says(&report, "notes", "no points3D.txt");

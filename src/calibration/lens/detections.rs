@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::Board;
 use crate::calibration::Error;
 use crate::calibration::resection::Correspondence;
-use crate::capture::decode_photo;
+use crate::capture::decode_bytes;
 use crate::formats::file;
+use crate::formats::heic;
 use crate::formats::video::Video;
 use crate::geometry::Lens;
 use crate::progress::{Progress, steps};
@@ -42,7 +43,7 @@ impl BoardDetections {
             let (corners, is_located) = board.find(&picture).unwrap_or_default();
             (UVec2::from(picture.dimensions()), Sighting { name, time, corners, is_located })
         };
-        let is_photo = |path: &Path| ImageFormat::from_path(path).is_ok();
+        let is_photo = |path: &Path| ImageFormat::from_path(path).is_ok() || heic::is_heic(path);
         let mut found: Vec<(UVec2, Sighting)> = match paths {
             [path] if path.is_file() && !is_photo(path) => {
                 let video = Video::open(path)?;
@@ -73,11 +74,10 @@ impl BoardDetections {
                 let photos = paths.iter().map(expand).collect::<Result<Vec<Vec<_>>, _>>()?.concat();
                 let step = steps(progress, TASK, photos.len());
                 let look = |path: &PathBuf| {
-                    Ok(look(
-                        path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-                        None,
-                        decode_photo(path)?.into_luma8(),
-                    ))
+                    let bytes = if heic::is_heic(path) { heic::to_jpeg(path) } else { file::read(path) }?;
+                    let photo =
+                        decode_bytes(&bytes).map_err(|cause| crate::formats::Error::content(path, cause))?;
+                    Ok(look(file::own_name(path), None, photo.into_luma8()))
                 };
                 photos.par_iter().map(look).inspect(|_| step()).collect::<Result<_, Error>>()?
             }

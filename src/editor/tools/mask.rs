@@ -9,7 +9,8 @@ use crate::editor::{Editor, Outcome};
 use crate::formats::masks::MaskStroke;
 use crate::proxy::Refusal;
 
-pub(super) const HINT: &str = "Paint over what to leave out of this photo. Ctrl brings it back, zooming sizes the brush, and Esc puts it down";
+pub(super) const HINT: &str = "Paint over what to leave out of this photo. Ctrl brings it back, \
+    zooming sizes the brush, and Esc puts it down";
 const NO_PHOTO: &str = "Go to a photo first; 0 returns to the last one";
 
 #[derive(Debug)]

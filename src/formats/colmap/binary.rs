@@ -1,10 +1,10 @@
 use glam::{DQuat, DVec2};
 
-use super::Image;
 use super::models::CameraModel;
+use super::{Image, ListedLens};
 use crate::formats::bytes::Bytes;
 use crate::formats::{Malformed, Point};
-use crate::geometry::{Lens, Rigid};
+use crate::geometry::Rigid;
 
 type Item<T> = fn(&mut Bytes) -> Result<T, Malformed>;
 
@@ -19,13 +19,13 @@ fn whole_file<T>(file: &[u8], least_size: usize, item: Item<T>) -> Result<Vec<T>
     bytes.finish().map(|()| items)
 }
 
-pub(super) fn cameras(file: &[u8]) -> Result<Vec<(u32, Lens)>, Malformed> {
+pub(super) fn cameras(file: &[u8]) -> Result<Vec<ListedLens>, Malformed> {
     whole_file(file, 40, |bytes| {
         let id = bytes.u32()?;
         let model = CameraModel::with_id(bytes.i32()?).map_err(|cause| bytes.error(cause))?;
         let size = [bytes.u64()?, bytes.u64()?];
         let parameters = bytes.items(model.parameter_count() as u64, 8, Bytes::f64)?;
-        Ok((id, model.lens(size, &parameters).map_err(|cause| bytes.error(cause))?))
+        Ok(ListedLens { id, lens: model.lens(size, &parameters).map_err(|cause| bytes.error(cause)) })
     })
 }
 

@@ -4,18 +4,25 @@ mod binary;
 mod models;
 mod program;
 mod rigs;
+mod search;
 mod text;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 pub(crate) use program::{Colmap, Problem};
+pub(crate) use search::locate;
 pub(crate) use text::{write_cameras, write_images, write_points};
 
-use super::remarks::Alternative;
-use super::{Error, Observation, Point, Reconstruction, Remarks, View, file, some_of};
+use super::{Error, Malformed, Observation, Point, Reconstruction, Remarks, View, file, some_of};
 use crate::geometry::{Camera, Lens, Rigid};
+
+/// An entry of the `cameras` file. One that no image uses may be unsound.
+struct ListedLens {
+    id: u32,
+    lens: Result<Lens, Malformed>,
+}
 
 /// An entry of the `images` file, its ids not yet resolved.
 struct Image {
@@ -24,57 +31,6 @@ struct Image {
     camera_id: u32,
     camera_from_scene: Rigid,
     observations: Vec<(DVec2, u64)>,
-}
-
-fn holds_model(folder: &Path) -> bool {
-    ["cameras.bin", "cameras.txt", "images.bin", "images.txt"].iter().any(|name| folder.join(name).is_file())
-}
-
-/// The folder of the model that `source` points at, or of the largest that it holds.
-pub(crate) fn locate(source: &Path, remarks: &mut Remarks) -> Option<PathBuf> {
-    if !source.is_dir() {
-        let is_part =
-            ["cameras", "images", "points3D"].iter().any(|part| source.file_stem() == Some(part.as_ref()));
-        let is_model = is_part && ["bin", "txt"].contains(&file::extension(source).as_str());
-        return source.parent().filter(|folder| is_model && holds_model(folder)).map(PathBuf::from);
-    }
-    if holds_model(source) {
-        let siblings =
-            if is_numbered(source) { numbered_models(&source.with_file_name(".")) } else { vec![] };
-        for sibling in siblings.iter().filter(|sibling| sibling.file_name() != source.file_name()) {
-            let [own, other] = [source, sibling].map(count_photos);
-            let name = file::own_name(sibling);
-            remarks.warnings.extend((other > own).then(|| {
-                format!("the model `{name}` beside this one has {other} photos, and this one only {own}")
-            }));
-        }
-        return Some(source.into());
-    }
-    // `sparse` itself holds a model once that has been undistorted, and it is then of the same photos as `sparse/0`.
-    let found =
-        ["sparse", "", "colmap/sparse"].iter().map(|inner| source.join(inner)).find_map(|folder| {
-            let numbered = numbered_models(&folder);
-            if numbered.is_empty() { holds_model(&folder).then(|| vec![folder]) } else { Some(numbered) }
-        })?;
-    let alternative = |folder: &PathBuf| Alternative {
-        name: folder.display().to_string().replace('\\', "/"),
-        photos: if found.len() > 1 { count_photos(folder) } else { 0 },
-        content: folder.clone(),
-    };
-    remarks.take_largest("models", found.iter().map(alternative).collect())
-}
-
-fn is_numbered(folder: &Path) -> bool {
-    file::own_name(folder).parse::<u32>().is_ok()
-}
-
-fn numbered_models(folder: &Path) -> Vec<PathBuf> {
-    file::subfolders(folder).into_iter().filter(|model| is_numbered(model) && holds_model(model)).collect()
-}
-
-fn count_photos(model: &Path) -> usize {
-    let path_of: PathOf = &|name| model.join(name);
-    read_images(path_of, is_binary(path_of)).map_or(0, |images| images.len())
 }
 
 /// Finds a model's file by its name.
@@ -98,30 +54,37 @@ fn read_points(path_of: PathOf) -> Result<Vec<Point>, Error> {
     }
 }
 
-fn read_lenses(path_of: PathOf) -> Result<HashMap<u32, Lens>, Error> {
-    let lenses = match is_binary(path_of) {
+fn read_lenses(path_of: PathOf) -> Result<Vec<ListedLens>, Error> {
+    match is_binary(path_of) {
         true => file::parse(&path_of("cameras.bin"), binary::cameras),
         false => file::parse_text(&path_of("cameras.txt"), text::cameras),
-    };
-    lenses.map(HashMap::from_iter)
+    }
 }
 
 fn assemble(
     path_of: PathOf,
-    lenses: &HashMap<u32, Lens>,
+    lenses: Vec<ListedLens>,
     images: Vec<Image>,
     mut points: Vec<Point>,
 ) -> Result<Reconstruction, Error> {
-    let listed_in = path_of(if is_binary(path_of) { "images.bin" } else { "images.txt" });
+    let fault_in = |stem: &str, cause: String| {
+        Error::content(&path_of(&format!("{stem}.{}", if is_binary(path_of) { "bin" } else { "txt" })), cause)
+    };
+    let used: HashSet<u32> = images.iter().map(|image| image.camera_id).collect();
+    let lenses = lenses
+        .into_iter()
+        .filter(|listed| used.contains(&listed.id))
+        .map(|listed| Ok((listed.id, listed.lens?)));
+    let lenses = lenses.collect::<Result<_, Malformed>>().map_err(|cause| fault_in("cameras", cause.0))?;
     points.sort_by_key(|point| point.id);
-    resolve(lenses, images, points).map_err(|cause| Error::content(&listed_in, cause))
+    resolve(&lenses, images, points).map_err(|cause| fault_in("images", cause))
 }
 
 /// Reads a model that we or COLMAP have just written, and that must be whole.
 pub(crate) fn read_from(path_of: impl Fn(&str) -> PathBuf) -> Result<Reconstruction, Error> {
     assemble(
         &path_of,
-        &read_lenses(&path_of)?,
+        read_lenses(&path_of)?,
         read_images(&path_of, is_binary(&path_of))?,
         read_points(&path_of)?,
     )
@@ -153,7 +116,7 @@ pub(crate) fn read_checked(folder: &Path, remarks: &mut Remarks) -> Result<Recon
     if !has_points {
         remarks.note(format!("there is no points3D.{extension}, so the project has no sparse points"));
     }
-    assemble(path_of, &lenses, images, if has_points { read_points(path_of)? } else { vec![] })
+    assemble(path_of, lenses, images, if has_points { read_points(path_of)? } else { vec![] })
 }
 
 /// How other poses of the same images differ, if they do by more than rounding.

@@ -2,25 +2,24 @@ use std::io::{self, Write};
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::Image;
 use super::models::{CameraModel, describe};
+use super::{Image, ListedLens};
 use crate::formats::text::{Fields, records};
 use crate::formats::{Malformed, Point, View};
 use crate::geometry::{Lens, Rigid};
 
-pub(super) fn cameras(text: &str) -> Result<Vec<(u32, Lens)>, Malformed> {
-    let camera = |mut fields: Fields| {
-        fields.rest = fields.rest.split('#').next().unwrap_or_default().trim_end();
-        let id = fields.parse("a camera id")?;
+pub(super) fn cameras(text: &str) -> Result<Vec<ListedLens>, Malformed> {
+    let lens = |mut fields: Fields| {
         let model =
             CameraModel::named(fields.word("the camera model")?).map_err(|cause| fields.error(cause))?;
         let size = [fields.parse("a width")?, fields.parse("a height")?];
         let mut parameters = Vec::new();
-        while !fields.rest.is_empty() {
+        while !fields.rest.is_empty() && !fields.rest.starts_with('#') {
             parameters.push(fields.number("a lens parameter")?);
         }
-        Ok((id, model.lens(size, &parameters).map_err(|cause| fields.error(cause))?))
+        model.lens(size, &parameters).map_err(|cause| fields.error(cause))
     };
+    let camera = |mut fields: Fields| Ok(ListedLens { id: fields.parse("a camera id")?, lens: lens(fields) });
     records(text).map(camera).collect()
 }
 
@@ -66,7 +65,7 @@ pub(super) fn points(text: &str) -> Result<Vec<Point>, Malformed> {
     let point = |mut fields: Fields| {
         let id = fields.parse("a point id")?;
         let position = fields.vector("a coordinate")?;
-        let mut channel = || fields.parse("a colour from 0 to 255");
+        let mut channel = || fields.number("a colour from 0 to 255").map(|level| level as u8);
         Ok(Point { id, position, colour: [channel()?, channel()?, channel()?] })
     };
     records(text).map(point).collect()

@@ -102,7 +102,10 @@ impl Header {
                     let encoding = encoding.ok_or_else(|| line.error("the header names no known format"))?;
                     return Ok(Self { encoding, elements });
                 }
-                // Comments, and what writers put there in their place.
+                // Some writers leave out the word `comment`. Only what looks like a damaged declaration is refused.
+                other if other.contains("element") || other.contains("property") => {
+                    return Err(line.error(format_args!("`{}` is not a keyword of PLY", excerpt(other))));
+                }
                 _ => {}
             }
         }

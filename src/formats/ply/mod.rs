@@ -1,6 +1,7 @@
 //! Stanford PLY meshes and clouds, text and binary.
 //!
-//! Read here because the usual crates keep every property, and a Gaussian splat has some sixty that are of no use to us.
+//! Read here because the usual crates keep every property, and a Gaussian splat has some sixty that are of no use to
+//! us.
 
 mod header;
 mod values;

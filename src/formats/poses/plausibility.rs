@@ -22,9 +22,11 @@ pub(crate) fn doubts_about(views: &[View], points: &[Point]) -> Vec<String> {
                 .then(|| camera.project(position).map_or(f64::MAX, |pixel| pixel.distance(seen.pixel)))
         });
         let errors: Vec<f64> = errors.collect();
+        // With no observations, a camera may well have some of the scene behind it, but not nearly all.
+        let ahead = sample.iter().filter(|point| camera.depth(point.position) > 0.0).count();
         let faces_away = observations.is_empty()
-            && !sample.is_empty()
-            && sample.iter().all(|point| camera.depth(point.position) <= 0.0);
+            && 20 * ahead < sample.len()
+            && sample.iter().all(|point| camera.sees(point.position).is_none());
         let allowed = MOST_ERROR * (f64::from(camera.lens.size.max_element()) / USUAL_WIDTH).max(1.0);
         if faces_away || 2 * errors.len() < observations.len() {
             behind.push(name);

@@ -41,7 +41,8 @@ const MESHROOM: &str = r#"{"version": ["1", "2", "6"], "views": [
     "type": "brown", "principalPoint": ["0", "0"], "distortionParams": ["-0.1", "0.05", "0", "0.003", "-0.002"]}],
     "poses": [{"poseId": "9", "pose": {"transform": {"center": ["1", "2", "3"],
     "rotation": ["0", "0", "1", "0", "1", "0", "-1", "0", "0"]}}}]}"#;
-const XMP: &str = r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+const XMP: &str = r#"<x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
     <rdf:Description xmlns:xcr="http://www.capturingreality.com/ns/xcr/1.1#" xcr:DistortionModel="brown3t2"
     xcr:FocalLength35mm="36" xcr:PrincipalPointU="0" xcr:PrincipalPointV="0" xcr:Position="1 2 3">
     <xcr:Rotation>0 0 -1 0 1 0 1 0 0</xcr:Rotation>

@@ -20,6 +20,14 @@ pub(super) fn read(path: &Path, root: &Value) -> Result<Listing, Error> {
     for (index, entry) in listing.entries.iter_mut().enumerate() {
         entry.mask = beside(&root["frames"][index]["mask_path"]);
     }
+    if let [Some(width), Some(focal), Some(angle)] =
+        ["w", "fl_x", "camera_angle_x"].map(|key| root[key].as_f64())
+    {
+        let of_angle = width / 2.0 / (angle / 2.0).tan();
+        listing.remarks.warnings.extend(((of_angle / focal - 1.0).abs() > 0.02).then(|| {
+            format!("`fl_x` is {focal:.1} px, but `camera_angle_x` gives {of_angle:.1} px; took `fl_x`")
+        }));
+    }
     match beside(&root["ply_file_path"]).map(|cloud| read_mesh(&cloud)) {
         Some(Ok(cloud)) => {
             let points = (0..).zip(cloud.vertices);
@@ -62,8 +70,12 @@ fn entry(root: &Value, frame: &Value) -> Result<Entry, String> {
         let number = |key: &str| {
             value(key)
                 .map(|value| {
+                    // Nerfstudio's converter of RealityCapture's files writes some as strings.
                     value
                         .as_f64()
+                        .or_else(|| {
+                            value.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+                        })
                         .ok_or(format!("`{key}` must be a number, not {}", excerpt(&value.to_string())))
                 })
                 .transpose()

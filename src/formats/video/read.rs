@@ -1,5 +1,6 @@
 //! Frame n is the n-th decoded, turned upright, in sRGB, and without interlacing.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Stdio};
@@ -21,6 +22,7 @@ pub(crate) struct Video {
     is_interlaced: bool,
     has_square_pixels: bool,
     is_stretched: bool,
+    has_other_streams: bool,
 }
 
 fn start(program: Program, path: &Path, arguments: &str) -> Result<(Running, ChildStdout), Error> {
@@ -46,7 +48,7 @@ fn stamps_in<'a>(listed: impl Iterator<Item = &'a str>) -> Vec<f64> {
 impl Video {
     pub fn open(path: &Path) -> Result<Self, Error> {
         path.metadata().map_err(Error::reading(path))?;
-        let arguments = "-select_streams v:0 -of default=nw=1 -show_entries \
+        let arguments = "-select_streams V:0 -of default=nw=1 -show_entries \
                          frame=best_effort_timestamp_time,interlaced_frame:stream=color_transfer,sample_aspect_ratio";
         let (mut probe, output) = start(Program::Ffprobe, path, arguments)?;
         let listing = io::read_to_string(output).map_err(Error::reading(path))?;
@@ -61,7 +63,14 @@ impl Video {
                 format!("this is not a video ({})", cause.unwrap_or("it has no timed frames")),
             ));
         }
+        let (_probe, streams) =
+            start(Program::Ffprobe, path, "-select_streams V -of csv=p=0 -show_entries stream=index")?;
+        let streams = io::read_to_string(streams).map_err(Error::reading(path))?;
+        // A transport stream lists each one again under its program.
+        let streams: HashSet<&str> =
+            streams.split([',', '\r', '\n']).filter(|index| !index.is_empty()).collect();
         Ok(Self {
+            has_other_streams: streams.len() > 1,
             path: path.into(),
             times: stamps.iter().map(|stamp| stamp - stamps[0]).collect(),
             hdr: values("color_transfer=").find_map(Transfer::named),
@@ -80,6 +89,7 @@ impl Video {
     /// A sentence for each thing that is done to its frames.
     pub fn conversions(&self) -> impl Iterator<Item = &'static str> {
         let all = [
+            (self.has_other_streams, "the file holds several videos; took the first, and left out the rest"),
             (self.hdr.is_some(), "the video is HDR, and was converted to sRGB"),
             (self.is_interlaced, "the video is interlaced, so each frame was rebuilt from its first field"),
             (self.is_stretched, "the video's pixels are not square, so its frames were stretched"),
@@ -91,7 +101,7 @@ impl Video {
     fn passthrough_option(&self) -> Result<&'static str, Error> {
         const NEW: &str = "-fps_mode passthrough";
         let (mut trial, _) =
-            start(Program::Ffmpeg, &self.path, &format!("-map 0:v:0 {NEW} -frames:v 1 -f null -"))?;
+            start(Program::Ffmpeg, &self.path, &format!("-map 0:V:0 {NEW} -frames:v 1 -f null -"))?;
         trial.process.child.wait().map_err(Error::reading(&self.path))?;
         Ok(if trial.complaint().is_some_and(|line| line.contains("fps_mode")) { "-vsync 0" } else { NEW })
     }
@@ -99,7 +109,7 @@ impl Video {
     /// One for each of `times`, ending at the first error.
     pub fn frames(&self) -> Result<impl Iterator<Item = Result<RgbImage, Error>> + Send + use<'_>, Error> {
         let arguments = format!(
-            "-map 0:v:0 {} -vf {},{} -f image2pipe -pix_fmt {} -c:v ppm -",
+            "-map 0:V:0 {} -vf {},{} -f image2pipe -pix_fmt {} -c:v ppm -",
             self.passthrough_option()?,
             if self.is_interlaced { "bwdif=mode=send_frame:deint=interlaced" } else { "null" },
             if self.is_stretched { SQUARE_PIXELS } else { "null" },
