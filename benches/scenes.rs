@@ -1,6 +1,6 @@
 //! Quality and speed on the real captures in `../shared/data`, with every eighth photo left out.
 //!
-//! `cargo bench --bench scenes [-- fitting|trimming|posing [SCENE]]`
+//! `cargo bench --bench scenes [-- fitting|trimming|posing [SCENE]]`, or `-- video`
 #![allow(dead_code, reason = "the tests' helpers are borrowed whole")]
 
 #[path = "../tests/suite/harness.rs"]
@@ -33,6 +33,20 @@ fn posing(scene: &HeldOut) {
         "  COLMAP posed {} photos in {posing:.0} s; proxy auto took {:.2} of that",
         posed["views"],
         fitting / posing
+    );
+}
+
+/// From the video to held-out scores, beside the time that `proxy auto` takes.
+fn video() {
+    let start = Instant::now();
+    let scene = HeldOut::new("snow-tree/tree_snow_01.mp4");
+    let posing = start.elapsed().as_secs_f64();
+    let fitting = timed(&scene, "proxy auto p").0;
+    let views = scene.sandbox.run("views all")["views"].clone();
+    println!(
+        "snow-tree's video: {views} frames posed in {posing:.0} s, {:.1} times proxy auto: {:.2} dB",
+        posing / fitting,
+        scene.score("p").psnr
     );
 }
 
@@ -79,6 +93,9 @@ fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let is_wanted = |position: usize, name: &str| wanted.get(position).is_none_or(|wanted| wanted == name);
     let cases: [(_, fn(&HeldOut)); 3] = [("fitting", fitting), ("trimming", trimming), ("posing", posing)];
+    if wanted.first().is_some_and(|case| case == "video") {
+        return video();
+    }
     for (scene, reference) in SCENES.into_iter().filter(|(scene, _)| is_wanted(1, scene)) {
         println!("{scene}, whose reference is {reference} dB");
         cases.iter().filter(|(name, _)| is_wanted(0, name)).for_each(|(_, case)| case(&HeldOut::new(scene)));

@@ -126,26 +126,17 @@ fn stereo_partner(candidates: &[Candidate], first: usize) -> Option<usize> {
 }
 
 /// Each photo with some that follow it, and with those that look most like it, which closes loops.
-pub(crate) fn likely_overlaps(photos: &[&Glance], is_video: bool) -> BTreeSet<[usize; 2]> {
-    let is_long_video = is_video && photos.len() >= 30;
-    let alike = |own: usize| {
-        if is_long_video {
-            usize::from(own.is_multiple_of(3))
-        } else if is_video {
-            3
-        } else {
-            10
-        }
-    };
+pub(crate) fn likely_overlaps(photos: &[&Glance], is_dense: bool) -> BTreeSet<[usize; 2]> {
+    let alike = |own: usize| if is_dense { usize::from(own.is_multiple_of(3)) } else { 10 };
     let partners = |own: usize| {
-        // The matches of neighbouring frames chain into long tracks, so the far ones take turns.
+        // The matches of a video's neighbouring frames chain into long tracks, so the far ones take turns.
         let steps: &[usize] = match own % 3 {
-            _ if !is_long_video => &[1, 2, 3, 4, 6],
+            _ if !is_dense => &[1, 2, 3, 4, 6],
             0 => &[1, 2, 7, 20],
             1 => &[1, 3, 5, 12],
             _ => &[1, 2, 4, 9],
         };
-        let nearest = if is_long_video { 20 } else { 6 };
+        let nearest = if is_dense { 20 } else { 6 };
         let mut others: Vec<usize> =
             (0..photos.len()).filter(|other| other.abs_diff(own) > nearest).collect();
         others.sort_by_cached_key(|&other| photos[own].change(photos[other]).to_bits());

@@ -71,6 +71,11 @@ impl Intake {
         self.turn != Orientation::NoTransforms
     }
 
+    /// The extension of a copy that loses no more than it has lost already, and that keeps its EXIF data.
+    pub fn plain_extension(&self) -> &'static str {
+        if self.exif.is_some() || self.bytes.starts_with(&[0xff, 0xd8]) { "jpg" } else { "png" }
+    }
+
     /// Writes it byte for byte, unless it was turned.
     pub fn store(&self, path: &Path) -> Result<(), formats::Error> {
         if self.is_turned() {

@@ -20,6 +20,8 @@ use crate::progress::{Progress, steps};
 
 /// Where the rays to a typical point meet at less than this, its depth is a guess.
 const LEAST_PARALLAX: f64 = 1f64.to_radians();
+/// With fewer frames than this, a video is posed as carefully as photos are.
+const FEWEST_DENSE: usize = 30;
 const ADVICE: &str =
     "Film something with texture, keep it in view, and move sideways: turning on the spot shows no depth";
 
@@ -179,7 +181,7 @@ fn mask_path(workshop: &Workshop, alias: &str) -> PathBuf {
     workshop.path.join("masks").join(format!("{alias}.png"))
 }
 
-/// COLMAP reads fewer kinds of file than we do, and dies on the rest. So it gets a plain JPEG of each.
+/// COLMAP reads fewer kinds of file than we do, and dies on the rest. So it gets a plain copy of each.
 fn prepare(
     workshop: &Workshop,
     name: &str,
@@ -216,9 +218,11 @@ fn pose(
     let is_video = arrivals.folder.starts_with(&workshop.path);
     let step = steps(progress, "Reading photos", names.len());
     let read = |(index, name): (usize, &String)| {
-        let alias = if is_video { name.clone() } else { format!("{index:05}.jpg") };
+        let alias = |photo: &Intake| {
+            if is_video { name.clone() } else { format!("{index:05}.{}", photo.plain_extension()) }
+        };
         match Intake::read(&arrivals.folder.join(name), true).inspect(|_| step()) {
-            Ok(photo) => prepare(workshop, name, alias, photo, arrivals.masks.get(name)).map(Ok),
+            Ok(photo) => prepare(workshop, name, alias(&photo), photo, arrivals.masks.get(name)).map(Ok),
             Err(reason) => Ok(Err(Skipped { name: name.clone(), reason })),
         }
     };
@@ -242,14 +246,15 @@ fn pose(
         write_pixels(&mask_path(workshop, alias), &GrayImage::from_pixel(size.x, size.y, Luma([255])), None)?;
     }
 
+    let is_dense = is_video && photos.len() >= FEWEST_DENSE;
     let glances: Vec<&Glance> = photos.iter().map(|photo| &photo.glance).collect();
     let problem = Problem {
         folder: &workshop.path,
         names: &photos.iter().map(|photo| photo.alias.clone()).collect::<Vec<_>>(),
-        pairs: &Vec::from_iter(likely_overlaps(&glances, is_video)),
+        pairs: &Vec::from_iter(likely_overlaps(&glances, is_dense)),
         share_a_lens: photos.iter().all(|photo| photo.size == photos[0].size),
         are_masked,
-        is_video,
+        is_dense,
     };
     let mut model = colmap.pose(&problem, &mut arrivals.remarks, progress)?.ok_or_else(|| {
         Error::Posing(format!(

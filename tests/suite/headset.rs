@@ -115,18 +115,17 @@ fn both_eyes_see_the_same_scene_through_the_lopsided_frusta_of_a_quest_3() {
         monado.pose(0.2, Hand::default());
         eventually("the turn", || posts(&eyes(&monado)).filter(|turned| turned[0] > symmetric[0] + 40.0));
         monado.pose(0.0, Hand::default());
-        let [left, right] = eventually("the post to be back in both eyes", || {
+        // The new frusta can reach the screen some frames after the new pose.
+        eventually("the post to be back in both eyes, and their inner edges to be black", || {
             let eyes = eyes(&monado);
             let lopsided = posts(&eyes)?;
-            println!("the post is at {lopsided:?}, and was at {symmetric:?}");
-            keep(name, &monado.screen.shot());
-            (0..2).all(|eye| (lopsided[eye] - symmetric[eye]).abs() < 3.0).then_some(eyes)
-        });
-        if !flags.is_empty() {
             let is_black = |eye: &RgbImage, x: u32| eye[(x, eye.height() / 2)].0 == [0; 3];
-            let edges = [&left, &right].map(|eye| [1, eye.width() - 2].map(|x| is_black(eye, x)));
-            assert_eq!(edges, [[false, true], [true, false]]);
-        }
+            let edges = eyes.each_ref().map(|eye| [1, eye.width() - 2].map(|x| is_black(eye, x)));
+            println!("the post is at {lopsided:?}, and was at {symmetric:?}; the black edges are {edges:?}");
+            keep(name, &monado.screen.shot());
+            let has_edges = flags.is_empty() || edges == [[false, true], [true, false]];
+            (has_edges && (0..2).all(|eye| (lopsided[eye] - symmetric[eye]).abs() < 3.0)).then_some(())
+        });
     }
 }
 

@@ -30,7 +30,8 @@ pub(crate) struct Problem<'a> {
     pub share_a_lens: bool,
     /// Whether each has a mask in the subfolder `masks`.
     pub are_masked: bool,
-    pub is_video: bool,
+    /// Whether they are many frames of a video, each of which is much like the last.
+    pub is_dense: bool,
 }
 
 impl Colmap {
@@ -130,7 +131,7 @@ impl Colmap {
             let arguments = format!(
                 "matches_importer --match_list_path pairs.txt --match_type pairs --{prefix}Matching.use_gpu {gpu} \
                  --SiftMatching.cross_check {}",
-                u8::from(!problem.is_video)
+                u8::from(!problem.is_dense)
             );
             self.run(folder, &arguments, "\n", || {})?;
             step();
@@ -147,16 +148,20 @@ impl Colmap {
         let models = problem.folder.join("models");
         let _ = file::retry_while_in_use(|| std::fs::remove_dir_all(&models));
         file::retry_while_in_use(|| std::fs::create_dir(&models)).map_err(Error::writing(&models))?;
-        // A short clip has no pair as far apart as COLMAP would like to start from. Most of its time goes to adjusting
-        // bundles that have stopped moving, so those end sooner, and the whole is adjusted less often as it grows.
-        let arguments = format!(
-            "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 --Mapper.min_model_size 3 \
-             --Mapper.ba_global_max_num_iterations 25 --Mapper.ba_global_max_refinements 2 \
-             --Mapper.ba_global_function_tolerance 1e-5 --Mapper.ba_global_{}_ratio 1.4 \
-             --Mapper.ba_global_points_ratio 1.4 --Mapper.ba_local_max_num_iterations 12 \
-             --Mapper.ba_local_function_tolerance 1e-3 --Mapper.ba_local_max_refinements 1",
-            if self.help.contains("ba_global_frames_ratio") { "frames" } else { "images" }
-        );
+        // A short clip has no pair as far apart as COLMAP would like to start from.
+        let mut arguments = "mapper --image_path images --output_path models --Mapper.init_min_tri_angle 6 \
+                             --Mapper.min_model_size 3 --Mapper.ba_global_max_num_iterations 25 \
+                             --Mapper.ba_global_max_refinements 2 --Mapper.ba_local_max_num_iterations 12"
+            .to_owned();
+        // Each frame of a video adds little, so bundles are adjusted less often, and only until they hardly move.
+        if problem.is_dense {
+            arguments += &format!(
+                " --Mapper.ba_global_function_tolerance 1e-5 --Mapper.ba_global_{}_ratio 1.4 \
+                 --Mapper.ba_global_points_ratio 1.4 --Mapper.ba_local_function_tolerance 1e-3 \
+                 --Mapper.ba_local_max_refinements 1",
+                if self.help.contains("ba_global_frames_ratio") { "frames" } else { "images" }
+            );
+        }
         // Newer versions fail where there is no model, and older ones succeed.
         let step = steps(progress, "Posing photos", problem.names.len());
         let outcome = self.run(problem.folder, &arguments, "Registering image #", step);

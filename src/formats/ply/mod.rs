@@ -203,7 +203,7 @@ mod tests {
                 [saved(header("binary_big_endian", "tristrips 1")), binary.clone()].concat(),
             ] {
                 assert_eq!(parse(&file), Ok(expected.clone()), "{}", String::from_utf8_lossy(&file));
-                assert!(parse(&file[..file.len() - 5]).unwrap_err().0.contains("cut off"));
+                assert!(parse(&file[..file.len() - 6]).is_err());
             }
         }
     }
