@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, UVec2, dvec2};
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Editor, Hands, SelectMode};
 use vergence::geometry::Mesh;
+use vergence::render::Show;
 use vergence::station::editing_frame;
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
@@ -66,6 +67,7 @@ fn main() -> Result<()> {
                 0 => {
                     let mut frame = editing_frame(&resting);
                     frame.wireframe = false;
+                    frame.show = Show::Shaded;
                     offscreen.draw(&frame, SIZE)?
                 }
                 1 => drag(&mut editor, DVec2::splat(0.5), DVec2::splat(0.5)),
