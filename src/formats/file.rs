@@ -94,11 +94,10 @@ fn write_beside(
 
 /// A new file in the same folder and with the same extension, which is removed on drop unless it has been renamed.
 pub(crate) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = Path::new(".").join(path.with_file_name(""));
     // Made by hand, since a temporary file's own permissions and attributes would stay with it.
     tempfile::Builder::new()
         .suffix(&format!(".{}", extension(path)))
-        .make_in(folder, |path| File::create_new(path))
+        .make_in(folder_of(path), |path| File::create_new(path))
 }
 
 /// Moves a file or a folder.
@@ -164,6 +163,16 @@ pub(crate) fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let mut folders: Vec<PathBuf> = shown.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
     folders.sort();
     folders
+}
+
+/// The folder that a file is in, in a form that can be opened even if the path is a bare name.
+pub(crate) fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path.with_file_name(""))
+}
+
+/// The whole path with its links followed or, if that cannot be found out, the path as it is.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 /// The last part of a path.

@@ -60,7 +60,7 @@ impl MaskFolder {
 
     /// Those that go with a folder of photos, the likeliest first. Nerfstudio has `masks_2` for `images_2`.
     pub fn near(photo_folder: &Path) -> Vec<Self> {
-        let absolute = dunce::canonicalize(photo_folder).unwrap_or_else(|_| photo_folder.into());
+        let absolute = file::resolved(photo_folder);
         let twin = file::own_name(&absolute).to_lowercase().replace("images", "masks");
         let mut folders =
             [file::subfolders(&absolute), file::subfolders(&absolute.with_file_name(""))].concat();

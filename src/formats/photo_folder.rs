@@ -1,5 +1,6 @@
 //! Which of a folder's files are photos.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{file, masks};
@@ -44,4 +45,9 @@ pub(crate) fn photos_below(folder: &Path) -> Vec<String> {
             .collect()
     }
     below(folder, 1)
+}
+
+/// The subfolders that some photos are in, each with its closing `/`. The folder itself is the empty name.
+pub(crate) fn subfolders_of(names: &[String]) -> BTreeSet<&str> {
+    names.iter().map(|name| &name[..name.rfind('/').map_or(0, |at| at + 1)]).collect()
 }

@@ -102,7 +102,7 @@ pub fn import_footage(
         too_fast,
         time_offset: Some(footage.offset),
         video_frames: Some(source.times.len()),
-        images_from: dunce::canonicalize(video).unwrap_or_else(|_| video.into()),
+        images_from: file::resolved(video),
         remarks: Remarks { notes: source.conversions().map(String::from).collect(), warnings: vec![] },
     })
 }

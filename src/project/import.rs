@@ -10,7 +10,7 @@ use super::intake::{Intake, find_masks, stored_name};
 use super::views::survey_masks;
 use super::{Draft, Error, Project, posing};
 use crate::capture::Masks;
-use crate::formats::photo_folder::photos_in;
+use crate::formats::photo_folder::{photos_in, subfolders_of};
 use crate::formats::poses::{self, Posed, doubts_about};
 use crate::formats::{self, Observation, Point, Remarks, View, some_of, write_picture, write_pixels};
 use crate::geometry::{Camera, Distortion, panorama};
@@ -118,11 +118,8 @@ fn unlisted_photos<'a>(
 ) -> Vec<String> {
     let key = |name: &str| formats::file::stem(name).to_lowercase();
     let known: HashSet<String> = listed.map(|name| key(name)).collect();
-    let mut subfolders: Vec<&str> =
-        used.iter().map(|name| &name[..name.rfind('/').map_or(0, |at| at + 1)]).collect();
+    let mut subfolders = subfolders_of(used);
     subfolders.retain(|subfolder| formats::file::is_plain_name(subfolder));
-    subfolders.sort_unstable();
-    subfolders.dedup();
     let inside = |subfolder: &str| {
         photos_in(&folder.join(subfolder)).iter().map(|name| format!("{subfolder}{name}")).collect::<Vec<_>>()
     };
@@ -197,7 +194,7 @@ pub(super) fn assemble(
         too_fast: vec![],
         time_offset: None,
         video_frames: None,
-        images_from: dunce::canonicalize(&folder).unwrap_or(folder),
+        images_from: formats::file::resolved(&folder),
         remarks,
     })
 }

@@ -13,7 +13,7 @@ use super::workshop::Workshop;
 use super::{Draft, Error, ImportOptions, ImportReport, PHOTOS, Skipped};
 use crate::capture::keyframes::{Glance, likely_overlaps};
 use crate::formats::colmap::{Colmap, Problem};
-use crate::formats::photo_folder::{photos_below, photos_in, preference};
+use crate::formats::photo_folder::{photos_below, photos_in, preference, subfolders_of};
 use crate::formats::{self, Reconstruction, Remarks, file, is_video, poses, some_of, write_pixels};
 use crate::geometry::median;
 use crate::progress::{Progress, steps};
@@ -79,7 +79,7 @@ pub(super) fn import(
     if matches!(outcome, Ok(_) | Err(Error::Posing(_))) {
         workshop.close();
     }
-    let video = (!is_folder).then(|| dunce::canonicalize(source).unwrap_or_else(|_| source.into()));
+    let video = (!is_folder).then(|| file::resolved(source));
     outcome.map(|report| ImportReport {
         video_frames,
         images_from: video.unwrap_or(report.images_from),
@@ -115,10 +115,8 @@ fn list_photos(arrivals: &mut Arrivals) -> Result<Vec<String>, formats::Error> {
             some_of(&below)
         ));
     }
-    let mut subfolders: Vec<&str> =
-        names.iter().map(|name| &name[..name.rfind('/').map_or(0, |at| at + 1)]).chain([""]).collect();
-    subfolders.sort_unstable();
-    subfolders.dedup();
+    let mut subfolders = subfolders_of(&names);
+    subfolders.insert("");
     let mut unread = Vec::new();
     for subfolder in subfolders {
         for path in file::listed(&folder.join(subfolder))? {

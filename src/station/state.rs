@@ -40,7 +40,7 @@ impl Station {
         let mut station = Self {
             view: ViewState::new(&session.editor, options, trimming),
             tracker: options.tracking.take().map(|stream| Tracker::new(stream, props)),
-            folder: dunce::canonicalize(&folder).unwrap_or(folder),
+            folder: crate::formats::file::resolved(&folder),
             project: project.into(),
             session,
         };

@@ -285,7 +285,9 @@ fn a_held_selection_turns_with_the_hand() {
     let turned = |degrees: f64| {
         let hand = |degrees: f64, pinch| {
             json!({
-                "cursor": corner + DVec3::X * degrees / 400.0, "turn": DQuat::from_rotation_z(degrees.to_radians()), "pinch": pinch,
+                "cursor": corner + DVec3::X * degrees / 400.0,
+                "turn": DQuat::from_rotation_z(degrees.to_radians()),
+                "pinch": pinch,
             })
         };
         let mesh = replay(

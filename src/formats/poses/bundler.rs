@@ -19,7 +19,7 @@ pub(super) fn read(path: &Path) -> Result<Listing, Error> {
         path.with_file_name("../list.txt"),
     ];
     // RealityCapture lets the user name its list.
-    let beside = file::listed(&Path::new(".").join(path.with_file_name("")))?;
+    let beside = file::listed(&file::folder_of(path))?;
     let others = beside.into_iter().filter(|other| {
         file::extension(other) == "lst" || file::own_name(other).to_lowercase().ends_with("list.txt")
     });

@@ -12,7 +12,7 @@ const USUAL: [&str; 7] = ["images", "images_2", "images_4", "images_8", "input",
 
 /// Where photos are usually kept, the likeliest first.
 pub(super) fn folders_near(poses: &Path) -> Vec<PathBuf> {
-    let absolute = dunce::canonicalize(poses).unwrap_or_else(|_| poses.into());
+    let absolute = file::resolved(poses);
     let within = |folder: &Path| {
         let inner = file::subfolders(folder);
         let named = |usual: &&str| {

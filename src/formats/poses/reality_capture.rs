@@ -53,9 +53,7 @@ pub(super) fn is_its_xmp(path: &Path) -> bool {
 /// Reads all that are in the folder of this one.
 pub(super) fn read_xmp_files(one: &Path) -> Result<Listing, Error> {
     let mut listing = Listing::default();
-    for path in
-        file::listed(&Path::new(".").join(one.with_file_name("")))?.iter().filter(|path| is_its_xmp(path))
-    {
+    for path in file::listed(&file::folder_of(one))?.iter().filter(|path| is_its_xmp(path)) {
         let own = file::own_name(path);
         let name = file::stem(&own);
         match file::parse_text(path, |text| parse_xmp(text, name))? {
