@@ -8,15 +8,27 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use glam::{DQuat, UVec2};
-use vergence::capture::Viewpoint;
+use vergence::capture::{Capture, Viewpoint};
 use vergence::display::Offscreen;
 use vergence::editor::{Command, Hands};
+use vergence::formats::View;
 use vergence::geometry::{Camera, Lens};
 use vergence::project::Project;
 use vergence::render::{Blend, Frame, Show};
 use vergence::station::editing_frame;
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
+
+fn without_detail(project: &Project) -> Result<Project> {
+    let capture = &project.capture;
+    let with_photo =
+        |view: &View| Ok((view.clone(), image::open(capture.photo_folder.join(&view.name))?.into_rgb8()));
+    let photos = capture.views.iter().map(with_photo).collect::<Result<Vec<_>>>()?;
+    let mut bare =
+        Project::in_memory(Capture::in_memory(photos, capture.points.clone())?, project.proxy.clone());
+    bare.pairs = project.pairs.clone();
+    Ok(bare)
+}
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -26,9 +38,12 @@ fn main() -> Result<()> {
         None => {
             let mut demo = vergence::demo::create(&scratch.path().join("demo"), &quiet)?;
             demo.project.proxy = demo.truth.subdivided().subdivided();
+            demo.project.fit_detail(&quiet)?;
             demo.project
         }
     };
+    let mut with_detail = Offscreen::new(&project, &quiet)?;
+    let project = without_detail(&project)?;
     let mut offscreen = Offscreen::new(&project, &quiet)?;
     let mut editor = project.editor();
     let mut hands = Hands::default();
@@ -47,7 +62,7 @@ fn main() -> Result<()> {
     hands.commands = vec![];
     hands.pinch = true;
     let mut nudge = 0.0;
-    let times = timing::medians(30, 6, |case| {
+    let times = timing::medians(30, 7, |case| {
         // The viewer never holds still, and a driver may well notice.
         between.scene_from_camera.rotation *= DQuat::from_rotation_y(1e-4);
         let free = Viewpoint::around(&between, 0.0, pair.screen_depth);
@@ -66,6 +81,7 @@ fn main() -> Result<()> {
             2 => offscreen.draw(&lumigraph(free, Blend::Pixel), SIZE)?,
             3 => offscreen.draw(&lumigraph(with_field_of_view(50.0), Blend::Pixel), SIZE)?,
             4 => offscreen.draw(&lumigraph(with_field_of_view(100.0), Blend::Pixel), SIZE)?,
+            5 => with_detail.draw(&lumigraph(free, Blend::Pixel), SIZE)?,
             _ => {
                 hands.cursor = Some(start + between.right() * nudge * pair.screen_depth);
                 nudge += 0.001;
@@ -82,6 +98,7 @@ fn main() -> Result<()> {
             "lumigraph, at pixels",
             "  through an eye 50° wide",
             "  through an eye 100° wide",
+            "  with the project's detail",
             "editing, in mid-drag",
         ],
         &times,

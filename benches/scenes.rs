@@ -1,18 +1,24 @@
 //! Quality and speed on the real captures in `../shared/data`, with every eighth photo left out.
 //!
-//! `cargo bench --bench scenes [-- fitting|trimming|posing [SCENE]]`, or `-- video`
+//! `cargo bench --bench scenes [-- fitting|mistracked|trimming|posing [SCENE]]`, or `-- video`, or `-- crane`
 #![allow(dead_code, reason = "the tests' helpers are borrowed whole")]
 
 #[path = "../tests/suite/harness.rs"]
 mod harness;
 #[path = "../tests/suite/held_out.rs"]
 mod held_out;
+#[path = "../tests/suite/railings.rs"]
+mod railings;
+#[path = "../tests/suite/toy_crane.rs"]
+mod toy_crane;
 
 use std::time::Instant;
 
-use harness::{parse, psnr};
+use harness::{Sandbox, parse, psnr};
 use held_out::{HeldOut, SCENES};
 use serde_json::Value;
+use vergence::formats::write_poses;
+use vergence::project::Project;
 
 fn timed(scene: &HeldOut, line: &str) -> (f64, Value) {
     let start = Instant::now();
@@ -20,15 +26,63 @@ fn timed(scene: &HeldOut, line: &str) -> (f64, Value) {
     (start.elapsed().as_secs_f64(), result)
 }
 
+fn print_quality(scene: &HeldOut) {
+    for blend in ["focused", "pixel"] {
+        let score = scene.score(&format!("p --blend {blend}"));
+        let evaluation = scene.sandbox.run(&format!("lumigraph evaluate p --every 10000 --blend {blend}"));
+        let flicker = parse::<f64>(&evaluation["flicker"]);
+        println!("    {blend:8} {:.2} dB, SSIM {:.3}, flicker {flicker:.2}", score.psnr, score.ssim);
+    }
+}
+
 fn fitting(scene: &HeldOut) {
-    let seconds = timed(scene, "proxy auto p").0;
-    let score = scene.score("p");
-    println!("  proxy auto in {seconds:.1} s: {:.2} dB, SSIM {:.3}", score.psnr, score.ssim);
+    let (of_proxy, _) = timed(scene, "proxy auto p --no-detail");
+    println!("  the proxy, in {of_proxy:.1} s");
+    print_quality(scene);
+    let (of_detail, detail) = timed(scene, "lumigraph detail p");
+    let views = Project::open(&scene.sandbox.path("p")).unwrap().capture.views;
+    // Four bytes a pixel, and a third more for mipmaps.
+    let of_photos: f64 =
+        views.iter().map(|view| view.camera.lens.size.as_dvec2().element_product() * 16.0 / 3.0).sum();
+    println!(
+        "  with detail, in {:.1} times that, at {:.2} s a photo; it adds {:.2} to the photos' memory",
+        1.0 + of_detail / of_proxy,
+        of_detail / views.len() as f64,
+        parse::<f64>(&detail["bytes"]) / of_photos
+    );
+    print_quality(scene);
+}
+
+/// The same photos with poses that are 2 px off, as motion capture might give them.
+fn mistracked(scene: &HeldOut) {
+    let capture = Project::open(&scene.sandbox.path("p")).unwrap().capture;
+    let mut views = capture.views.clone();
+    railings::mistrack(&mut views, 2.0, |view| capture.depths(view).subject);
+    write_poses(&scene.sandbox.path("mistracked-poses"), &views, &capture.points, &capture.photo_folder)
+        .unwrap();
+    scene.sandbox.run("import mistracked-poses mistracked --images all/images");
+    for flags in ["--keep-poses", ""] {
+        let (seconds, _) = timed(scene, &format!("proxy auto mistracked {flags}"));
+        println!(
+            "  2 px off {flags:12} in {seconds:.0} s: {:.2} dB",
+            scene.score("mistracked --blend pixel").psnr
+        );
+    }
+}
+
+/// An object with thin parts, from 100 directions and from half as many.
+fn crane() {
+    for (photos, has_alpha) in [(115, true), (115, false), (58, true)] {
+        println!("the crane, in {photos} pictures, {}", if has_alpha { "cut out" } else { "on white" });
+        let sandbox = Sandbox::new();
+        toy_crane::write(&sandbox.path("crane"), photos, 400, has_alpha);
+        fitting(&HeldOut::of(sandbox, "crane"));
+    }
 }
 
 fn posing(scene: &HeldOut) {
     let (posing, posed) = timed(scene, "import p/images posed");
-    let (fitting, _) = timed(scene, "proxy auto p");
+    let (fitting, _) = timed(scene, "proxy auto p --no-detail");
     println!(
         "  COLMAP posed {} photos in {posing:.0} s; proxy auto took {:.2} of that",
         posed["views"],
@@ -92,12 +146,17 @@ fn trimming(scene: &HeldOut) {
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let is_wanted = |position: usize, name: &str| wanted.get(position).is_none_or(|wanted| wanted == name);
-    let cases: [(_, fn(&HeldOut)); 3] = [("fitting", fitting), ("trimming", trimming), ("posing", posing)];
-    if wanted.first().is_some_and(|case| case == "video") {
-        return video();
+    let cases: [(_, fn(&HeldOut)); 4] =
+        [("fitting", fitting), ("mistracked", mistracked), ("trimming", trimming), ("posing", posing)];
+    match wanted.first().map(String::as_str) {
+        Some("video") => return video(),
+        Some("crane") => return crane(),
+        _ => {}
     }
-    for (scene, reference) in SCENES.into_iter().filter(|(scene, _)| is_wanted(1, scene)) {
-        println!("{scene}, whose reference is {reference} dB");
+    for scene in
+        SCENES.map(|(scene, _)| scene).into_iter().chain(["horns"]).filter(|scene| is_wanted(1, scene))
+    {
+        println!("{scene}");
         cases.iter().filter(|(name, _)| is_wanted(0, name)).for_each(|(_, case)| case(&HeldOut::new(scene)));
     }
 }

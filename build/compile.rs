@@ -28,9 +28,10 @@ impl Compiled {
                     number.ok_or_else(|| format!("{path}: declare each binding on one line"))? as u32;
             }
         }
-        let info = Validator::new(ValidationFlags::all(), Capabilities::default())
-            .validate(&module)
-            .map_err(|error| error.emit_to_string_with_path(&text, &path))?;
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::TEXTURE_ATOMIC)
+                .validate(&module)
+                .map_err(|error| error.emit_to_string_with_path(&text, &path))?;
         Ok(Self { module, info })
     }
 

@@ -44,6 +44,15 @@ pub(crate) struct Job<T> {
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(task: &str, work: impl FnOnce(Progress) -> T + Send + 'static) -> Self {
+        Self::with_threads(rayon::current_num_threads(), task, work)
+    }
+
+    /// For work that nobody waits for, and that must leave cores to the picture.
+    pub fn start_in_background(task: &str, work: impl FnOnce(Progress) -> T + Send + 'static) -> Self {
+        Self::with_threads(rayon::current_num_threads().div_ceil(2), task, work)
+    }
+
+    fn with_threads(threads: usize, task: &str, work: impl FnOnce(Progress) -> T + Send + 'static) -> Self {
         let shared = Arc::new(Shared {
             stage: Stage { task: task.into(), ..Stage::default() }.into(),
             ..Shared::default()
@@ -57,7 +66,10 @@ impl<T: Send + 'static> Job<T> {
                 Stage { task: task.into(), done, total };
         };
         let thread = thread::spawn(move || {
-            let pool = rayon::ThreadPoolBuilder::new().build().expect("the system can start threads");
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .expect("the system can start threads");
             pool.install(|| work(&report))
         });
         Self { shared, thread: Some(thread) }

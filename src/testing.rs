@@ -9,6 +9,7 @@ use rand::{Rng, SeedableRng};
 use crate::capture::Capture;
 use crate::formats::{Point, View};
 use crate::geometry::{Camera, Distortion, Lens, Mesh, Rigid};
+use crate::project::Project;
 
 /// Property tests that run the same cases every time.
 pub fn seeded() -> Config {
@@ -66,6 +67,8 @@ impl FilmedWall {
                 .map(f64::from)
                 .map(|i| DVec3::new(0.17 * i - 0.5, 0.1 * (2.0 * i).sin(), 0.2 * i.cos())),
         );
+        capture.photo_folder = folder.path().join("images");
+        std::fs::create_dir(&capture.photo_folder).unwrap();
         for View { name, camera, .. } in &mut capture.views {
             camera.lens = Lens {
                 distortion: Distortion::brown([-0.08, 0.0, 0.0], [0.0; 2]),
@@ -77,11 +80,19 @@ impl FilmedWall {
                 Rgb([21.0 * x + 3.0 * y, 17.0 * y + 9.0 * x.sin(), 13.0 * x * y]
                     .map(|phase| (128.0 + 80.0 * phase.sin()) as u8))
             };
-            RgbImage::from_fn(Self::SIZE.x, Self::SIZE.y, paint).save(folder.path().join(name)).unwrap();
+            RgbImage::from_fn(Self::SIZE.x, Self::SIZE.y, paint)
+                .save(capture.photo_folder.join(name))
+                .unwrap();
         }
-        capture.photo_folder = folder.path().into();
         let corners =
             [[-4.0, -3.0, 3.7], [-4.0, 3.0, 4.1], [5.0, 3.0, 4.6], [5.0, -3.0, 4.2]].map(DVec3::from);
         Self { capture, proxy: Mesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]]), _folder: folder }
+    }
+
+    /// A project whose detail has been fitted.
+    pub fn with_detail(&self) -> Project {
+        let mut project = Project::of(self.capture.clone(), self.proxy.clone());
+        project.fit_detail(&|_, _, _| {}).unwrap();
+        project
     }
 }

@@ -1,6 +1,11 @@
 // Blending at pixels as a compute shader, since some GPUs shade fragments on only a few of their cores.
 // use lumigraph/pixel_blend
 
+// Whether the surface was fused from the photos' own depths.
+override DETAILED: bool;
+// Whether there is time for the best picture of that.
+override STILL: bool;
+
 // No compute shader can write sRGB, so this holds the bytes of an eye's picture, blue first, and is copied into that.
 @group(0) @binding(0) var encoded_picture: texture_storage_2d<rgba8unorm, write>;
 // The corners of the part that the eye's own picture fills, and the linear colour around that.

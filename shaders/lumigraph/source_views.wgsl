@@ -25,6 +25,8 @@ struct EyeContext {
     raster_pinhole: vec4f,
     // Around an object that is cut out, the colour of what no photo shows. Otherwise its alpha is 0.
     surroundings: vec4f,
+    // How `depth_maps` are read, as `depth_ratios` takes it.
+    occlusion: vec4f,
     // k and beta, unless each vertex has its own.
     tuning: vec2f,
     is_tuned_at_vertices: u32,
@@ -43,7 +45,8 @@ struct EyeContext {
 @group(0) @binding(0) var<uniform> eye_context: EyeContext;
 // A row for each photo, the nearest first. Lavapipe reads a texture several times faster than a buffer.
 @group(0) @binding(1) var view_table: texture_2d<f32>;
-@group(0) @binding(2) var depth_maps: texture_depth_2d_array;
+// Inverse depths: the proxy's, or each photo's own. Those are negative where it shows something that has moved.
+@group(0) @binding(2) var depth_maps: texture_2d_array<f32>;
 @group(0) @binding(3) var photos: texture_2d_array<f32>;
 // As `lumigraph::Trim::entries` describes.
 @group(0) @binding(4) var kept_tiles: texture_2d_array<u32>;
@@ -167,17 +170,28 @@ fn in_depth_map(view: SourceView, projection: Projection) -> vec2f {
     return projection.normalized * view.photo.depth_pinhole.xy + view.photo.depth_pinhole.zw;
 }
 
+// A fisheye's detail does not reach to its rim, so nothing is known to hide a point there.
+fn is_in_depth_map(texel: vec2f) -> f32 {
+    if ANY_LENS {
+        return f32(all(texel > vec2f(-1.0)) && all(texel < vec2f(textureDimensions(depth_maps)) + 1.0));
+    }
+    return 1.0;
+}
+
 fn visibility_in(view: SourceView, projection: Projection) -> f32 {
-    let texel = clamp(in_depth_map(view, projection), vec2f(0.0), vec2f(textureDimensions(depth_maps)) - 1.0);
-    return visibility(textureLoad(depth_maps, vec2i(texel), view.layer, 0) * (projection.depth / NEAR));
+    let texel = in_depth_map(view, projection);
+    let inside = clamp(texel, vec2f(0.0), vec2f(textureDimensions(depth_maps)) - 1.0);
+    let stored = textureLoad(depth_maps, vec2i(inside), view.layer, 0).xxxx * is_in_depth_map(texel);
+    return visibility(depth_ratios(stored, projection.depth, context.occlusion).x) * stillness(stored);
 }
 
 fn filtered_visibility_in(view: SourceView, projection: Projection) -> f32 {
     let texel = in_depth_map(view, projection) - 0.5;
     // Asking at the very corner between the four leaves a driver no doubt about which they are.
     let corner = (floor(texel) + 1.0) / vec2f(textureDimensions(depth_maps));
-    let inverse_depths = textureGather(depth_maps, nearest, corner, view.layer);
-    return filtered_visibility(inverse_depths * (projection.depth / NEAR), fract(texel));
+    let stored = textureGather(0, depth_maps, nearest, corner, view.layer) * is_in_depth_map(texel);
+    let ratios = depth_ratios(stored, projection.depth, context.occlusion);
+    return filtered_visibility(ratios, fract(texel)) * stillness(stored);
 }
 
 // A photo's score at a point, before asking whether it sees that.
@@ -239,7 +253,10 @@ fn exposed(view: SourceView, texel: vec4f) -> vec3f {
 
 // A photo's linear colour, as it is blended.
 fn colour_of(view: SourceView, projection: Projection, footprint: f32) -> vec3f {
-    let colour = texel_of(view, projection, footprint);
+    return shown(view, texel_of(view, projection, footprint));
+}
+
+fn shown(view: SourceView, colour: vec4f) -> vec3f {
     // Hues a golden angle apart, so that neighbours in the list differ most.
     let hue = saturate(abs(fract(f32(view.layer) * 0.382 + vec3f(0.0, 0.667, 0.333)) * 6.0 - 3.0) - 1.0);
     return mix(exposed(view, colour), (0.04 + hue) * (0.15 + 0.7 * colour.g), context.shows_field);

@@ -2,8 +2,9 @@
 // twice, whatever the lenses.
 // use lumigraph/source_views
 
-// The depth buffer of the proxy and the backdrop, drawn through `raster_pinhole`.
-@group(0) @binding(0) var surface_depth: texture_depth_2d;
+// The depth buffer of the proxy and the backdrop, drawn through `raster_pinhole`. With detail, this is what
+// `detail/fuse` makes.
+@group(0) @binding(0) var surface_depth: texture_2d<f32>;
 // Their k and beta, if each vertex has its own.
 @group(0) @binding(1) var surface_tuning: texture_2d<f32>;
 
@@ -22,22 +23,26 @@ fn surface_texel(position: vec2f) -> vec2i {
     return vec2i(clamp(position, vec2f(0.0), vec2f(textureDimensions(surface_depth)) - 1.0));
 }
 
-fn depth_at(texel: vec2i) -> f32 {
-    let stored = textureLoad(surface_depth, texel, 0);
+fn depth_from(stored: f32) -> f32 {
     return NEAR * select(1.0, BACKDROP_DEPTH_SCALE, stored <= BACKDROP_DEPTH_SCALE) / max(stored, 1e-24);
+}
+
+fn depth_at(texel: vec2i) -> f32 {
+    return depth_from(textureLoad(surface_depth, texel, 0).x);
+}
+
+fn hit_on(ray: vec3f, texel: vec2i, depth: f32) -> Hit {
+    let eye = centre_of(context.eye);
+    return Hit(ray, texel, depth, surface_point(eye + ray * depth, eye));
 }
 
 fn hit_at(pixel: vec2f) -> Hit {
     var normalized = distorted_at(context.eye, pixel);
-    var texel = surface_texel(pixel);
     if DISTORTED_EYE {
         normalized = undistort(context.eye, normalized);
-        texel = surface_texel(normalized * context.raster_pinhole.xy + context.raster_pinhole.zw);
     }
-    let ray = ray_through(context.eye, normalized);
-    let depth = depth_at(texel);
-    let eye = centre_of(context.eye);
-    return Hit(ray, texel, depth, surface_point(eye + ray * depth, eye));
+    let texel = surface_texel(normalized * context.raster_pinhole.xy + context.raster_pinhole.zw);
+    return hit_on(ray_through(context.eye, normalized), texel, depth_at(texel));
 }
 
 struct Tuning {

@@ -20,6 +20,8 @@ const MOST_RANKED: u32 = 2048u;
 const HIDDEN_VISIBILITY = 1e-9;
 const HOLE_FILL_WEIGHT = 1e-6;
 const MASKED_WEIGHT = 1e-3;
+// Even the hole fill is better than what has moved.
+const MOVED_WEIGHT = 1e-8;
 // Rounding leaves angles this large between rays that are really one.
 const SAME_RAY = 1e-5;
 
@@ -54,6 +56,17 @@ fn masked_score(score: f32, unmasked: f32) -> f32 {
 fn border_fade(place: vec2f, size: vec2f) -> f32 {
     let margin = min(place, 1.0 - place) * (size / (FEATHER * max(size.x, size.y)));
     return saturate(min(margin.x, margin.y));
+}
+
+// A point's depth in a photo, over that of four texels of its depth map. In `occlusion`, x takes a texel to an inverse
+// depth. The excess over 1 is divided by y + z * depth, which is small for a map that is exact.
+fn depth_ratios(stored: vec4f, depth: f32, occlusion: vec4f) -> vec4f {
+    return 1.0 + (abs(stored) * (depth * occlusion.x) - 1.0) * (1.0 / (occlusion.y + occlusion.z * depth));
+}
+
+// A photo gives way to others where it shows something that has moved.
+fn stillness(stored: vec4f) -> f32 {
+    return select(1.0, MOVED_WEIGHT, min(min(stored.x, stored.y), min(stored.z, stored.w)) < 0.0);
 }
 
 // 1 for a point in plain sight, fading to 0 behind the proxy. It takes the point's depth in the photo, over

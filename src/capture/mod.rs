@@ -1,5 +1,7 @@
 //! Posed photos, and the stereo pairs among them.
 
+mod depth_cache;
+pub(crate) mod detail;
 pub(crate) mod keyframes;
 mod loader;
 mod masks;
@@ -20,6 +22,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use depth_cache::DepthMapCache;
+pub(crate) use detail::Detail;
 use glam::{DMat3, DQuat, DVec3, UVec2};
 pub(crate) use loader::{Decoded, MipChain, PhotoLoader};
 pub(crate) use masks::{Masks, mask_in};
@@ -49,6 +53,8 @@ pub struct Capture {
     /// The sRGB colour that shows where every photo is masked.
     pub background: [u8; 3],
     pub(crate) masks: Masks,
+    /// Each photo's own depth, once that has been fitted.
+    pub(crate) detail: Option<Arc<Detail>>,
     /// By their views' names. They take the place of files.
     pub(crate) photos_in_memory: HashMap<String, Arc<image::RgbImage>>,
 }
@@ -76,6 +82,7 @@ impl Capture {
             photo_folder,
             background: Self::WHITE,
             masks: Masks::default(),
+            detail: None,
             photos_in_memory: HashMap::new(),
         }
     }
@@ -192,5 +199,6 @@ impl Capture {
     pub(crate) fn scale(&mut self, factor: f64) {
         self.views.iter_mut().for_each(|view| view.camera.scene_from_camera.translation *= factor);
         self.points.iter_mut().for_each(|point| point.position *= factor);
+        self.detail.iter_mut().for_each(|detail| Arc::make_mut(detail).unit *= factor);
     }
 }

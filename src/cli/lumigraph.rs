@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use vergence::evaluation::{self, ScoreOptions, ViewScore, tune};
+use vergence::evaluation::{self, Evaluation, ScoreOptions, ViewScore, tune};
 use vergence::formats::Output;
 use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Touchstones, Trim};
-use vergence::project::Project;
+use vergence::project::{DetailState, Project};
 use vergence::render::Blend;
 
 use super::Console;
+use super::detail::{Detail, note_if_stale};
 use super::proxy::counts;
 use super::timing::Time;
 use super::values::{self, one_of};
@@ -115,7 +116,7 @@ impl Judges {
     }
 }
 
-/// Score, time, tune, trim or export the lumigraph
+/// Sharpen, score, time, tune, trim or export the lumigraph
 #[derive(Subcommand)]
 pub enum Lumigraph {
     /// Score each photo against its rendering from the others
@@ -135,6 +136,7 @@ pub enum Lumigraph {
         blending: Blending,
     },
     Time(Time),
+    Detail(Detail),
     /// Find how many photos to blend, and how to weigh their resolution
     #[command(after_help = "Example:\n  vergence lumigraph tune street --per-vertex")]
     Tune {
@@ -201,15 +203,18 @@ impl Lumigraph {
             Self::Evaluate { project: loaded, every, pictures, keep, blending } => {
                 pictures.iter().try_for_each(|folder| Output::Folder(&[]).check(folder))?;
                 let project = loaded.open()?;
+                note_if_stale(console, &project)?;
                 let mut options = ScoreOptions::default();
                 options.every = every;
                 options.blend = blending.blend;
                 options.trim = keep.trim(&project)?.map(Into::into);
                 options.pictures = pictures;
                 evaluate(console, &project, &options)?;
-                console.suggest("lumigraph tune", &loaded.project, "");
+                let next = if project.detail_state()? == DetailState::Current { "rank" } else { "detail" };
+                console.suggest(&format!("lumigraph {next}"), &loaded.project, "");
             }
             Self::Time(time) => time.run(console)?,
+            Self::Detail(detail) => detail.run(console)?,
             Self::Tune { project: loaded, per_vertex, judges } => {
                 let mut project = loaded.open()?;
                 Output::File(&["svg"]).check(&project.plots()[1])?;
@@ -266,6 +271,9 @@ impl Lumigraph {
                 let project = Project::open(&project)?;
                 let packed =
                     project.pack(keep.trim(&project)?.context("give --keep")?, &output, &progress)?;
+                if packed.detail_state()? != DetailState::Missing {
+                    console.note("the detail is copied whole; `vergence lumigraph detail --remove` drops it");
+                }
                 let [bytes, before] = [&packed, &project].map(Project::texture_bytes);
                 console.report(
                     json!({"texture_bytes": bytes, "original_texture_bytes": before}),
@@ -299,14 +307,17 @@ impl Lumigraph {
 }
 
 fn evaluate(console: &Console, project: &Project, options: &ScoreOptions) -> Result<()> {
-    let scores = evaluation::score(project, options, &console.progress())?;
+    let Evaluation { scores, flicker, .. } = evaluation::evaluate(project, options, &console.progress())?;
     let qualities: Vec<ImageQuality> = scores.iter().map(|score| score.quality).collect();
     let ImageQuality { psnr, ssim, .. } = ImageQuality::mean(&qualities);
     let each = scores.iter().map(|ViewScore { view, quality, .. }| {
         json!({"name": project.capture.views[*view].name, "psnr": quality.psnr, "ssim": quality.ssim})
     });
     console.report(
-        json!({"psnr": psnr, "ssim": ssim, "views": each.collect::<Vec<_>>()}),
-        format_args!("PSNR {psnr:.2} dB, SSIM {ssim:.4}, over {} photos", scores.len()),
+        json!({"psnr": psnr, "ssim": ssim, "flicker": flicker, "views": each.collect::<Vec<_>>()}),
+        format_args!(
+            "PSNR {psnr:.2} dB, SSIM {ssim:.4}, over {} photos; flicker {flicker:.2} levels",
+            scores.len()
+        ),
     )
 }

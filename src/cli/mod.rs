@@ -4,11 +4,13 @@ mod calibrate;
 mod calibrate_rig;
 mod console;
 mod demo;
+mod detail;
 mod doctor;
 mod import;
 mod impossible;
 mod lumigraph;
 mod pairs;
+mod poses;
 mod project;
 mod proxy;
 mod render;
@@ -55,6 +57,8 @@ enum Command {
     Scale(project::Scale),
     Orient(project::Orient),
     Pairs(pairs::Pairs),
+    #[command(subcommand)]
+    Poses(poses::Poses),
     Open(station::Open),
     Edit(station::Edit),
     Render(render::Render),
@@ -90,6 +94,7 @@ impl Command {
             Self::Scale(command) => command.run(console),
             Self::Orient(command) => command.run(console),
             Self::Pairs(command) => command.run(console),
+            Self::Poses(command) => command.run(console),
             Self::Open(command) => command.run(console),
             Self::Edit(command) => command.run(console),
             Self::Render(command) => command.run(console),

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::Capture;
 use vergence::formats::{export_warning, write_poses};
-use vergence::project::{Project, ProjectWriter};
+use vergence::project::{DetailState, Project, ProjectWriter};
 use vergence::proxy::Landmarks;
 
 use super::pairs::pairs_as_json;
@@ -36,6 +36,11 @@ impl Info {
             format!(" (the first is {}, {}×{})", view.name, view.camera.lens.size.x, view.camera.lens.size.y)
         });
         let parts: Vec<&str> = project.proxy.parts.keys().map(String::as_str).collect();
+        let detail = match project.detail_state()? {
+            DetailState::Current => "current",
+            DetailState::Stale => "stale",
+            _ => "none",
+        };
         console.report(
             json!({
                 "views": listed.collect::<Value>(),
@@ -43,6 +48,7 @@ impl Info {
                 "pairs": pairs_as_json(&project),
                 "proxy": counts(&project.proxy).0,
                 "parts": parts,
+                "detail": detail,
                 "up": up,
                 "metric": project.is_metric,
                 "world_from_scene": project.world_from_scene(),
@@ -53,6 +59,7 @@ impl Info {
                 format!("pairs   {}", project.pairs.len()),
                 format!("proxy   {}", counts(&project.proxy).1),
                 format!("parts   {}", if parts.is_empty() { "none".into() } else { parts.join(", ") }),
+                format!("detail  {detail}"),
                 format!("up      {up:.3}"),
                 format!(
                     "units   {}",

@@ -11,8 +11,10 @@ use vergence::formats::{read_mesh, write_mesh};
 use vergence::geometry::Mesh;
 use vergence::project::{Project, ProjectWriter};
 
-use super::{Console, values};
+use super::poses::{self, PoseCheck};
+use super::{Console, detail, values};
 
+const NO_PHOTOS: &str = "the project has no photos to fit a proxy to";
 const MOST_FACES: usize = 4_000_000;
 
 /// Make, replace or export the proxy
@@ -54,6 +56,11 @@ pub enum Proxy {
             value_parser = clap::value_parser!(u32).range(fitting::FEWEST_FACES as i64..),
         )]
         faces: u32,
+        /// Do not go on to check the poses and to fit each photo's own depth, which takes longer than the proxy
+        #[arg(long)]
+        no_detail: bool,
+        #[command(flatten)]
+        pose_check: PoseCheck,
     },
     /// Move the proxy's vertices until the photos agree on it
     #[command(after_help = "Example:\n  vergence proxy refine street")]
@@ -124,9 +131,22 @@ impl Proxy {
             Self::Plane { project } => {
                 fit(console, &project, |project| Ok(project.fitted_plane().unwrap_or_default()))
             }
-            Self::Auto { project, faces } => fit(console, &project, |project| {
-                ensure!(!project.is_packed(), vergence::lumigraph::Error::Packed);
-                Ok(fitting::build(&project.capture, faces as usize, &console.progress())?)
+            Self::Auto { project, faces, no_detail, pose_check } => change(console, &project, |project| {
+                build(console, project, faces as usize)?;
+                if project.remove_detail()? && no_detail {
+                    console.note("the detail of the earlier proxy is removed");
+                }
+                if no_detail {
+                    return Ok(());
+                }
+                if pose_check
+                    .run(project, console)
+                    .is_some_and(|better| poses::adopt(project, &better, console))
+                {
+                    build(console, project, faces as usize)?;
+                }
+                detail::remark_on(console, &project.fit_detail(&console.progress())?);
+                Ok(())
             }),
             Self::Refine { project } => fit(console, &project, |project| {
                 let mut mesh = project.photographed();
@@ -162,10 +182,16 @@ impl Proxy {
     }
 }
 
+fn build(console: &Console, project: &mut ProjectWriter, faces: usize) -> Result<()> {
+    ensure!(project.capture.has_photos(), NO_PHOTOS);
+    ensure!(!project.is_packed(), vergence::lumigraph::Error::Packed);
+    Ok(project.set_photographed(fitting::build(&project.capture, faces, &console.progress())?)?)
+}
+
 /// Replaces all but the painted parts.
 fn fit(console: &Console, path: &Path, make: impl FnOnce(&Project) -> Result<Mesh>) -> Result<()> {
     change(console, path, |project| {
-        ensure!(project.capture.has_photos(), "the project has no photos to fit a proxy to");
+        ensure!(project.capture.has_photos(), NO_PHOTOS);
         Ok(project.set_photographed(make(project)?)?)
     })
 }
@@ -173,6 +199,7 @@ fn fit(console: &Console, path: &Path, make: impl FnOnce(&Project) -> Result<Mes
 fn change(console: &Console, path: &Path, edit: impl FnOnce(&mut ProjectWriter) -> Result<()>) -> Result<()> {
     let mut project = ProjectWriter::open(path)?;
     edit(&mut project)?;
+    detail::note_if_stale(console, &project)?;
     let (json, text) = counts(&project.proxy);
     console.report(json, format_args!("The proxy has {text}"))?;
     console.suggest("open", path, "");

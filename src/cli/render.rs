@@ -219,6 +219,7 @@ impl Render {
                 Show::Photos
             }
             Picture::Lumigraph => {
+                super::detail::note_if_stale(console, project)?;
                 if !has_proxy {
                     console.note(
                         "there is no proxy, so the photos are blended on one plane; `vergence proxy \

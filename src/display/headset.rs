@@ -159,7 +159,7 @@ impl<'a> Headset<'a> {
             Staging::Window(screen) => self.picture_size(screen, eyes[0].lens.focal),
             Staging::Walk(_) => self.eye_size,
         };
-        let frame = &Frame { detail: self.resolution.scale(), ..frame };
+        let frame = &Frame { resolution: self.resolution.scale(), ..frame };
         let commands = &mut self.commands;
         self.resolution.watch(commands);
         let pictures = self.renderer.draw(commands, frame, size, Pace::Headset)?;

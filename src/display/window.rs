@@ -84,8 +84,8 @@ impl Window {
         is_moving: bool,
     ) -> Result<bool, Error> {
         let is_scaled = is_moving && frame.blends_photos();
-        let frame = &Frame { detail: if is_scaled { self.resolution.scale() } else { 1.0 }, ..frame };
-        self.is_reduced = frame.detail < 1.0;
+        let frame = &Frame { resolution: if is_scaled { self.resolution.scale() } else { 1.0 }, ..frame };
+        self.is_reduced = frame.resolution < 1.0;
         if is_scaled {
             self.resolution.watch(&self.commands);
         }

@@ -135,6 +135,7 @@ static SCENE: Group = &[
     ("Keep of the photos", Opens(TRIM)),
     ("Paint a mask", Does(Ready(Tool::Mask))),
     ("Photo off or on", Does(SwitchPhoto)),
+    ("Fit the detail", view(Control::FitDetail)),
 ];
 static BUILD: Group = &[("Fine", Does(BuildProxy(DEFAULT_FACES as u32))), ("Coarse", Does(BuildProxy(500)))];
 static ORIENT: Group = &[

@@ -269,6 +269,8 @@ pub enum Control {
     WholePhoto,
     /// Magnifies the picture by so many steps.
     Zoom(i8),
+    /// Fits each photo's own depth afresh, in the background.
+    FitDetail,
 }
 
 impl Command {

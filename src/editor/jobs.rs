@@ -140,6 +140,7 @@ impl Editor {
             let faces = mesh.faces.len();
             editor.selection = Selection::default();
             editor.proxy.replace_photographed(mesh);
+            editor.activity.builds += 1;
             Ok(format!("Built a proxy of {faces} faces"))
         })
     }

@@ -34,7 +34,7 @@ pub(crate) use picking::Element;
 pub(crate) use selection::Selection;
 pub(crate) use tools::Quantity;
 
-use crate::capture::{Capture, GreyImageCache, Viewpoint};
+use crate::capture::{Capture, DepthMapCache, Detail, GreyImageCache, Viewpoint};
 use crate::geometry::{Camera, Lens, Plane};
 use crate::progress::Job;
 use crate::proxy::{Event, Proxy, Refusal, Revision, Snapshot};
@@ -70,6 +70,14 @@ struct BrowsingStart {
     viewpoint: usize,
 }
 
+/// Counts of what the modeler has done, for what must follow it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Activity {
+    pub edits: usize,
+    /// Those edits that built a whole new proxy.
+    pub builds: usize,
+}
+
 /// The proxy, the selection and the gesture in progress. `Project::editor` makes one.
 #[derive(Debug)]
 pub struct Editor {
@@ -77,6 +85,7 @@ pub struct Editor {
     selection: Selection,
     mode: SelectMode,
     photo_cache: GreyImageCache,
+    depth_maps: DepthMapCache,
     viewpoints: Vec<Viewpoint>,
     /// What [`Command::SecondEye`] exchanges those for: the single photos, or the pairs. Empty if there are no pairs.
     other_viewpoints: Vec<Viewpoint>,
@@ -98,6 +107,7 @@ pub struct Editor {
     snaps: usize,
     /// The proxy just after a vertex was placed.
     last_placed: Option<Revision>,
+    activity: Activity,
     unsaved: Option<Unsaved>,
     controls: Vec<Control>,
     message: String,
@@ -107,11 +117,13 @@ pub struct Editor {
 impl Editor {
     /// Starts at the first viewpoint, which must exist.
     pub(crate) fn new(proxy: Proxy, capture: Capture, viewpoints: Vec<Viewpoint>) -> Self {
-        Self {
+        let mut editor = Self {
             proxy,
             selection: Selection::default(),
             mode: SelectMode::default(),
             photo_cache: GreyImageCache::new(capture.into()),
+            depth_maps: DepthMapCache::default(),
+            activity: Activity::default(),
             viewpoints,
             other_viewpoints: vec![],
             current: 0,
@@ -131,7 +143,9 @@ impl Editor {
             controls: vec![],
             message: String::new(),
             is_refusal: false,
-        }
+        };
+        editor.attend();
+        editor
     }
 
     /// Offers these in place of the pairs.
@@ -326,7 +340,18 @@ impl Editor {
         });
     }
 
-    fn say(&mut self, message: &str) {
+    pub(crate) fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    /// Takes a detail that was fitted since the project was opened.
+    pub(crate) fn set_detail(&mut self, detail: Detail) {
+        Arc::make_mut(&mut self.photo_cache.capture).detail = Some(detail.into());
+        self.depth_maps = DepthMapCache::default();
+        self.attend();
+    }
+
+    pub(crate) fn say(&mut self, message: &str) {
         let mut letters = message.chars();
         self.message = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         self.is_refusal = false;
@@ -368,6 +393,7 @@ impl Editor {
 
     fn changed(&mut self, event: Event, message: &str) {
         self.say(message);
+        self.activity.edits += 1;
         if *self.proxy.photo_edits() != self.capture().masks.edits {
             self.photo_cache =
                 GreyImageCache::new(self.capture().with_edits(self.proxy.photo_edits()).into());

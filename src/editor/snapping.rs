@@ -47,11 +47,12 @@ impl Editor {
         self.attend();
     }
 
-    /// Begins to read the photos that a snap would need.
+    /// Begins to read the photos and the depth maps that a snap or the cursor would need.
     pub(super) fn attend(&mut self) {
         let photos = self.viewpoints[self.current].photos;
         let is_needed = self.is_snapping || self.tool().is_some_and(super::Tool::picks_points);
         self.photo_cache.attend(photos.into_iter().flatten().filter(|_| is_needed));
+        self.depth_maps.attend(&self.photo_cache.capture, photos.into_iter().flatten());
     }
 
     /// The photo that the cursor is aimed through. There is none in flight.
@@ -83,9 +84,13 @@ impl Editor {
         plane_of_points_around(self.sparse_points().into_iter(), &self.sight(cursor))
     }
 
-    /// Whether the sparse points show the cursor to be inside the scene.
+    /// Whether the photo's own depths, or else the sparse points, show the cursor to be inside the scene.
     pub(crate) fn is_cursor_hidden(&self) -> bool {
-        self.photo().zip(self.hands.cursor).is_some_and(|(view, cursor)| self.capture().hides(view, cursor))
+        self.photo().zip(self.hands.cursor).is_some_and(|(view, cursor)| {
+            self.depth_maps
+                .hides(self.capture(), view, cursor)
+                .unwrap_or_else(|| self.capture().hides(view, cursor))
+        })
     }
 
     fn is_modeled(&self, edge: [u32; 2]) -> bool {
@@ -218,8 +223,17 @@ impl Editor {
                     self.depth_around(cursor)
                         .map(|plane| Snap { point: plane.origin, target: "the depth around it" })
                 };
+                let of_detail = || {
+                    let point = self.depth_maps.surface(self.capture(), self.photo()?, cursor)?;
+                    Some(Snap { point, target: "the photo's own depth" })
+                };
                 let trusted = support.filter(|_| self.work_plane.is_some() || self.photo().is_none());
-                trusted.map(on).or_else(around).or_else(|| self.snap_to_face(cursor, moving)).ok_or(doubt)
+                trusted
+                    .map(on)
+                    .or_else(of_detail)
+                    .or_else(around)
+                    .or_else(|| self.snap_to_face(cursor, moving))
+                    .ok_or(doubt)
             }
         }
     }

@@ -1,10 +1,11 @@
 //! Judging a lumigraph by drawing it: how well it predicts its photos, the tuning that does so best, and its speed.
 
+mod flicker;
 mod score;
 mod time;
 mod tune;
 
-pub use score::{ScoreOptions, ViewScore, score};
+pub use score::{Evaluation, ScoreOptions, ViewScore, evaluate, score};
 pub use time::{BlendTime, FrameTimes, PassKind, PassTime, time};
 pub use tune::tune;
 

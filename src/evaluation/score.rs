@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Error;
+use super::flicker::flicker;
 use crate::formats::write_picture;
 use crate::lumigraph::{self, ImageQuality, Trim};
 use crate::offscreen::Offscreen;
@@ -43,12 +44,40 @@ pub struct ViewScore {
     pub quality: ImageQuality,
 }
 
+/// How true a lumigraph is, and how steady.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// As [`score`] gives them.
+    pub scores: Vec<ViewScore>,
+    /// The root mean square by which a frame of a slow move departs from the mean of the two around it, in levels of 255.
+    pub flicker: f64,
+}
+
 /// Scores a project's photos against their renderings from the others.
 pub fn score(project: &Project, options: &ScoreOptions, progress: Progress) -> Result<Vec<ViewScore>, Error> {
+    project.scene(&project.photographed()).checked(2)?;
+    score_on(&mut Offscreen::new(project, progress)?, project, options, progress)
+}
+
+/// The same, and measures the flicker too.
+pub fn evaluate(project: &Project, options: &ScoreOptions, progress: Progress) -> Result<Evaluation, Error> {
+    project.scene(&project.photographed()).checked(2)?;
+    let offscreen = &mut Offscreen::new(project, progress)?;
+    Ok(Evaluation {
+        scores: score_on(offscreen, project, options, progress)?,
+        flicker: flicker(offscreen, project, options, progress)?,
+    })
+}
+
+fn score_on(
+    offscreen: &mut Offscreen,
+    project: &Project,
+    options: &ScoreOptions,
+    progress: Progress,
+) -> Result<Vec<ViewScore>, Error> {
     let proxy = Proxy::new(project.photographed());
-    project.scene(proxy.mesh()).checked(2)?;
     let views = &project.capture.views;
-    let mut offscreen = Offscreen::new(project, progress)?;
     let mut frame = Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph);
     frame.trim = options.trim.clone();
     frame.blend = Some(options.blend);

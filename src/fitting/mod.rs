@@ -2,16 +2,19 @@
 //!
 //! [`build`] finds each photo's depths, keeps the points on which they agree, carves space with the rays to those and
 //! to the sparse points, simplifies the surface, and refines it. [`refine()`] is that last step, for any mesh. Planes,
-//! boxes and cylinders are fitted whole, to points that are measured in the photos.
+//! boxes and cylinders are fitted whole, to points that are measured in the photos. [`refine_poses`] moves the cameras
+//! instead.
 
 mod carve;
 mod correlation;
 mod cylinder;
 mod delaunay;
+pub(crate) mod detail;
 mod fusion;
 mod measuring;
 mod min_cut;
 mod orientation;
+mod poses;
 mod pyramid;
 mod refine;
 mod shapes;
@@ -24,6 +27,7 @@ use fusion::Sighted;
 use glam::DVec3;
 pub use orientation::Found;
 pub(crate) use orientation::find_floor_and_wall;
+pub use poses::{PoseRefinement, refine_poses};
 use pyramid::ImagePyramid;
 use rayon::prelude::*;
 pub(crate) use shapes::fit_shape;
@@ -67,6 +71,8 @@ pub enum Error {
     NoMatch,
     #[error("the points show neither a floor nor a wall; give three points of the floor")]
     NoFloor,
+    #[error("too little of the proxy could be followed from photo to photo to check the poses")]
+    TooFewTracks,
 }
 
 /// Coordinates with the cameras around the origin and the subject about 1 away, which every tolerance here assumes.
@@ -78,8 +84,11 @@ struct Normalized {
 
 impl Normalized {
     fn new(capture: &Capture) -> Self {
+        Self::with_unit(capture, capture.subject().1)
+    }
+
+    fn with_unit(capture: &Capture, unit: f64) -> Self {
         let origin = capture.centre();
-        let unit = capture.subject().1;
         let mut capture = capture.clone();
         capture.views.iter_mut().for_each(|view| view.camera.scene_from_camera.translation -= origin);
         capture.points.iter_mut().for_each(|point| point.position -= origin);
@@ -87,15 +96,30 @@ impl Normalized {
         Self { capture, origin, unit }
     }
 
+    fn adopt(&self, mesh: &Mesh) -> Mesh {
+        let mut adopted = mesh.clone();
+        adopted.vertices.iter_mut().for_each(|vertex| *vertex = (*vertex - self.origin) / self.unit);
+        adopted
+    }
+
     fn restore(&self, point: DVec3) -> DVec3 {
         point * self.unit + self.origin
     }
 
     fn pyramids(&self, views: &[usize], progress: Progress) -> Result<Vec<ImagePyramid>, Error> {
+        self.pyramids_of_size(views, pyramid::PIXELS, progress)
+    }
+
+    fn pyramids_of_size(
+        &self,
+        views: &[usize],
+        pixels: f64,
+        progress: Progress,
+    ) -> Result<Vec<ImagePyramid>, Error> {
         let step = steps(progress, "Reading photos", views.len());
         Ok(views
             .par_iter()
-            .map(|&view| ImagePyramid::load(&self.capture, view).inspect(|_| step()))
+            .map(|&view| ImagePyramid::load(&self.capture, view, pixels).inspect(|_| step()))
             .collect::<Result<_, _>>()?)
     }
 }
@@ -181,8 +205,7 @@ pub fn refine(
     // A small selection is seen from few sides.
     let pyramids = scene
         .pyramids(&scene.capture.spread(views, (4 + moving.faces.len()).clamp(16, MOST_MAPS)), progress)?;
-    let mut refined = mesh.clone();
-    refined.vertices.iter_mut().for_each(|vertex| *vertex = (*vertex - scene.origin) / scene.unit);
+    let mut refined = scene.adopt(mesh);
     let before = refined.vertices.clone();
     refine::refine(
         &mut refined,

@@ -1,13 +1,13 @@
 //! Photos made ready for matching: undistorted, grey, and at several sizes.
 
-use glam::{DMat3, DVec3, Mat3, UVec2, Vec2, Vec3};
+use glam::{DVec3, Mat3, UVec2, Vec2, Vec3};
 
 use crate::capture::{Capture, Depths, greyed, mask_in, source_views};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid};
 
 /// The pixels that are matched. More would make the proxy slower, but little better.
-const PIXELS: f64 = 400_000.0;
+pub(super) const PIXELS: f64 = 400_000.0;
 /// About 60° off the axis. Past it a fisheye's pinhole would spend its pixels on the rim.
 const WIDEST: f64 = 1.7;
 /// The shorter side of the smallest size.
@@ -40,10 +40,11 @@ pub(super) struct ImagePyramid {
 }
 
 impl ImagePyramid {
-    pub fn load(capture: &Capture, view: usize) -> Result<Self, Error> {
+    /// With at most so many pixels.
+    pub fn load(capture: &Capture, view: usize, pixels: f64) -> Result<Self, Error> {
         let photo = capture.views[view].camera;
         let size = photo.lens.size.as_dvec2();
-        let size = (size * (PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
+        let size = (size * (pixels / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
         let colours = capture.photo(view, size)?;
         let distorted = photo.lens.resized(size);
         let lens = distorted.pinhole_within(WIDEST, size.max_element());
@@ -103,7 +104,7 @@ impl ImagePyramid {
     }
 }
 
-fn halved(picture: &Grid<f32>) -> Grid<f32> {
+pub(super) fn halved(picture: &Grid<f32>) -> Grid<f32> {
     let smooth = picture.blurred(&[0.25, 0.5, 0.25]);
     let step = picture.size.as_vec2() / (picture.size / 2).as_vec2();
     Grid::from_fn(picture.size / 2, |cell| smooth.sample((cell.as_vec2() + 0.5) * step))
@@ -119,15 +120,9 @@ pub(super) struct Transfer {
 
 impl Transfer {
     pub fn between(from: &Camera, to: &Camera) -> Self {
-        let projection = |camera: &Camera| {
-            let focal = camera.lens.focal;
-            let principal = camera.lens.principal;
-            DMat3::from_cols(DVec3::X * focal.x, DVec3::Y * focal.y, principal.extend(1.0))
-                * DMat3::from_quat(camera.scene_from_camera.rotation.conjugate())
-        };
         Self {
-            distant: (projection(to) * projection(from).inverse()).as_mat3(),
-            parallax: (projection(to) * (from.centre() - to.centre())).as_vec3(),
+            distant: (to.projection() * from.projection().inverse()).as_mat3(),
+            parallax: (to.projection() * (from.centre() - to.centre())).as_vec3(),
         }
     }
 

@@ -1,4 +1,4 @@
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::{Lens, Ray, Rigid};
 
@@ -46,6 +46,13 @@ impl Camera {
     pub fn project(&self, point: DVec3) -> Option<DVec2> {
         let local = self.local(point);
         (local.z > 0.0).then(|| self.lens.project(local.truncate() / local.z))
+    }
+
+    /// Takes a direction in the scene to its pixel in homogeneous coordinates, if the lens does not distort.
+    pub(crate) fn projection(&self) -> DMat3 {
+        let Lens { focal, principal, .. } = self.lens;
+        DMat3::from_cols(DVec3::X * focal.x, DVec3::Y * focal.y, principal.extend(1.0))
+            * DMat3::from_quat(self.scene_from_camera.rotation.conjugate())
     }
 
     /// The pixel that shows a point, if it is inside the picture.

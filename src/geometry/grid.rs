@@ -32,6 +32,31 @@ impl<T> Grid<T> {
         }
     }
 
+    /// The same picture at another size, in which each cell is a copy of the nearest.
+    pub fn resized(&self, size: UVec2) -> Self
+    where
+        T: Copy,
+    {
+        let step = self.size.as_vec2() / size.as_vec2();
+        Self::from_fn(size, |cell| *self.nearest((cell.as_vec2() + 0.5) * step))
+    }
+
+    /// Joins each cell with all that are within `reach` of it along both axes.
+    pub fn dilated(&self, reach: u32, join: impl Fn(T, T) -> T) -> Self
+    where
+        T: Copy,
+    {
+        let along = |grid: &Self, axis: UVec2| {
+            Self::from_fn(self.size, |cell| {
+                let first = cell.saturating_sub(axis * reach);
+                let last = (cell + axis * reach).min(self.size - 1);
+                let others = (0..=(last - first).max_element()).map(|step| grid[first + axis * step]);
+                others.fold(grid[cell], &join)
+            })
+        };
+        along(&along(self, UVec2::X), UVec2::Y)
+    }
+
     /// The cell that covers a position, if any does.
     #[inline]
     pub fn cell_at(&self, position: Vec2) -> Option<UVec2> {

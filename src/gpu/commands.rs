@@ -41,6 +41,8 @@ pub struct Commands {
     /// Whether a heavy pass that could be of either kind should be a compute pass. Some GPUs shade fragments on only a
     /// few of their cores, and in software it is the other way round.
     pub prefers_compute: bool,
+    /// Whether depths are warped as WebGL 2 must, by drawing triangles. That is slower, and is here to be tested.
+    pub warps_by_drawing: bool,
     timings: VecDeque<Timing>,
 }
 
@@ -57,6 +59,7 @@ impl Commands {
             most_work: u64::MAX,
             times_passes: false,
             prefers_compute: gpu.adapter.is_hardware,
+            warps_by_drawing: false,
             timings: VecDeque::new(),
         }
     }

@@ -134,6 +134,7 @@ fn texel_size(image: &Image) -> Option<usize> {
     use vk::Format as F;
     match image.format() {
         F::R8_UNORM => Some(1),
+        F::R16_SFLOAT => Some(2),
         F::R8G8B8A8_SRGB | F::B8G8R8A8_SRGB | F::R8G8B8A8_UNORM | F::R32_UINT => Some(4),
         F::R32G32B32A32_SFLOAT => Some(16),
         _ => None,

@@ -118,3 +118,22 @@ fn the_first_live_lumigraph_is_whole_and_previews_come_first_from_then_on() {
     let whole = loader.wait().unwrap().unwrap();
     assert!(whole.first_level == 0 && whole.thumbnail.pixels().all(|pixel| pixel[0] == 0));
 }
+
+#[test]
+fn depths_are_warped_alike_with_a_compute_shader_and_without() {
+    let wall = FilmedWall::new(6);
+    let project = wall.with_detail();
+    let proxy = project.to_proxy();
+    let viewpoint = Viewpoint::around(&project.camera_facing_subject(0.1, 0.05, None), 0.0, 4.0);
+    let frame = Frame { blend: Some(Blend::Pixel), ..Frame::new(viewpoint, &proxy, Show::Lumigraph) };
+    let mut offscreen = Offscreen::new(&project, &|_, _, _| {}).unwrap();
+    let [computed, drawn] = [false, true].map(|warps_by_drawing| {
+        offscreen.commands.warps_by_drawing = warps_by_drawing;
+        offscreen.picture(&frame, FilmedWall::SIZE).unwrap()
+    });
+    let plain = Project::of(wall.capture.clone(), wall.proxy.clone());
+    let on_proxy = Offscreen::new(&plain, &|_, _, _| {}).unwrap().picture(&frame, FilmedWall::SIZE).unwrap();
+    assert!(
+        ImageQuality::of(&computed, &drawn).psnr > 55.0 && ImageQuality::of(&computed, &on_proxy).psnr < 45.0
+    );
+}

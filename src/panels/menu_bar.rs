@@ -12,6 +12,7 @@ use crate::input::shortcut_of;
 #[derive(Clone, Copy)]
 enum Action {
     Asks(Purpose),
+    RefinePoses,
     Rank,
     Close,
 }
@@ -23,7 +24,7 @@ struct FileItem {
 }
 
 /// The first three need no open project.
-const FILE_MENU: [FileItem; 9] = [
+const FILE_MENU: [FileItem; 10] = [
     FileItem { name: "Open a project…", chord: "Ctrl+O", action: Action::Asks(Purpose::Open) },
     FileItem { name: "Import a video or photos…", chord: "Ctrl+N", action: Action::Asks(Purpose::Import) },
     FileItem { name: "Make the demo street…", chord: "Ctrl+D", action: Action::Asks(Purpose::Demo) },
@@ -31,6 +32,7 @@ const FILE_MENU: [FileItem; 9] = [
     FileItem { name: "Export the mesh…", chord: "Ctrl+E", action: Action::Asks(Purpose::ExportMesh) },
     FileItem { name: "Export the cameras…", chord: "", action: Action::Asks(Purpose::ExportCameras) },
     FileItem { name: "Bake a textured mesh…", chord: "Ctrl+B", action: Action::Asks(Purpose::Bake) },
+    FileItem { name: "Refine the poses on the photos", chord: "", action: Action::RefinePoses },
     FileItem { name: "Rank the photos, to keep fewer", chord: "", action: Action::Rank },
     FileItem { name: "Close the project", chord: "Ctrl+W", action: Action::Close },
 ];
@@ -38,6 +40,7 @@ const FILE_MENU: [FileItem; 9] = [
 fn act(action: Action, folder: Option<&Path>, outbox: &mut Outbox) {
     match action {
         Action::Asks(purpose) => outbox.dialog = Some(Dialog::new(purpose, folder)),
+        Action::RefinePoses => outbox.requests.push(Request::Start(Task::RefinePoses)),
         Action::Rank => outbox.requests.push(Request::Start(Task::Rank)),
         Action::Close => outbox.requests.push(Request::StartPage),
     }

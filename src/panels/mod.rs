@@ -57,6 +57,7 @@ pub(crate) enum Request {
 pub(crate) enum Task {
     Import { source: PathBuf, photos: Option<PathBuf>, masks: Option<PathBuf>, project: PathBuf },
     Demo(PathBuf),
+    RefinePoses,
     Rank,
     Bake(PathBuf),
     ExportMesh(PathBuf),

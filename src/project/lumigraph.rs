@@ -14,7 +14,7 @@ use crate::geometry::Mesh;
 use crate::lumigraph::{self, Atlas, RankOptions, Ranking, Scene, Settings, Trim, Tuning};
 use crate::progress::Progress;
 
-const FOLDER: &str = "lumigraph";
+pub(super) const FOLDER: &str = "lumigraph";
 const TUNING: &str = "tuning.json";
 const ATLAS: &str = "atlas";
 
@@ -87,6 +87,9 @@ impl Project {
             file::replace(&Masks::path(draft.path(), name), |out| out.write_all(&mask))?;
         }
         write_tuning(draft.path(), &self.lumigraph.tuning)?;
+        if let Some(detail) = &self.capture.detail {
+            detail.copy_to(&super::detail::folder_in(draft.path()))?;
+        }
         let _ = std::fs::remove_dir(draft.path().join(PHOTOS));
         draft.store(self)?;
         Self::open(destination)

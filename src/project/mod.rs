@@ -1,6 +1,7 @@
 //! The project folder: `project.toml`, a COLMAP text model, the photos and the proxy.
 
 mod autosave;
+pub(crate) mod detail;
 mod draft;
 mod error;
 mod figures;
@@ -12,6 +13,7 @@ mod journal;
 mod lumigraph;
 mod manifest;
 mod orientation;
+mod poses;
 mod posing;
 mod viewpoints;
 mod views;
@@ -21,6 +23,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub(crate) use autosave::{Autosave, Receipt};
+pub use detail::{DetailReport, DetailState};
 pub(crate) use draft::Draft;
 pub use error::Error;
 use folder::Folder;
@@ -124,6 +127,7 @@ impl Project {
         let mut capture = Capture::new(model.views, model.points, folder.path().join(PHOTOS));
         capture.up = manifest.up;
         views::read(folder, &mut capture)?;
+        capture.detail = detail::read(folder.path(), &capture.views);
         let pairs = manifest
             .pairs(&capture)
             .map_err(|cause| crate::formats::Error::content(&folder.locate(MANIFEST), cause))?;

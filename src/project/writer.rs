@@ -94,10 +94,8 @@ impl ProjectWriter {
     /// Stores what some events led to. Both are in the project's present unit, which the snapshot's scale may change.
     pub(super) fn save(&mut self, events: &[Event], snapshot: Snapshot) -> Result<(), Error> {
         let factor = Some(snapshot.scale.factor).filter(|factor| (factor - 1.0).abs() > 1e-12);
-        let binary = self.folder.locate(&format!("{MODEL}/cameras.bin"));
-        if factor.is_some() && binary.exists() {
-            let cause = "only a text model can be scaled; `vergence import` makes a project with one of this";
-            return Err(formats::Error::content(&binary, cause).into());
+        if factor.is_some() {
+            self.check_model_is_text("scaled")?;
         }
         let Snapshot { mesh, figures, frame, scale, photo_edits } = snapshot.scaled(factor.unwrap_or(1.0));
         let obj = obj_of(&mesh);
@@ -135,6 +133,14 @@ impl ProjectWriter {
         self.project.figures = figures;
         self.head = head;
         Ok(())
+    }
+
+    /// A binary model would be read in place of the text that is written.
+    pub(super) fn check_model_is_text(&self, change: &str) -> Result<(), formats::Error> {
+        let binary = self.folder.locate(&format!("{MODEL}/cameras.bin"));
+        let cause =
+            format!("only a text model can be {change}; `vergence import` makes a project with one of this");
+        if binary.exists() { Err(formats::Error::content(&binary, cause)) } else { Ok(()) }
     }
 
     /// The proxy, with all that can be undone and redone.
@@ -190,7 +196,7 @@ pub(super) fn write_whole(folder: &Folder, project: &Project) -> Result<(), form
 }
 
 /// Writes the manifest, perhaps the poses and points, and `more`, as one step.
-fn write_capture(
+pub(super) fn write_capture(
     folder: &Folder,
     project: &Project,
     with_model: bool,

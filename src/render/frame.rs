@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Mask, Stereo};
-use crate::capture::Viewpoint;
+use crate::capture::{Detail, Viewpoint};
 use crate::formats::masks::PhotoEdits;
 use crate::lumigraph::{Trim, Tuning};
 use crate::proxy::Proxy;
@@ -72,12 +72,14 @@ pub struct Frame<'a> {
     pub(crate) left_out: Option<usize>,
     /// In place of the capture's.
     pub(crate) photo_edits: Option<&'a PhotoEdits>,
+    /// In place of the capture's.
+    pub(crate) detail: Option<Arc<Detail>>,
     /// Whether the square of the photos' alpha is drawn in place of their colours.
     pub(crate) shows_coverage: bool,
     /// In place of the project's.
     pub(crate) tuning: Option<&'a Tuning>,
     /// The share of the picture's side at which a lumigraph is drawn. Lines and text are always sharp.
-    pub(crate) detail: f64,
+    pub(crate) resolution: f64,
     /// The point that a loupe is held over.
     pub(crate) loupe: Option<DVec3>,
     /// What is drawn in white on black, in place of the figures.
@@ -106,9 +108,10 @@ impl<'a> Frame<'a> {
             trim: None,
             left_out: None,
             photo_edits: None,
+            detail: None,
             shows_coverage: false,
             tuning: None,
-            detail: 1.0,
+            resolution: 1.0,
             loupe: None,
             mask: None,
             hides_background: false,

@@ -137,7 +137,7 @@ impl<'a> Renderer<'a> {
             Content::Textured(view) => self.plain.textured(commands, canvas, self.scene.photo(view), mesh),
             Content::Clay => self.plain.clay(commands, canvas, mesh),
             Content::TestCard => self.plain.test_card(commands, canvas),
-            Content::Lumigraph => self.lumigraph.draw(commands, canvas, frame.detail),
+            Content::Lumigraph => self.lumigraph.draw(commands, canvas, frame.resolution),
             Content::Discarded(view) => self.lumigraph.draw_discarded(commands, canvas, view),
         }?;
         self.lumigraph.draw_heat_map(commands, canvas, mesh)?;

@@ -56,6 +56,7 @@ pub(super) fn run(
     while !(station.view.is_closed || pacing.is_over() || headset.runtime.has_ended()) {
         headset.mirror_events().iter().for_each(|event| desk.handle(event, station));
         desk.advance(station);
+        station.follow_edits();
         let moment = headset.wait()?;
         if !headset.runtime.has_focus() || moment.as_ref().is_none_or(|moment| moment.eyes.is_none()) {
             station.tracker.iter_mut().try_for_each(Tracker::skip)?;

@@ -44,6 +44,7 @@ pub fn editing_frame(editor: &Editor) -> Frame<'_> {
     Frame {
         wireframe: true,
         photo_edits: Some(editor.proxy().photo_edits()),
+        detail: editor.capture().detail.clone(),
         highlights: vec![hovered(editor), selected(editor)],
         marks,
         panels: readout.or_else(|| measurement(editor)).into_iter().chain(menu(editor)).collect(),

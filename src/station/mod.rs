@@ -6,6 +6,7 @@ mod help;
 mod marks;
 mod memory;
 mod pacing;
+mod refit;
 mod session;
 mod state;
 mod tasks;

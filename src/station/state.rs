@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::memory::{self, LastView};
+use super::refit::Refit;
 use super::trimming::Trimming;
 use super::{EditingSession, Error, Options, Tracker, ViewState};
 use crate::capture::Viewpoint;
@@ -22,6 +23,7 @@ pub(super) struct Station {
     pub session: EditingSession,
     pub view: ViewState,
     pub tracker: Option<Tracker>,
+    refit: Refit,
 }
 
 impl Station {
@@ -43,6 +45,7 @@ impl Station {
             folder: crate::formats::file::resolved(&folder),
             project: project.into(),
             session,
+            refit: Refit::new(),
         };
         if options.restores_view
             && let Some(last) = LastView::read(&station.project)
@@ -81,6 +84,7 @@ impl Station {
         self.view.last_view(&self.session.editor).write(&self.project);
         memory::note_opened(&self.folder);
         options.tracking = self.tracker.map(Tracker::into_stream);
+        drop(self.refit);
         self.session.finish()
     }
 
@@ -121,6 +125,9 @@ impl Station {
             if let Err(reason) = self.view.control(control, &self.session.editor) {
                 self.session.editor.refuse(&reason);
             }
+            if control == Control::FitDetail {
+                self.refit.begin_afresh();
+            }
             if let (Control::Recentre, Some(tracker)) = (control, &mut self.tracker) {
                 tracker.props.recentre();
             }
@@ -143,6 +150,11 @@ impl Station {
             navigator.look = editor.hands().look;
         }
         self.session.set_look(navigator.look.filter(|_| !self.view.is_walking));
+    }
+
+    /// Keeps the detail up to date, and says whether a new one has come.
+    pub fn follow_edits(&mut self) -> bool {
+        self.refit.advance(&mut self.session.editor, &self.project)
     }
 
     /// Lets the props act, and says whether they did.
@@ -176,6 +188,7 @@ impl Station {
             self.tracker.as_ref().filter(|_| !self.view.is_in_headset).and_then(Tracker::status),
             (!photos.is_complete()).then(|| format!("Loading photos: {} of {}", photos.sharp, photos.total)),
             self.view.trimming.status(editor.proxy()),
+            self.refit.status(),
         ];
         let said = Some(editor.message()).filter(|message| !message.is_empty());
         let message = editor.warning().or(said).or(editor.hint()).unwrap_or(self.view.hint(editor));

@@ -1,8 +1,9 @@
-//! The window's long work on files: what the commands `import`, `demo`, `rank`, `bake` and `export` do.
+//! The window's long work on files: what the commands `import`, `demo`, `poses`, `rank`, `bake` and `export` do.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::fitting::{PoseRefinement, refine_poses};
 use crate::formats::{export_warning, write_mesh, write_poses};
 use crate::geometry::Mesh;
 use crate::lumigraph::{RankOptions, Ranking};
@@ -24,6 +25,8 @@ pub(super) struct Done {
     pub report: String,
     /// A project that is to be opened.
     pub made: Option<PathBuf>,
+    /// What is first stored in that.
+    pub poses: Option<PoseRefinement>,
     /// With the folder of the project that it is for.
     pub ranking: Option<(PathBuf, Ranking)>,
 }
@@ -94,11 +97,19 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
         Task::Import { source, photos, masks, project } => {
             let options = ImportOptions { photos, masks };
             let report = import_report(&project::import_with(&source, &project, &options, progress)?);
-            Done { report, made: Some(project), ranking: None }
+            Done { report, made: Some(project), ..Done::default() }
         }
         Task::Demo(folder) => {
             crate::demo::film_street(&folder, Mesh::default(), progress)?;
             Done { made: Some(folder), ..Done::default() }
+        }
+        Task::RefinePoses => {
+            let project = saved_project()?;
+            let proxy = project.photographed();
+            project.scene(&proxy).checked(2)?;
+            let refinement = refine_poses(&project.capture, &proxy, progress)?;
+            let made = subject.map(|subject| subject.folder).filter(|_| refinement.helps());
+            Done { report: refinement.to_string(), made, poses: Some(refinement), ranking: None }
         }
         Task::Rank => {
             let ranking = saved_project()?.rank(&RankOptions::default(), progress)?;
@@ -106,7 +117,7 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
             let report = format!(
                 "The photos are ranked. The keys , and . keep less and more of them; a good cut is at {percent:.0}%"
             );
-            Done { report, made: None, ranking: subject.map(|subject| (subject.folder, ranking)) }
+            Done { report, ranking: subject.map(|subject| (subject.folder, ranking)), ..Done::default() }
         }
         Task::Bake(path) => {
             let (mesh, size) = saved_project()?.bake(&path, TEXTURE, progress)?;

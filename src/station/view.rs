@@ -153,7 +153,7 @@ impl ViewState {
                 self.navigator.return_to_photo();
                 self.navigator.begin_flight();
             }
-            Control::Recentre => {}
+            Control::Recentre | Control::FitDetail => {}
             Control::WholePhoto => self.navigator.return_to_photo(),
             Control::Zoom(steps) => {
                 self.navigator.zoom(steps.into(), self.picture_size(editor).as_dvec2() / 2.0, None)

@@ -11,6 +11,7 @@ use super::view::PICTURE_NAMES;
 use super::{Desk, Error, IDLE, Options, Pacing, Station, help, memory};
 use crate::display::Window;
 use crate::editor::Command;
+use crate::fitting::PoseRefinement;
 use crate::geometry::Mesh;
 use crate::input::chord_of;
 use crate::panels::{Interface, Modeling, Notice, Page, Request, Status};
@@ -24,6 +25,8 @@ const REST: Duration = Duration::from_millis(250);
 enum Next {
     StartPage,
     Project(PathBuf),
+    /// The same, once it has been given these poses.
+    Reposed(PathBuf, PoseRefinement),
     Quit,
 }
 
@@ -82,20 +85,19 @@ pub(super) fn run(
             None => shell.show_start_page(&options, pacing)?,
         }
         shell.interface.clear();
-        match shell.next.take() {
+        let writer = match shell.next.take() {
             None | Some(Next::Quit) => return Ok(proxy),
-            Some(Next::StartPage) => shell.interface.notice = None,
-            Some(Next::Project(path)) => {
-                match ProjectWriter::open(&path)
-                    .map_err(Error::from)
-                    .and_then(|writer| Station::begin(writer, &mut options))
-                {
-                    Ok(opened) => station = Some(opened),
-                    Err(error) => {
-                        shell.interface.notice = Some(Notice { text: error.to_string(), is_failure: true })
-                    }
-                }
+            Some(Next::StartPage) => {
+                shell.interface.notice = None;
+                continue;
             }
+            Some(Next::Project(path)) => ProjectWriter::open(&path),
+            Some(Next::Reposed(path, refinement)) => ProjectWriter::open(&path)
+                .and_then(|mut writer| writer.adopt_poses(&refinement).map(|()| writer)),
+        };
+        match writer.map_err(Error::from).and_then(|writer| Station::begin(writer, &mut options)) {
+            Ok(opened) => station = Some(opened),
+            Err(error) => shell.interface.notice = Some(Notice { text: error.to_string(), is_failure: true }),
         }
     }
 }
@@ -201,7 +203,8 @@ impl Shell {
             }
             let is_moving = options.frames.is_some() || last_moved.elapsed() < REST;
             is_stale |= !events.is_empty() || !is_moving && self.window.is_reduced();
-            is_stale |= self.window.reload_shaders() | self.collect_task(Some(station));
+            is_stale |=
+                self.window.reload_shaders() | self.collect_task(Some(station)) | station.follow_edits();
             is_stale |= station.view.has_interface() && self.interface.is_stale();
             if station.session.editor.has_news() {
                 station.session.repeat_hands();
@@ -360,7 +363,11 @@ impl Shell {
             Some(Ok(done)) => {
                 self.interface.notice = Some(Notice { text: done.report, is_failure: false })
                     .filter(|notice| !notice.text.is_empty());
-                self.next = done.made.map(Next::Project).or(self.next.take());
+                let next = done.made.map(|path| match done.poses {
+                    Some(refinement) => Next::Reposed(path, refinement),
+                    None => Next::Project(path),
+                });
+                self.next = next.or(self.next.take());
                 if let Some((station, (folder, ranking))) = station.zip(done.ranking)
                     && station.folder == folder
                 {

@@ -55,7 +55,7 @@ fn the_demo_street_is_levelled_and_its_fronts_are_found() {
         );
     }
 
-    sandbox.run("proxy auto p");
+    sandbox.run("proxy auto p --no-detail");
     let dense = proxy(&sandbox);
     for (wall, front) in [(dvec3(-4.2, 10.3, 4.6), FRONTS[0]), (dvec3(4.2, 10.7, 4.6), FRONTS[2])] {
         let mesh = replay(

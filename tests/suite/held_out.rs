@@ -1,4 +1,4 @@
-//! A real scene with every eighth photo left out of everything.
+//! A scene with every eighth photo left out of everything.
 
 use vergence::formats::{View, write_poses};
 use vergence::lumigraph::ImageQuality;
@@ -18,8 +18,12 @@ pub struct HeldOut {
 
 impl HeldOut {
     pub fn new(scene: &str) -> Self {
-        let sandbox = Sandbox::new();
-        sandbox.run(&format!("import {} all", shared(&format!("scenes/{scene}"))));
+        Self::of(Sandbox::new(), &shared(&format!("scenes/{scene}")))
+    }
+
+    /// `source` is anything that `import` takes.
+    pub fn of(sandbox: Sandbox, source: &str) -> Self {
+        sandbox.run(&format!("import {source} all"));
         let mut capture = Project::open(&sandbox.path("all")).unwrap().capture;
         let views: Vec<View> = capture.views.iter().step_by(8).cloned().collect();
         capture.views.retain(|view| views.iter().all(|left_out| left_out.name != view.name));
@@ -41,7 +45,9 @@ impl HeldOut {
 
     /// Gives both projects one proxy of 500 faces, and ranks `p`.
     pub fn rank(&self) {
-        for line in ["proxy auto p --faces 500", "proxy import fourth p/proxy.obj", "lumigraph rank p"] {
+        for line in
+            ["proxy auto p --faces 500 --no-detail", "proxy import fourth p/proxy.obj", "lumigraph rank p"]
+        {
             self.sandbox.run(line);
         }
     }
@@ -58,7 +64,8 @@ impl HeldOut {
     }
 
     pub fn score(&self, flags: &str) -> ImageQuality {
-        let photos = self.views.iter().map(|view| self.sandbox.picture(&format!("all/images/{}", view.name)));
+        let photos =
+            self.views.iter().map(|view| on_white(&self.sandbox.path(&format!("all/images/{}", view.name))));
         let scores: Vec<_> = self
             .pictures(flags)
             .iter()
@@ -67,4 +74,11 @@ impl HeldOut {
             .collect();
         ImageQuality::mean(&scores)
     }
+}
+
+fn on_white(path: &std::path::Path) -> image::RgbImage {
+    let photo = image::open(path).unwrap().into_rgba8();
+    let mut sheet = image::RgbaImage::from_pixel(photo.width(), photo.height(), [255; 4].into());
+    image::imageops::overlay(&mut sheet, &photo, 0, 0);
+    image::DynamicImage::from(sheet).into_rgb8()
 }

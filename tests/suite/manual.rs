@@ -5,9 +5,10 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 9] = [
+const PAGES: [&str; 10] = [
     "README.md",
     "docs/capture.md",
+    "docs/detail.md",
     "docs/lumigraph.md",
     "docs/impossible.md",
     "docs/station.md",

@@ -25,11 +25,22 @@ fn blending_at_vertices_predicts_snow_tree_from_its_delaunay_mesh() {
 fn an_automatic_proxy_beats_the_reference() {
     for (scene, reference) in SCENES.into_iter().take(2) {
         let held_out = HeldOut::new(scene);
-        assert!(held_out.sandbox.run("proxy auto p")["faces"].as_u64().unwrap() <= 20_000);
+        assert!(held_out.sandbox.run("proxy auto p --no-detail")["faces"].as_u64().unwrap() <= 20_000);
         // Focusing, the default, only adds to this, and is slow with no GPU.
         let score = held_out.score("p --blend pixel").psnr;
         assert!(score >= reference + 0.5, "{scene}: {score:.2} dB");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_detail_of_horns_draws_live_at_26_decibels_and_colmaps_poses_are_kept() {
+    let held_out = HeldOut::new("horns");
+    let poses = held_out.sandbox.read("p/sparse/images.txt");
+    held_out.sandbox.run("proxy auto p");
+    let score = held_out.score("p --blend pixel").psnr;
+    assert!(score >= 26.0, "{score:.2} dB");
+    assert!(held_out.sandbox.read("p/sparse/images.txt") == poses);
 }
 
 #[test]

@@ -6,11 +6,12 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use crate::harness::repository;
 use crate::wall::Wall;
 
-/// It calls every function, since only those that are called are translated.
-const ENTRY_POINT: &str = "
+/// These call every function, since only those that are called are translated.
+const WEIGHTING_ENTRY_POINT: &str = "
 @fragment
 fn fragment(@location(0) position: vec3f) -> @location(0) vec4f {
-    let seen = visibility(position.z) * filtered_visibility(position.xyzz, position.xy)
+    let ratios = depth_ratios(position.xyzz, position.z, position.zyxx);
+    let seen = visibility(position.z) * filtered_visibility(ratios, position.xy) * stillness(ratios)
         * border_fade(position.xy, position.zz);
     let score = score_of(surface_point(position, position.zxy), position.yzx, 0.1) * seen;
     let top = insert(TopK(), ranked(score, 3u));
@@ -18,10 +19,22 @@ fn fragment(@location(0) position: vec3f) -> @location(0) vec4f {
     return vec4f(with_holes_filled(position, weight, position.zyx), f32(photo_in(top.first.x)));
 }";
 
+const WARPING_ENTRY_POINT: &str = "
+@fragment
+fn fragment(@location(0) value: vec4f) -> @location(0) vec4f {
+    let point = warped(Warp(), position_in_map(Warp(), vec2u(value.xy)), without_cracks(value.x, value));
+    return vec4f(with_proxy(fused(Eight(value, value), Eight(value, value)), point.z, value.w), 1.0);
+}";
+
 #[test]
-fn the_weighting_translates_for_webgl_2() {
-    let weighting = std::fs::read_to_string(repository("shaders/lumigraph/weighting.wgsl")).unwrap();
-    let module = naga::front::wgsl::parse_str(&(weighting + ENTRY_POINT)).unwrap();
+fn the_weighting_and_the_warping_translate_for_webgl_2() {
+    assert_translates("shaders/lumigraph/weighting.wgsl", WEIGHTING_ENTRY_POINT);
+    assert_translates("shaders/detail/warping.wgsl", WARPING_ENTRY_POINT);
+}
+
+fn assert_translates(path: &str, entry_point: &str) {
+    let functions = std::fs::read_to_string(repository(path)).unwrap();
+    let module = naga::front::wgsl::parse_str(&(functions + entry_point)).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
     let options = glsl::Options {
         version: glsl::Version::Embedded { version: 300, is_webgl: true },

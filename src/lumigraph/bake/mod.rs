@@ -13,7 +13,7 @@ use layout::{Chart, lay_out};
 use rayon::prelude::*;
 
 use super::exposure::{exposures, landmarks};
-use super::visibility::ViewVisibility;
+use super::visibility::{Obstructions, ViewVisibility};
 use super::{Error, Scene};
 use crate::capture::thumbnail;
 use crate::formats::{self, file, gltf};
@@ -29,8 +29,14 @@ pub(crate) fn bake(scene: Scene, path: &Path, side: u32, progress: Progress) -> 
     formats::Output::File(&["glb"]).check(path)?;
     let views = capture.spread(0..capture.views.len(), MOST_PHOTOS);
     let unit = capture.subject().1;
-    let visibilities: Vec<ViewVisibility> =
-        views.par_iter().map(|&view| ViewVisibility::new(capture.views[view].camera, proxy, 768)).collect();
+    let visibility_of = |&view: &usize| {
+        ViewVisibility::new(capture.views[view].camera, proxy, 768).with_detail(
+            capture,
+            view,
+            Obstructions::All,
+        )
+    };
+    let visibilities = views.par_iter().map(visibility_of).collect::<Result<Vec<_>, _>>()?;
     let mut densities = vec![0.0f64; proxy.faces.len()];
     for visibility in &visibilities {
         let mut is_shown: Vec<bool> = proxy

@@ -16,7 +16,7 @@ pub(super) use sites::SampleSite;
 pub(super) use window::{SLOTS, SsimWindow};
 
 use super::exposure::{exposure_at, exposures, landmarks};
-use super::visibility::ViewVisibility;
+use super::visibility::{Obstructions, ViewVisibility};
 use super::{Error, Scene, blending_mesh};
 use crate::capture::{Capture, greyed, mask_in, thumbnail};
 use crate::geometry::{Camera, Grid, Mesh};
@@ -101,7 +101,8 @@ impl Scorer {
             let camera = Camera { lens: camera.lens.resized(size), ..camera };
             let grey = greyed(&colours);
             let mut visibility =
-                ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384));
+                ViewVisibility::new(camera, &mesh, ((share / 8.0).sqrt() as u32).clamp(16, 384))
+                    .with_detail(capture, view, Obstructions::Movers)?;
             visibility.mask = match capture.is_on(view) {
                 true => mask_in(&colours).filter(|_| !capture.has_cut_outs()),
                 false => Some(Grid::from_fn(UVec2::ONE, |_| 0)),

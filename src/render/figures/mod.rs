@@ -159,8 +159,8 @@ fn samples_per_frame(frame: &Frame, pace: Pace, is_hardware: bool) -> u32 {
         Pace::Still => SAMPLES,
         _ if !is_hardware => 1,
         // A head never rests, so more samples would not add up, and each has its shadow maps to draw.
-        Pace::Headset => 1 + u32::from(frame.detail == 1.0),
-        Pace::Live => (8.0 * frame.detail.powi(2)).ceil() as u32,
+        Pace::Headset => 1 + u32::from(frame.resolution == 1.0),
+        Pace::Live => (8.0 * frame.resolution.powi(2)).ceil() as u32,
     }
 }
 

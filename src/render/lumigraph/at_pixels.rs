@@ -15,6 +15,9 @@ pub(super) struct PixelInputs<'a> {
     pub surface: shaders::Surface<'a>,
     pub selection: shaders::Selection<'a>,
     pub finish: shaders::Finish<'a>,
+    /// Whether the surface was fused from the photos' own depths.
+    pub detailed: bool,
+    pub still: bool,
 }
 
 #[derive(Default)]
@@ -54,9 +57,10 @@ impl PixelBlend {
         inputs: PixelInputs,
         canvas: &Canvas,
     ) -> Result<(), Error> {
-        let PixelInputs { source_views, surface, selection, finish } = inputs;
+        let PixelInputs { source_views, surface, selection, finish, detailed, still } = inputs;
         if !commands.prefers_compute {
-            let inputs = shaders::PixelBlendRaster { finish, selection, surface, source_views };
+            let inputs =
+                shaders::PixelBlendRaster { detailed, still, finish, selection, surface, source_views };
             return canvas.fill(commands, None, &[Draw::full_screen(inputs)]);
         }
         let encoded_picture =
@@ -66,6 +70,8 @@ impl PixelBlend {
             encoded_picture,
             window: &UVec4::from((top_left, bottom_right)).as_vec4(),
             background: &Canvas::background(),
+            detailed,
+            still,
             finish,
             selection,
             surface,

@@ -34,7 +34,8 @@ impl VertexBlend {
             draws.push(Draw::new(shaders::BlendingField { corners, blends, layered }, corners.len() / 3));
         }
         let surface = shared.surface_images(commands, eye)?;
-        let blending_field = &self.field.get(commands.gpu(), Format::R32G32B32A32_UINT, eye.raster_size)?;
+        let blending_field =
+            &self.field.get(commands.gpu(), Format::R32G32B32A32_UINT, eye.raster.lens.size)?;
         commands.draw(
             Pass { colours: &[blending_field], depth: Some(&surface.depth), ..Pass::default() },
             &draws,

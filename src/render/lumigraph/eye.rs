@@ -2,6 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec4};
 
+use super::detail::{FrameDetail, surface_lens};
 use super::source_views::SourceViews;
 use super::surface::BlendSurface;
 use crate::geometry::{Camera, Distortion};
@@ -32,14 +33,29 @@ pub(super) struct FrameResources {
     /// Whether the surface lacks parts that the depth maps have.
     pub is_cut_away: bool,
     pub blend: Blend,
+    /// If the surface is to be made from the photos' own depths.
+    pub detail: Option<FrameDetail>,
+}
+
+impl FrameResources {
+    /// The same frame, drawn with its photos' own depths.
+    pub fn with_detail(&self, detail: &FrameDetail) -> Self {
+        Self {
+            views: detail.views.clone(),
+            cut_out_on: self.cut_out_on.or(detail.plain_background),
+            is_cut_away: false,
+            detail: Some(detail.clone()),
+            ..self.clone()
+        }
+    }
 }
 
 pub(super) struct EyeContext<'a> {
     pub frame: &'a FrameResources,
     pub size: UVec2,
-    /// The pinhole through which the surface is rasterized, and the size of its picture.
+    /// The pinhole through which the surface is rasterized.
+    pub raster: Camera,
     raster_camera: data::Camera,
-    pub raster_size: UVec2,
     is_distorted: bool,
     data: data::EyeContext,
 }
@@ -48,18 +64,23 @@ impl<'a> EyeContext<'a> {
     pub fn new(frame: &'a FrameResources, camera: &Camera) -> Self {
         let size = camera.lens.size;
         let is_distorted = camera.lens.distortion != Distortion::None;
-        let pinhole =
-            if is_distorted { camera.lens.covering_pinhole(size.max_element() * 5 / 4) } else { camera.lens };
+        let pinhole = match &frame.detail {
+            Some(_) => surface_lens(&camera.lens, frame.blend),
+            None if is_distorted => camera.lens.covering_pinhole(size.max_element() * 5 / 4),
+            None => camera.lens,
+        };
+        let raster = Camera { lens: pinhole, ..*camera };
         Self {
             frame,
             size,
-            raster_camera: frame.space.camera(&Camera { lens: pinhole, ..*camera }),
-            raster_size: pinhole.size,
+            raster,
+            raster_camera: frame.space.camera(&raster),
             is_distorted,
             data: data::EyeContext {
                 eye: frame.space.camera(camera),
                 typical: frame.views.typical,
                 raster_pinhole: pinhole_in_pixels(&pinhole),
+                occlusion: frame.views.occlusion,
                 tuning: frame.tuning,
                 is_tuned_at_vertices: (frame.is_tuned_at_vertices && frame.blend != Blend::Vertex).into(),
                 view_count: frame.views.rows.len() as u32,
@@ -142,9 +163,9 @@ pub(super) struct EyeTargets {
 impl EyeTargets {
     /// With nothing drawn in them.
     pub fn surface_images(&mut self, commands: &Commands, eye: &EyeContext) -> Result<SurfaceImages, Error> {
-        let tuning_size = if eye.data.is_tuned_at_vertices == 1 { eye.raster_size } else { UVec2::ONE };
+        let tuning_size = if eye.data.is_tuned_at_vertices == 1 { eye.raster.lens.size } else { UVec2::ONE };
         Ok(SurfaceImages {
-            depth: self.depth.get(commands.gpu(), Image::DEPTH, eye.raster_size)?,
+            depth: self.depth.get(commands.gpu(), Image::DEPTH, eye.raster.lens.size)?,
             tuning: self.tuning.get(commands.gpu(), Format::R32G32_SFLOAT, tuning_size)?,
         })
     }

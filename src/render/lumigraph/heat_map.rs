@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::detail::FrameDetail;
 use super::eye::{EyeContext, FrameResources};
 use super::source_views::SourceViews;
 use crate::capture::Capture;
@@ -40,6 +41,7 @@ impl HeatMap {
         &mut self,
         commands: &mut Commands,
         frame: &FrameResources,
+        detail: Option<&FrameDetail>,
         canvas: &Canvas,
         mesh: &GpuMesh,
     ) -> Result<(), Error> {
@@ -54,7 +56,16 @@ impl HeatMap {
         let eye = EyeContext::new(frame, &camera);
         let compared_rows = &commands.upload("the compared photos", &self.compared_rows)?;
         let disagreement_map = &self.disagreement.get(commands.gpu(), Format::R8G8B8A8_UNORM, size)?;
-        let inputs = shaders::Disagreement { compared_rows, proxy_depth, source_views: eye.source_views() };
+        let own = detail.map_or(&frame.views, |detail| &detail.views);
+        let pinholes: Vec<_> =
+            self.compared_rows.iter().map(|&row| own.depth_pinhole(row).unwrap_or_default()).collect();
+        let inputs = shaders::Disagreement {
+            compared_rows,
+            proxy_depth,
+            own_depth_maps: &textures::OwnDepthMaps(own.depth_maps.0.clone()),
+            own_pinholes: &commands.upload("the pinholes of their depth maps", &pinholes)?,
+            source_views: eye.source_views(),
+        };
         commands
             .draw(Pass { colours: &[disagreement_map], ..Pass::default() }, &[Draw::full_screen(inputs)])?;
 

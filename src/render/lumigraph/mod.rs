@@ -3,6 +3,7 @@
 mod at_pixels;
 mod at_vertices;
 mod candidates;
+mod detail;
 mod eye;
 mod heat_map;
 mod plane_sweep;
@@ -11,6 +12,7 @@ mod surface;
 
 use at_pixels::PixelBlend;
 use at_vertices::VertexBlend;
+use detail::{DetailCache, EditOverlay, FrameDetail, Warps};
 use eye::{EyeContext, EyeTargets, FrameResources};
 use glam::UVec2;
 use heat_map::HeatMap;
@@ -33,6 +35,7 @@ pub(super) struct LumigraphRenderer<'a> {
     settings: &'a Settings,
     space: Space,
     source_views: Option<SourceViewCache>,
+    details: DetailCache,
     surface: SurfaceCache,
     uncut_surface: SurfaceCache,
     backdrop: SurfaceBuffers,
@@ -40,6 +43,8 @@ pub(super) struct LumigraphRenderer<'a> {
     frame: Option<FrameResources>,
     /// The same without the parts that are cut or painted, if cuts uncover any of that.
     behind_cuts: Option<FrameResources>,
+    /// Nothing if the frame is drawn on the proxy alone.
+    detail: Option<FrameDetail>,
     is_settled: bool,
     blends: Blends,
     heat_map: HeatMap,
@@ -54,10 +59,35 @@ struct Blends {
     at_vertices: VertexBlend,
     at_pixels: PixelBlend,
     plane_sweep: PlaneSweep,
+    warps: Warps,
+    edits: EditOverlay,
+    picture_on_proxy: Target<Picture>,
 }
 
 impl Blends {
     fn draw(
+        &mut self,
+        commands: &mut Commands,
+        frame: &FrameResources,
+        detail: Option<&FrameDetail>,
+        canvas: &Canvas,
+    ) -> Result<(), Error> {
+        // No vertex could hold what the detail adds.
+        let Some(detail) = detail.filter(|_| frame.blend != Blend::Vertex) else {
+            return self.blend(commands, frame, canvas);
+        };
+        self.blend(commands, &frame.with_detail(detail), canvas)?;
+        // A cut is an edit like any other.
+        if detail.is_edited || frame.is_cut_away {
+            let colour = self.picture_on_proxy.get(commands.gpu(), COLOUR, canvas.size())?;
+            let on_proxy = Canvas { colour, ..canvas.clone() };
+            self.blend(commands, frame, &on_proxy)?;
+            self.edits.draw(commands, frame, detail, &on_proxy.colour, canvas)?;
+        }
+        Ok(())
+    }
+
+    fn blend(
         &mut self,
         commands: &mut Commands,
         frame: &FrameResources,
@@ -67,7 +97,10 @@ impl Blends {
         if frame.blend == Blend::Vertex {
             return self.at_vertices.draw(commands, eye, &mut self.shared, canvas);
         }
-        let surface = self.shared.draw_surface(commands, eye)?;
+        let mut surface = self.shared.draw_surface(commands, eye)?;
+        if let Some(detail) = &frame.detail {
+            surface.depth = self.warps.draw(commands, eye, detail, &surface.depth)?;
+        }
         let finish = self.shared.draw_finish(commands, eye, &surface)?;
         let tile_lists = self.at_pixels.list_tiles(commands, eye, &surface)?;
         let inputs = at_pixels::PixelInputs {
@@ -75,9 +108,12 @@ impl Blends {
             surface: surface.inputs(),
             selection: shaders::Selection { tile_lists: &tile_lists },
             finish: finish.inputs(),
+            detailed: frame.detail.is_some(),
+            still: frame.blend == Blend::Focused,
         };
         match frame.blend {
-            Blend::Focused => self.plane_sweep.draw(commands, inputs, canvas),
+            // The detail has already found the depths at which the photos agree.
+            Blend::Focused if !inputs.detailed => self.plane_sweep.draw(commands, inputs, canvas),
             _ => self.at_pixels.draw(commands, inputs, canvas),
         }
     }
@@ -90,11 +126,13 @@ impl<'a> LumigraphRenderer<'a> {
             settings,
             space,
             source_views: None,
+            details: DetailCache::default(),
             surface: SurfaceCache::default(),
             uncut_surface: SurfaceCache::default(),
             backdrop: SurfaceBuffers::default(),
             frame: None,
             behind_cuts: None,
+            detail: None,
             is_settled: true,
             blends: Blends::default(),
             heat_map: HeatMap::default(),
@@ -120,8 +158,9 @@ impl<'a> LumigraphRenderer<'a> {
         scene: &SceneResources,
         meshes: &Meshes,
         pace: Pace,
-    ) -> Result<(), Error> {
+    ) -> Result<(), super::Error> {
         self.frame = None;
+        self.detail = None;
         self.behind_cuts = None;
         self.is_settled = true;
         let Some(photos) = scene.photos().filter(|_| frame.blends_photos()) else { return Ok(()) };
@@ -131,7 +170,10 @@ impl<'a> LumigraphRenderer<'a> {
 
         let cache = match self.source_views.take().filter(|cache| cache.is_for(photos)) {
             Some(cache) => cache,
-            None => SourceViewCache::new(commands.gpu(), self.capture, photos, self.space)?,
+            None => {
+                self.details = DetailCache::default();
+                SourceViewCache::new(commands.gpu(), self.capture, photos, self.space)?
+            }
         };
         let cache = self.source_views.insert(cache);
         let request = source_views::Request {
@@ -149,6 +191,10 @@ impl<'a> LumigraphRenderer<'a> {
         let Some(views) = views else { return Ok(()) };
 
         let blend = blend_for(frame, pace, commands.gpu().adapter.is_hardware);
+        if blend != Blend::Vertex || frame.show == Show::HeatMap {
+            self.detail = self.details.update(commands, &request, &views, proxy.mesh(), self.space)?;
+            self.is_settled &= self.details.is_settled();
+        }
         let tuning = frame.tuning.unwrap_or(&self.settings.tuning);
         // Only what is stored at vertices needs them to be close together.
         let surface = match blend == Blend::Vertex || tuning.is_per_vertex() {
@@ -171,6 +217,7 @@ impl<'a> LumigraphRenderer<'a> {
             cut_out_on: self.capture.has_cut_outs().then_some(self.capture.background),
             is_cut_away: false,
             blend,
+            detail: None,
         };
         if frame.cuts_photos() {
             let uncut = || surface::without_cut_parts(frame.proxy);
@@ -190,17 +237,17 @@ impl<'a> LumigraphRenderer<'a> {
         Ok(())
     }
 
-    /// Draws the lumigraph at a share of the canvas's side, and enlarges that. A loupe always has full `detail`.
-    pub fn draw(&mut self, commands: &mut Commands, canvas: &Canvas, detail: f64) -> Result<(), Error> {
+    /// Draws the lumigraph at a share of the canvas's side, and enlarges that. A loupe is never reduced.
+    pub fn draw(&mut self, commands: &mut Commands, canvas: &Canvas, resolution: f64) -> Result<(), Error> {
         let Some(frame) = &self.frame else { return canvas.clear(commands) };
-        if detail >= 1.0 || canvas.id.is_loupe {
-            return self.blends.draw(commands, frame, canvas);
+        if resolution >= 1.0 || canvas.id.is_loupe {
+            return self.blends.draw(commands, frame, self.detail.as_ref(), canvas);
         }
-        let size = (canvas.size().as_dvec2() * detail).as_uvec2().max(UVec2::ONE);
+        let size = (canvas.size().as_dvec2() * resolution).as_uvec2().max(UVec2::ONE);
         let picture = self.reduced_picture.get(commands.gpu(), COLOUR, size)?;
-        let window = canvas.window.map(|corner| (corner.as_dvec2() * detail).as_uvec2());
+        let window = canvas.window.map(|corner| (corner.as_dvec2() * resolution).as_uvec2());
         let reduced = Canvas { window, ..Canvas::new(canvas.id, self.space, &canvas.camera, picture) };
-        self.blends.draw(commands, frame, &reduced)?;
+        self.blends.draw(commands, frame, self.detail.as_ref(), &reduced)?;
         present::fit(commands, &reduced.colour, &canvas.colour, 1.0)
     }
 
@@ -223,7 +270,9 @@ impl<'a> LumigraphRenderer<'a> {
         canvas: &Canvas,
         mesh: &GpuMesh,
     ) -> Result<(), Error> {
-        self.frame.as_ref().map_or(Ok(()), |frame| self.heat_map.draw(commands, frame, canvas, mesh))
+        self.frame
+            .as_ref()
+            .map_or(Ok(()), |frame| self.heat_map.draw(commands, frame, self.detail.as_ref(), canvas, mesh))
     }
 
     /// The picture of the photographed proxy without its cut parts, if it has any.
@@ -235,7 +284,7 @@ impl<'a> LumigraphRenderer<'a> {
         let Some(frame) = &self.behind_cuts else { return Ok(None) };
         let picture = self.picture_behind_cuts.get(commands.gpu(), COLOUR, canvas.size())?;
         let behind = Canvas::new(canvas.id, self.space, &canvas.camera, picture);
-        self.blends.draw(commands, frame, &behind)?;
+        self.blends.draw(commands, frame, self.detail.as_ref(), &behind)?;
         Ok(Some(behind.colour))
     }
 }

@@ -48,7 +48,7 @@ impl PlaneSweep {
         inputs: PixelInputs,
         canvas: &Canvas,
     ) -> Result<(), Error> {
-        let PixelInputs { source_views, surface, selection, finish } = inputs;
+        let PixelInputs { source_views, surface, selection, finish, .. } = inputs;
         let gpu = commands.gpu();
         let size = canvas.size();
         let best_four = &self.best_four.get(gpu, Format::R32G32B32A32_UINT, size)?;

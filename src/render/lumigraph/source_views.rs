@@ -6,26 +6,34 @@ use glam::{DVec3, UVec2, Vec4};
 
 use super::candidates::{Candidate, Candidates};
 use crate::capture::Capture;
-use crate::geometry::Grid;
+use crate::geometry::{Grid, Lens};
 use crate::gpu::shaders::{constants::*, data, textures};
-use crate::gpu::{Commands, Error, Format, Gpu, Image, Rows, Texture};
+use crate::gpu::{Commands, Error, Format, Gpu, Image, Rows, Target, Texture};
 use crate::lumigraph::{Atlas, Trim};
 use crate::proxy::Revision;
 use crate::render::mesh::GpuMesh;
 use crate::render::scene::{Layer, PhotoArray};
-use crate::render::uniforms::Space;
+use crate::render::uniforms::{Space, pinhole_in_pixels};
 use crate::render::{Frame, Pace};
 
 /// How many stale depth maps a live frame redraws, nearest first.
 const DEPTH_MAPS_PER_FRAME: usize = 6;
+
+type TableRow = [Vec4; COLUMNS as usize];
 
 /// The photos of one frame.
 #[derive(Clone)]
 pub(super) struct SourceViews {
     /// The view in each row of the table.
     pub rows: Vec<usize>,
+    /// And its layer.
+    pub layers: Vec<usize>,
     pub table: textures::ViewTable,
+    /// What that holds.
+    contents: Vec<TableRow>,
     pub depth_maps: textures::DepthMaps,
+    /// How those are read, as `depth_ratios` in `weighting.wgsl` takes it.
+    pub occlusion: Vec4,
     pub kept_tiles: textures::KeptTiles,
     pub photos: textures::Photos,
     pub thumbnails: textures::Thumbnails,
@@ -41,6 +49,39 @@ pub(super) struct SourceViews {
 impl SourceViews {
     pub fn row_of(&self, view: usize) -> Option<u32> {
         self.rows.iter().position(|&other| other == view).map(|row| row as u32)
+    }
+
+    pub fn depth_pinhole(&self, row: u32) -> Option<Vec4> {
+        Some(self.contents.get(row as usize)?[COLUMN_DEPTH_PINHOLE as usize])
+    }
+
+    /// The same photos with other depth maps, whose lenses are given by layer.
+    pub fn with_depth_maps(
+        &self,
+        commands: &mut Commands,
+        table: &mut Target<textures::ViewTable>,
+        depth_maps: &textures::DepthMaps,
+        lens_of: impl Fn(usize) -> Option<Lens>,
+        occlusion: Vec4,
+    ) -> Result<Self, Error> {
+        let mut other = Self {
+            table: table.get(commands.gpu(), self.table.format(), self.table.size())?,
+            depth_maps: depth_maps.clone(),
+            occlusion,
+            ..self.clone()
+        };
+        for (row, lens) in other.contents.iter_mut().zip(self.layers.iter().map(|&layer| lens_of(layer))) {
+            if let Some(lens) = lens {
+                row[COLUMN_DEPTH_PINHOLE as usize] = pinhole_in_pixels(&lens);
+                other.typical.depth_pinhole = pinhole_in_pixels(&lens);
+            }
+        }
+        other.write_table(commands).map(|()| other)
+    }
+
+    fn write_table(&self, commands: &mut Commands) -> Result<(), Error> {
+        let size = UVec2::new(COLUMNS, self.contents.len() as u32);
+        commands.write_image(&self.table, Rows::of_layer(0, size), bytemuck::cast_slice(&self.contents))
     }
 }
 
@@ -124,13 +165,13 @@ impl SourceViewCache {
             return Ok(None);
         }
         let row = |candidate: &Candidate| table_row(candidate, &layers[candidate.layer], self.space);
-        let rows: Vec<_> = candidates.iter().map(row).collect();
-        let size = UVec2::new(COLUMNS, rows.len() as u32);
-        commands.write_image(&self.table, Rows::of_layer(0, size), bytemuck::cast_slice(&rows))?;
-        Ok(Some(SourceViews {
+        let views = SourceViews {
             rows: candidates.iter().map(|candidate| layers[candidate.layer].view).collect(),
+            layers: candidates.iter().map(|candidate| candidate.layer).collect(),
             table: self.table.clone(),
+            contents: candidates.iter().map(row).collect(),
             depth_maps: self.depth_maps.clone(),
+            occlusion: Vec4::new(NEAR.recip(), 1.0, 0.0, 0.0),
             kept_tiles: self.kept_tiles(commands, request)?,
             photos: request.photos.array.clone(),
             thumbnails: request.photos.thumbnails.clone(),
@@ -139,7 +180,8 @@ impl SourceViewCache {
             is_trimmed: request.trim().is_some(),
             is_packed: request.atlas.is_some(),
             is_masked: request.capture.has_masks() && !request.capture.has_cut_outs(),
-        }))
+        };
+        views.write_table(commands).map(|()| Some(views))
     }
 
     fn draw_depth_maps(
@@ -192,7 +234,7 @@ impl SourceViewCache {
     }
 }
 
-fn table_row(candidate: &Candidate, layer: &Layer, space: Space) -> [Vec4; COLUMNS as usize] {
+fn table_row(candidate: &Candidate, layer: &Layer, space: Space) -> TableRow {
     let pose = layer.depth_camera.scene_from_camera;
     let data::Photo { camera, depth_pinhole, extent, half_texel } = layer.data;
     let mut row = [Vec4::ZERO; COLUMNS as usize];

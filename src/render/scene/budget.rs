@@ -6,6 +6,7 @@ use crate::lumigraph::Settings;
 /// The shares of a budget. The rest is for the eyes' pictures, the proxy, and on a card for other programs.
 const PHOTOS: f64 = 0.47;
 const DEPTH_MAPS: f64 = 0.1;
+const DETAIL: f64 = 0.15;
 const DECODING: f64 = 0.15;
 /// What is left of the largest image for rows that a driver pads.
 const UNPADDED: f64 = 15.0 / 16.0;
@@ -17,6 +18,7 @@ pub(in crate::render) struct MemoryBudget {
     /// With their mipmaps.
     pub photos: f64,
     pub depth_maps: f64,
+    pub detail: f64,
     /// For photos that are being decoded, in the computer's own memory.
     pub decoding: f64,
 }
@@ -33,13 +35,19 @@ impl MemoryBudget {
         Self {
             photos: one_image(PHOTOS),
             depth_maps: one_image(DEPTH_MAPS),
+            detail: one_image(DETAIL),
             decoding: DECODING * settings.memory as f64,
         }
     }
 
     /// Nothing once that would be too little to be of use.
     pub fn halved(self) -> Option<Self> {
-        let less = Self { photos: self.photos / 2.0, depth_maps: self.depth_maps / 2.0, ..self };
+        let less = Self {
+            photos: self.photos / 2.0,
+            depth_maps: self.depth_maps / 2.0,
+            detail: self.detail / 2.0,
+            ..self
+        };
         (less.photos >= LEAST_FOR_PHOTOS).then_some(less)
     }
 }

@@ -62,6 +62,8 @@ pub(in crate::render) struct PhotoArray {
     pub layers: Vec<Layer>,
     /// Whether they have one lens, which is no fisheye.
     pub share_a_plain_lens: bool,
+    /// The bytes that are left for their detail.
+    pub detail_budget: f64,
     pub(super) layer_of: HashMap<usize, u32>,
 }
 
@@ -133,6 +135,7 @@ impl PhotoArray {
             thumbnails: mipmapped(gpu, UVec2::splat(THUMBNAIL_SIDE), views.len())?,
             share_a_plain_lens: matches!(lens.distortion, Distortion::None | Distortion::Brown { .. })
                 && views.iter().all(|&view| camera(view).lens == lens),
+            detail_budget: budget.detail,
             layer_of: views.iter().copied().zip(0..).collect(),
         })
     }
