@@ -72,7 +72,8 @@ pub fn remark_on(console: &Console, report: &DetailReport) {
 pub fn note_if_stale(console: &Console, project: &Project) -> Result<()> {
     if project.detail_state()? == DetailState::Stale {
         console.note(
-            "the detail is stale, so what has changed is drawn on the proxy alone; `vergence lumigraph detail` refits it",
+            "the detail is stale, so what has changed is drawn on the proxy alone; \
+             `vergence lumigraph detail` refits it",
         );
     }
     Ok(())

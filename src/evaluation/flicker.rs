@@ -1,7 +1,7 @@
 //! How steady the picture is while the eye moves.
 //!
-//! When the eye moves by a small part of a pixel from frame to frame, each frame of a real scene is very nearly the mean
-//! of those before and after it. What departs from that has popped or shimmered.
+//! When the eye moves by a small part of a pixel from frame to frame, each frame of a real scene is very nearly the
+//! mean of those before and after it. What departs from that has popped or shimmered.
 
 use image::RgbImage;
 

@@ -50,7 +50,8 @@ pub struct ViewScore {
 pub struct Evaluation {
     /// As [`score`] gives them.
     pub scores: Vec<ViewScore>,
-    /// The root mean square by which a frame of a slow move departs from the mean of the two around it, in levels of 255.
+    /// The root mean square by which a frame of a slow move departs from the mean of the two around it, in levels
+    /// of 255.
     pub flicker: f64,
 }
 
