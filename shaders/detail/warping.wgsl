@@ -7,7 +7,7 @@ const WARPED: u32 = 8u;
 // Inverse depths are one surface if they differ by less than this share of their own and the subject's together.
 const SAME_SURFACE = 0.015;
 // What is in front hides what is behind, so photos that have missed it count less than those that have not.
-const FRONT_BIAS = 1.5;
+const FRONT_BIAS = 2.0;
 // A second surface with less than this share of a pixel is not worth blending.
 const LEAST_SHARE = 0.1;
 // The share of the photos' weight that must see past a point of the proxy for it to be dropped.

@@ -63,10 +63,12 @@ fn blend_of_depths_around(pixel: vec2f, hit: Hit) -> vec3f {
         vec3f(1.0, 0.0, 0.15), vec3f(-1.0, 0.0, 0.15), vec3f(0.0, 1.0, 0.15), vec3f(0.0, -1.0, 0.15),
         vec3f(2.0, 1.0, 0.05), vec3f(-2.0, -1.0, 0.05), vec3f(-1.0, 2.0, 0.05), vec3f(1.0, -2.0, 0.05),
     );
+    // The doubt is in texels of the depth maps, which may be coarser than the surface's.
+    let reach = max(context.raster_pinhole.x / context.typical.depth_pinhole.x, 1.0);
     var root = vec3f();
     for (var index = 0; index < 9; index++) {
         var nearby = hit;
-        nearby.texel = surface_texel(vec2f(hit.texel) + taps[index].xy);
+        nearby.texel = surface_texel(vec2f(hit.texel) + 0.5 + taps[index].xy * min(reach, 3.0));
         root += sqrt(blend_of_layers(pixel, nearby)) * taps[index].z;
     }
     return root * root;

@@ -56,7 +56,7 @@ pub(super) fn show(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
     MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
             for (index, item) in FILE_MENU.iter().enumerate() {
-                if [3, 8].contains(&index) {
+                if [3, 9].contains(&index) {
                     ui.separator();
                 }
                 if ui.add(Button::new(item.name).shortcut_text(item.chord)).clicked() {

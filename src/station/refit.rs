@@ -96,11 +96,7 @@ impl Refit {
 
     pub fn status(&self) -> Option<String> {
         let stage = self.job.as_ref().map(Job::stage).filter(|stage| stage.total > 0)?;
-        Some(format!(
-            "Detail, in the background: {} ({}%)",
-            stage.task.to_lowercase(),
-            100 * stage.done / stage.total
-        ))
+        Some(format!("{}, in the background: {}%", stage.task, 100 * stage.done / stage.total))
     }
 }
 

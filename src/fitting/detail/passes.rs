@@ -13,8 +13,9 @@ use super::smoothing;
 use crate::capture::detail::InverseDepths;
 use crate::geometry::{Grid, Mesh, cells_of, median, quantile};
 
-/// How many neighbours a photo is matched with, and how many then vote on its depths.
-const MATCHED: usize = 10;
+/// How many neighbours a photo is matched with, by how often it is halved. At its whole size little is left in doubt.
+const MATCHED: [usize; LEVELS] = [8, 10, 10];
+/// How many then vote on its depths.
 pub(super) const VOTING: usize = 16;
 /// Nearer than the proxy by this share, a depth counts as in front of it.
 const IN_FRONT: f32 = 0.01;
@@ -146,7 +147,7 @@ impl Stereo<'_> {
     ) -> Grid<f32> {
         let photo = &self.photos[index];
         let reference = &photo.levels[halvings];
-        let neighbours = &self.neighbours_of(index, halvings, MATCHED, previous);
+        let neighbours = &self.neighbours_of(index, halvings, MATCHED[halvings], previous);
         let parallax = median(neighbours.iter().map(|neighbour| neighbour.parallax.into()));
         let Some(parallax) = parallax.filter(|&parallax| parallax > 0.0) else { return proxy.clone() };
         // A step is a pixel of parallax, unless the labels would then not reach the proxy's nearest parts.
