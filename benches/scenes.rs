@@ -95,7 +95,7 @@ fn video() {
     let start = Instant::now();
     let scene = HeldOut::new("snow-tree/tree_snow_01.mp4");
     let posing = start.elapsed().as_secs_f64();
-    let fitting = timed(&scene, "proxy auto p").0;
+    let fitting = timed(&scene, "proxy auto p --no-detail").0;
     let views = scene.sandbox.run("views all")["views"].clone();
     println!(
         "snow-tree's video: {views} frames posed in {posing:.0} s, {:.1} times proxy auto: {:.2} dB",
