@@ -10,7 +10,7 @@ use crate::source::{Part, Shader};
 /// One variant of a shader.
 pub struct Compiled {
     pub module: Module,
-    info: ModuleInfo,
+    pub info: ModuleInfo,
 }
 
 impl Compiled {

@@ -1,4 +1,5 @@
 //! Compiles `shaders/` to SPIR-V, and generates the Rust through which `gpu::shaders` names all that they take.
+//! The shaders of the web viewer are translated to GLSL.
 //!
 //! A debug build of Vergence runs this program again when a shader has changed, as `PROGRAM FOLDER SHADER VARIANT`. It
 //! then prints that variant's SPIR-V, after a hash of the shader's interface.
@@ -7,6 +8,7 @@ mod bindings;
 mod compile;
 mod shared;
 mod source;
+mod web;
 
 use std::env;
 use std::fs;
@@ -41,7 +43,14 @@ fn build() -> Result<()> {
     }
     let sources = Sources::read("shaders".as_ref())?;
     let mut generated = Generated::default();
+    let mut web_programs = Vec::new();
     for shader in sources.shaders()? {
+        if web::is_for_viewer(shader.name) {
+            web_programs.push(web::program(&shader)?);
+        }
+        if web::is_viewers_own(shader.name) {
+            continue;
+        }
         let mut files = Vec::new();
         for variant in 0..shader.variants() {
             let file = out.join(format!("{}-{variant}.spv", shader.name.replace('/', "-")));
@@ -50,6 +59,7 @@ fn build() -> Result<()> {
         }
         generated.add(&shader, &Compiled::new(&shader, 0)?, &files)?;
     }
+    fs::write(out.join("web_programs.json"), format!("{{{}}}", web_programs.join(",")))?;
     Ok(fs::write(out.join("shaders.rs"), generated.to_string())?)
 }
 

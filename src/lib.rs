@@ -8,6 +8,7 @@
 //! | draw it | [`display::Offscreen`], [`render::Frame`] |
 //! | draw photos that are in memory | [`capture::Capture::in_memory`], [`project::Project::in_memory`] |
 //! | score, tune or time its lumigraph | [`evaluation`] |
+//! | hand it on, as a scene file or a web page | [`export`] |
 //! | read motion capture | [`tracking::Stream`], [`tracking::Take`] |
 //! | calibrate a tracked camera | [`calibration::calibrate_rig`] |
 //! | run the station | [`station::open`] |
@@ -18,6 +19,7 @@ pub mod demo;
 pub mod display;
 pub mod editor;
 pub mod evaluation;
+pub mod export;
 pub mod fitting;
 pub mod formats;
 pub mod geometry;

@@ -38,3 +38,10 @@ fn footprint_of(eye: Camera, depth: f32) -> f32 {
 fn in_layer(photo: Photo, place: vec2f) -> vec2f {
     return min(place * photo.extent, photo.extent - photo.half_texel);
 }
+
+// A bilinear sample is most blurred halfway between texels, and one from the next mipmap tells what blur does there.
+// `position` is in texels.
+fn sharpened(texel: vec4f, blurred: vec4f, position: vec2f, strength: f32) -> vec4f {
+    let t = fract(position - 0.5);
+    return saturate(texel + (texel - blurred) * (0.5 * dot(t, 1.0 - t) * strength));
+}

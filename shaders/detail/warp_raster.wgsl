@@ -1,4 +1,4 @@
-// The same as `warp_compute` with no compute shader, as WebGL 2 needs it. Each point is a triangle that covers one
+// The same as `warp_compute` with no compute shader. Each point is a triangle that covers one
 // pixel, and the depth test keeps the nearest.
 // use detail/warping
 

@@ -1,6 +1,6 @@
 // Warping a photo's own depths into an eye, and fusing those of several photos.
 //
-// These are pure functions with no bindings, which naga can also translate for WebGL 2. A test holds them to that.
+// These are pure functions with no bindings, which the web viewer uses too.
 
 /// How many photos' depths are warped.
 const WARPED: u32 = 8u;

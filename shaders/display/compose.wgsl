@@ -1,4 +1,5 @@
 // Lays the two eyes' pictures out for a stereo display. Everything here is in linear light.
+// use common/anaglyph
 // use common/full_screen
 
 struct ComposeSettings {
@@ -31,10 +32,6 @@ const LAYOUT_COLUMNS: u32 = 6u;
 /// The left eye where row and column are both even or both odd.
 const LAYOUT_CHECKERBOARD: u32 = 7u;
 
-// Dubois's least-squares red/cyan matrices. Written by rows, so the colour multiplies from the left.
-const DUBOIS_LEFT = mat3x3f(0.437, 0.449, 0.164, -0.062, -0.062, -0.024, -0.048, -0.050, -0.017);
-const DUBOIS_RIGHT = mat3x3f(-0.011, -0.032, -0.007, 0.377, 0.761, 0.009, -0.026, -0.093, 1.234);
-
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let mode = settings.mode;
@@ -49,6 +46,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 
     let left_colour = textureSampleLevel(left_picture, bilinear, place, 0.0).rgb;
     let right_colour = textureSampleLevel(right_picture, bilinear, place, 0.0).rgb;
-    let anaglyph = saturate(left_colour * DUBOIS_LEFT + right_colour * DUBOIS_RIGHT);
+    let anaglyph = anaglyph_of(left_colour, right_colour);
     return vec4f(select(select(left_colour, right_colour, is_right), anaglyph, mode == LAYOUT_ANAGLYPH), 1.0);
 }

@@ -5,8 +5,6 @@
 @group(0) @binding(0) var thumbnails: texture_2d_array<f32>;
 @group(0) @binding(1) var<uniform> target_size: vec2f;
 
-const MOST_THUMBNAILS = 24u;
-
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     context = eye_context;
@@ -18,12 +16,11 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let projection = project(view, point.position);
         let pinhole = view.photo.camera.pinhole;
         let place = projection.normalized * pinhole.xy + pinhole.zw;
-        let outside = min(distance(place, saturate(place)), 10.0);
-        // The farther from a photo, the blurrier, so that its edge does not streak.
-        let texel = textureSampleLevel(thumbnails, trilinear, place, view.layer, log2(1.0 + 60.0 * outside));
+        let outside = distance_outside(place);
+        let texel = textureSampleLevel(thumbnails, trilinear, place, view.layer, hole_fill_level(outside));
         let colour = mix(texel, vec4f(context.surroundings.rgb, 0.0), context.surroundings.a * f32(outside > 0.0));
-        let seen = max(visibility_in(view, projection), select(1e-3, 1.0, outside > 0.0));
-        let weight = unoccluded_score(view, point, 0.1) * seen * (f32(count - row) / pow(0.05 + outside, 3.0));
+        let seen = visibility_in(view, projection);
+        let weight = hole_fill_weight(unoccluded_score(view, point, 0.1), seen, outside, count - row);
         sum += vec4f(exposed(view, colour), 1.0) * weight * select(1.0, pow(texel.a, 8.0) + MASKED_WEIGHT, MASKED);
     }
     return vec4f(sqrt(sum.rgb / sum.a * (1.0 - 0.9 * context.shows_field)), 1.0);

@@ -15,13 +15,11 @@ fn magnified(view: SourceView, projection: Projection, footprint: f32) -> f32 {
     return 1.0 - saturate(max(level_for(view.photo, projection.depth, footprint), view.finest_level));
 }
 
-// As `texel_of`, for one more lookup. A bilinear sample is most blurred halfway between texels, and the next mipmap
-// tells what blur does there.
+// As `texel_of`, but sharper, for one more lookup.
 fn sharpened_texel_of(view: SourceView, projection: Projection, footprint: f32) -> vec4f {
-    let t = fract(texel_position(view, projection) - 0.5);
     let texel = texel_of(view, projection, footprint);
     let blurred = textureSampleLevel(photos, trilinear, in_layer(view.photo, projection.place), view.layer, 1.0);
-    return saturate(texel + (texel - blurred) * (0.5 * dot(t, 1.0 - t) * magnified(view, projection, footprint)));
+    return sharpened(texel, blurred, texel_position(view, projection), magnified(view, projection, footprint));
 }
 
 // As `texel_of`, with a Catmull-Rom filter. Five bilinear samples stand for the sixteen texels, since those at the

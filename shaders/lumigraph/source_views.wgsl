@@ -84,8 +84,6 @@ const KEPT_TILE: u32 = 8u;
 const ENTRY_IS_KEPT: u32 = 1u;
 /// Where the rest of an entry begins: its column, row and page in an atlas, or its distance from the nearest kept tile.
 const ENTRY_REST_SHIFT: u32 = 5u;
-// How much the very edge of what is kept counts: little beside another photo, but much beside a hole.
-const AT_THE_CUT = 0.1;
 
 fn in_table(column: u32, row: u32) -> vec4f {
     return textureLoad(view_table, vec2u(column, row), 0);

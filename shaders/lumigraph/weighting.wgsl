@@ -1,6 +1,6 @@
 // How much each photo counts at a point, after Buehler and others, "Unstructured Lumigraph Rendering" (2001).
 //
-// These are pure functions with no bindings, which naga can also translate for WebGL 2. A test holds them to that.
+// These are pure functions with no bindings, which the web viewer uses too.
 
 /// The width of the fade at a photo's edge, as a share of its longer side.
 const FEATHER: f32 = 0.025;
@@ -22,6 +22,10 @@ const HOLE_FILL_WEIGHT = 1e-6;
 const MASKED_WEIGHT = 1e-3;
 // Even the hole fill is better than what has moved.
 const MOVED_WEIGHT = 1e-8;
+// How much the very edge of what is kept counts: little beside another photo, but much beside a hole.
+const AT_THE_CUT = 0.1;
+// The nearest so many photos fill holes.
+const MOST_THUMBNAILS = 24u;
 // Rounding leaves angles this large between rays that are really one.
 const SAME_RAY = 1e-5;
 
@@ -139,6 +143,21 @@ fn threshold_of(top: TopK, k: f32) -> f32 {
 // A photo comes and goes with a weight of 0, so nothing pops.
 fn weight_of(score: f32, threshold: f32) -> f32 {
     return max(score - threshold, 0.0);
+}
+
+// How far a place is outside its photo, in the photo's sides.
+fn distance_outside(place: vec2f) -> f32 {
+    return min(distance(place, saturate(place)), 10.0);
+}
+
+// The mipmap of a thumbnail that fills holes. The farther from a photo, the blurrier, so that its edge does not streak.
+fn hole_fill_level(outside: f32) -> f32 {
+    return log2(1.0 + 60.0 * outside);
+}
+
+// A photo's weight in the hole fill. `rank` counts up from the farthest photo.
+fn hole_fill_weight(score: f32, seen: f32, outside: f32, rank: u32) -> f32 {
+    return score * max(seen, select(1e-3, 1.0, outside > 0.0)) * (f32(rank) / pow(0.05 + outside, 3.0));
 }
 
 // The roots of linear colours are what is blended, or a stray highlight in one photo would outshine the others.

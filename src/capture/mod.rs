@@ -1,5 +1,6 @@
 //! Posed photos, and the stereo pairs among them.
 
+mod coverage;
 mod depth_cache;
 pub(crate) mod detail;
 pub(crate) mod keyframes;
@@ -186,7 +187,7 @@ impl Capture {
     /// middle photo's vertical field of view, and that photo's size unless given another.
     pub(crate) fn camera_facing_subject(&self, azimuth: f64, elevation: f64, size: Option<UVec2>) -> Camera {
         let (subject, distance) = self.subject();
-        let photo = up::upright(&self.views[self.views.len() / 2].camera, self.up).lens;
+        let photo = self.upright_camera(self.views.len() / 2).lens;
         let size = size.unwrap_or(photo.size);
         let eye = self.direction(azimuth, elevation);
         let top = self.direction(azimuth, elevation + 1.0);
@@ -194,6 +195,11 @@ impl Capture {
             lens: Lens::pinhole(size, photo.resized(size).focal.y),
             scene_from_camera: Rigid::looking_at(subject + eye * distance, subject, top),
         }
+    }
+
+    /// A centred pinhole at a photo's place, which is as nearly upright as quarter turns make it.
+    pub(crate) fn upright_camera(&self, view: usize) -> Camera {
+        up::upright(&self.views[view].camera, self.up)
     }
 
     pub(crate) fn scale(&mut self, factor: f64) {

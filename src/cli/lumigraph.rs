@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use vergence::evaluation::{self, Evaluation, ScoreOptions, ViewScore, tune};
-use vergence::formats::Output;
+use vergence::formats::{Output, Remarks};
 use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Touchstones, Trim};
 use vergence::project::{DetailState, Project};
 use vergence::render::Blend;
 
 use super::Console;
 use super::detail::{Detail, note_if_stale};
+use super::export::texture_as_json;
 use super::proxy::counts;
 use super::timing::Time;
 use super::values::{self, one_of};
@@ -187,8 +188,8 @@ pub enum Lumigraph {
     Bake {
         /// The project's folder
         project: PathBuf,
-        /// The file to write
-        #[arg(short, long, value_name = "FILE.glb")]
+        /// The file to write: .glb, .gltf or .obj
+        #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// The texture's longest side, in pixels
         #[arg(long, value_name = "N", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(64..=8192))]
@@ -287,16 +288,19 @@ impl Lumigraph {
                 console.suggest("open", &output, "");
             }
             Self::Bake { project, output, texture } => {
-                let (mesh, size) = Project::open(&project)?.bake(&output, texture, &progress)?;
+                let mut remarks = Remarks::default();
+                let (mesh, baked) =
+                    Project::open(&project)?.bake_remarking(&output, texture, &mut remarks, &progress)?;
+                console.remark(&remarks);
                 let (mut json, text) = counts(&mesh);
-                json["texture"] = json!(size);
+                texture_as_json(baked, &mut json);
                 console.report(
                     json,
                     format_args!(
                         "Wrote {}: {text}, and a texture of {}×{}",
                         output.display(),
-                        size.x,
-                        size.y
+                        baked.size.x,
+                        baked.size.y
                     ),
                 )?;
                 console.suggest("render", &project, "--orbit 240 -o orbit.mp4");

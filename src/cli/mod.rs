@@ -6,13 +6,16 @@ mod console;
 mod demo;
 mod detail;
 mod doctor;
+mod export;
 mod import;
 mod impossible;
 mod lumigraph;
 mod pairs;
+mod path;
 mod poses;
 mod project;
 mod proxy;
+mod publish;
 mod render;
 mod source;
 mod staging;
@@ -53,7 +56,8 @@ enum Command {
     Import(import::Import),
     Info(project::Info),
     Views(views::Views),
-    Export(project::Export),
+    Export(export::Export),
+    Publish(publish::Publish),
     Scale(project::Scale),
     Orient(project::Orient),
     Pairs(pairs::Pairs),
@@ -62,6 +66,8 @@ enum Command {
     Open(station::Open),
     Edit(station::Edit),
     Render(render::Render),
+    #[command(subcommand)]
+    Path(path::Path),
     #[command(subcommand)]
     Proxy(proxy::Proxy),
     #[command(subcommand)]
@@ -91,6 +97,7 @@ impl Command {
             Self::Info(command) => command.run(console),
             Self::Views(command) => command.run(console),
             Self::Export(command) => command.run(console),
+            Self::Publish(command) => command.run(console),
             Self::Scale(command) => command.run(console),
             Self::Orient(command) => command.run(console),
             Self::Pairs(command) => command.run(console),
@@ -98,6 +105,7 @@ impl Command {
             Self::Open(command) => command.run(console),
             Self::Edit(command) => command.run(console),
             Self::Render(command) => command.run(console),
+            Self::Path(command) => command.run(console),
             Self::Proxy(command) => command.run(console),
             Self::Lumigraph(command) => command.run(console),
             Self::Impossible(command) => command.run(console),

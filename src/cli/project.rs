@@ -1,4 +1,4 @@
-//! `info`, `export`, `scale` and `orient`.
+//! `info`, `scale` and `orient`.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,6 @@ use clap::{ArgAction, ArgGroup, Args};
 use glam::DVec3;
 use serde_json::{Value, json};
 use vergence::capture::Capture;
-use vergence::formats::{export_warning, write_poses};
 use vergence::project::{DetailState, Project, ProjectWriter};
 use vergence::proxy::Landmarks;
 
@@ -77,35 +76,6 @@ impl Info {
             &self.project,
             "",
         );
-        Ok(())
-    }
-}
-
-/// Write the poses and the sparse points for other programs
-#[derive(Args)]
-#[command(
-    after_help = "Examples:\n  vergence export street -o street/transforms.json\n  vergence export street -o model"
-)]
-pub struct Export {
-    /// The project's folder
-    project: PathBuf,
-    /// A name that ends in .json, for a transforms.json; or a folder, for a COLMAP text model
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-}
-
-impl Export {
-    pub fn run(self, console: &Console) -> Result<()> {
-        let Capture { views, points, photo_folder, .. } = Project::open(&self.project)?.capture;
-        ensure!(!views.is_empty(), "the project has no photos; `vergence proxy export` writes its mesh");
-        write_poses(&self.output, &views, &points, &photo_folder)?;
-        let warning = export_warning(&self.output, &views);
-        warning.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
-        console.report(
-            json!({"views": views.len(), "points": points.len(), "warnings": warning.as_slice()}),
-            format_args!("Wrote {}: {} views, {} points", self.output.display(), views.len(), points.len()),
-        )?;
-        console.suggest("proxy export", &self.project, "mesh.ply");
         Ok(())
     }
 }

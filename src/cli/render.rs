@@ -11,8 +11,10 @@ use serde_json::json;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
 use vergence::formats::{
-    Output, Reconstruction, Remarks, is_video, write_clear_picture, write_picture, write_video,
+    Output, Reconstruction, Remarks, VideoOptions, is_video, series_output, write_clear_picture,
+    write_picture, write_video_with,
 };
+use vergence::geometry::Camera;
 use vergence::project::Project;
 use vergence::proxy::Colour;
 use vergence::render::{Frame, Show, Stereo};
@@ -22,20 +24,18 @@ use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::staging::Staging;
 use super::{Console, values};
 
-/// The kinds of video that are written.
-const VIDEOS: [&str; 6] = ["mp4", "m4v", "mov", "mkv", "webm", "avi"];
-
 /// Draw pictures with no window
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  vergence render street --pair 12 --stereo anaglyph --wireframe -o pair.png\n  \
                         vergence render street --cameras held-out/sparse -o views\n  \
-                        vergence render street --orbit 240 -o street.mp4"
+                        vergence render street --orbit 240 -o street.mp4\n  \
+                        vergence render street --path tour --fps 25 --size 1920x1080 -o tour.mp4"
 )]
 pub struct Render {
     #[command(flatten)]
     project: Loaded,
-    /// The picture to write; with --cameras or --orbit, a folder or a video
+    /// The picture to write; with --cameras, --orbit or --path, a folder or a video
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Look from a photo's pose, through its lens
@@ -56,6 +56,15 @@ pub struct Render {
     /// Film a loop of so many frames around the subject, or to and fro before it
     #[arg(long, value_name = "FRAMES", group = "viewpoint", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     orbit: Option<u32>,
+    /// Film one of the project's camera paths
+    #[arg(long, value_name = "NAME", group = "viewpoint")]
+    path: Option<String>,
+    /// The frames in a second of a video or a path, such as 25 or 29.97 [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::frame_rate)]
+    fps: Option<f64>,
+    /// Keep every pixel of a video exactly, for an editing program
+    #[arg(long)]
+    lossless: bool,
     /// What to draw [default: photos for a pair, else the lumigraph]
     #[arg(long)]
     show: Option<Picture>,
@@ -121,13 +130,13 @@ enum Picture {
 
 impl Render {
     pub fn run(self, console: &Console) -> Result<()> {
-        let is_series = self.orbit.is_some() || self.cameras.is_some();
+        let is_series = self.orbit.is_some() || self.cameras.is_some() || self.path.is_some();
         let is_film = is_series && is_video(&self.output);
-        let output = match is_series {
-            true if is_film => Output::File(&VIDEOS),
-            true => Output::Folder(&VIDEOS),
-            false => Output::PICTURE,
-        };
+        ensure!(
+            is_series || (self.fps.is_none() && !self.lossless),
+            "--fps and --lossless are for a film; add --path, --orbit or --cameras"
+        );
+        let output = if is_series { series_output(&self.output) } else { Output::PICTURE };
         output.check(&self.output)?;
         self.staging.masks.iter().try_for_each(|folder| Output::Folder(&[]).check(folder))?;
         let mut project = self.project.open()?;
@@ -165,7 +174,8 @@ impl Render {
         };
         let files: Vec<_> = if is_film {
             let pictures = (1..).zip(&shots).map(|(done, (viewpoint, _))| draw(done, viewpoint, false));
-            write_video(&self.output, pictures.map(|picture| picture.map(DynamicImage::into_rgb8)))?;
+            let pictures = pictures.map(|picture| picture.map(DynamicImage::into_rgb8));
+            write_video_with(&self.output, self.video_options(), pictures)?;
             vec![self.output.to_string_lossy()]
         } else {
             for (done, (viewpoint, path)) in (1..).zip(&shots) {
@@ -195,6 +205,26 @@ impl Render {
         )?;
         console.suggest("open", &self.project.project, "--stereo anaglyph");
         Ok(())
+    }
+
+    fn video_options(&self) -> VideoOptions {
+        let mut options = VideoOptions::default();
+        options.frames_per_second = self.fps.unwrap_or(options.frames_per_second);
+        options.is_lossless = self.lossless;
+        options
+    }
+
+    /// The cameras of an orbit or a path, if one is asked for.
+    fn flight(&self, project: &Project, console: &Console) -> Result<Option<Vec<Camera>>> {
+        let Some(name) = &self.path else {
+            return Ok(self.orbit.map(|frames| project.orbit(frames as usize, self.size)));
+        };
+        let cameras = project.path_cameras(name, self.video_options().frames_per_second, self.size)?;
+        project
+            .path_warning(name, self.size)
+            .iter()
+            .for_each(|it| console.log(format_args!("warning: {it}")));
+        Ok(Some(cameras))
     }
 
     fn show(&self, project: &Project, has_photo: bool, console: &Console) -> Result<Show> {
@@ -269,12 +299,12 @@ impl Render {
             let model = Reconstruction::read_remarking(poses, size, &mut remarks)?;
             console.remark(&remarks);
             return model.views.iter().map(shot).collect();
-        } else if let Some(frames) = self.orbit {
+        } else if let Some(cameras) = self.flight(project, console)? {
             let distance = project.distance();
             let shot = |(index, camera)| {
                 (Viewpoint::around(&camera, baseline, distance), self.output.join(format!("{index:05}.png")))
             };
-            return Ok(project.orbit(frames as usize, self.size).into_iter().enumerate().map(shot).collect());
+            return Ok(cameras.into_iter().enumerate().map(shot).collect());
         } else if let Some(name) = &self.view {
             Viewpoint::of_view(capture, view_named(project, name)?, baseline)
         } else if let Some(degrees) = self.look {

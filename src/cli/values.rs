@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec3, UVec2};
+use vergence::formats::VideoOptions;
 pub use vergence::formats::parse_length as length;
 use vergence::render::Stereo;
 
@@ -11,6 +12,13 @@ pub fn positive(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|value: &f64| value.is_finite() && *value > 0.0)
         .ok_or("expected a number above 0".into())
+}
+
+/// A number, or a ratio such as `30000/1001`.
+pub fn frame_rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = Some(positive(frames)? / positive(seconds)?).filter(|rate| VideoOptions::RATES.contains(rate));
+    rate.ok_or("expected from 0.01 to 1000 frames a second".into())
 }
 
 /// Exactly `N` finite numbers with commas between them.

@@ -1,7 +1,7 @@
 //! Every command with its name, in the groups that the radial menu and the menu bar both show.
 
 use super::Command::{self, *};
-use super::{Control, SelectMode, Tool};
+use super::{Control, PathCommand, SelectMode, Tool};
 use crate::fitting::DEFAULT_FACES;
 use crate::proxy::Primitive;
 
@@ -36,7 +36,7 @@ pub(super) static ROOT: Group = &[
     ("Select", Opens(SELECT)),
 ];
 
-pub(crate) static MENU_BAR: [(&str, Group); 7] = [
+pub(crate) static MENU_BAR: [(&str, Group); 8] = [
     ("Edit", EDIT),
     ("Select", SELECT),
     ("Add", ADD),
@@ -44,6 +44,7 @@ pub(crate) static MENU_BAR: [(&str, Group); 7] = [
     ("Mesh", MESH),
     ("Scene", SCENE),
     ("View", VIEW),
+    ("Path", PATH),
 ];
 
 static EDIT: Group = &[
@@ -181,6 +182,14 @@ static LOOK: Group = &[
     ("Top", view(Control::Top)),
     ("Front", view(Control::Front)),
     ("Side", view(Control::Side)),
+    ("Camera path", Opens(PATH)),
+];
+static PATH: Group = &[
+    ("Add a key", Does(Path(PathCommand::AddKey))),
+    ("Play or stop", view(Control::PlayPath)),
+    ("Loop or not", Does(Path(PathCommand::Loop))),
+    ("New path", Does(Path(PathCommand::New))),
+    ("Remove the path", Does(Path(PathCommand::Remove))),
 ];
 static SCREEN: Group = &[
     ("Push back", view(Control::Converge(1))),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::PathCommand;
 use crate::proxy::Primitive;
 
 /// An operation that needs no gesture. Among vertices, those on faces take the faces whose corners are all selected.
@@ -149,6 +150,8 @@ pub enum Command {
     NoWorkPlane,
     /// Switches the photo that is looked at off, or on again.
     SwitchPhoto,
+    /// Edits the camera paths.
+    Path(PathCommand),
 }
 
 /// What a pinch selects.
@@ -271,6 +274,10 @@ pub enum Control {
     Zoom(i8),
     /// Fits each photo's own depth afresh, in the background.
     FitDetail,
+    /// Plays the current camera path, or stops.
+    PlayPath,
+    /// Flies to its key with this index.
+    GoToKey(u16),
 }
 
 impl Command {

@@ -12,6 +12,7 @@ mod marquee;
 mod measures;
 mod menu;
 mod operations;
+mod paths;
 mod picking;
 mod selection;
 mod snapping;
@@ -30,6 +31,7 @@ pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
 pub(crate) use illusions::Knob;
 pub(crate) use look::{Look, Vantage};
+pub use paths::PathCommand;
 pub(crate) use picking::Element;
 pub(crate) use selection::Selection;
 pub(crate) use tools::Quantity;
@@ -103,6 +105,8 @@ pub struct Editor {
     hands: Hands,
     illusions: Option<illusions::Illusions>,
     keeps_in_range: bool,
+    /// The name of the camera path that is edited.
+    chosen_path: String,
     is_snapping: bool,
     snaps: usize,
     /// The proxy just after a vertex was placed.
@@ -136,6 +140,7 @@ impl Editor {
             hands: Hands::default(),
             illusions: None,
             keeps_in_range: false,
+            chosen_path: String::new(),
             is_snapping: false,
             snaps: 0,
             last_placed: None,

@@ -102,6 +102,7 @@ impl Editor {
                 Ok(format!("Removed {}", self.proxy.clean(&eyes)))
             }
             SwitchPhoto => self.switch_photo(),
+            Path(command) => self.edit_path(command),
             FillHoles => self.fill_holes(),
             WorkPlaneFromSelection => self.work_plane_from_selection(),
             WorkPlaneOnFloor => self.work_plane_on_floor(),

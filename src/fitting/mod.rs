@@ -31,7 +31,7 @@ pub use poses::{PoseRefinement, refine_poses};
 use pyramid::ImagePyramid;
 use rayon::prelude::*;
 pub(crate) use shapes::fit_shape;
-pub(crate) use simplify::simplify_faces;
+pub(crate) use simplify::{simplify, simplify_faces};
 use stereo::{DepthMap, depth_map};
 pub(crate) use walls::{plane_at, plane_of_points_around, wall_at};
 
@@ -163,7 +163,7 @@ pub fn build(capture: &Capture, faces: usize, progress: Progress) -> Result<Mesh
     step();
     pyramids.truncate(MOST_MAPS);
     let (surface, weights) = trim::seen_part(&surface, &pyramids);
-    let mut mesh = simplify::simplify(surface, &weights, faces - trim::background_faces(faces));
+    let mut mesh = simplify(surface, &weights, faces - trim::background_faces(faces));
     if mesh.faces.is_empty() {
         return Err(Error::NoSurface);
     }

@@ -140,7 +140,7 @@ impl Simplifier {
 }
 
 /// At most `most` faces, true to each face of the mesh in proportion to its weight. Small holes and handles close.
-pub(super) fn simplify(mesh: Mesh, weights: &[f64], most: usize) -> Mesh {
+pub(crate) fn simplify(mesh: Mesh, weights: &[f64], most: usize) -> Mesh {
     let is_fixed = vec![false; mesh.vertices.len()];
     let mut simplifier = Simplifier::new(mesh, weights, is_fixed);
     simplifier.reduce_to(most);

@@ -22,9 +22,11 @@ pub(crate) mod poses;
 mod programs;
 mod reconstruction;
 mod remarks;
+pub(crate) mod scene;
 pub(crate) mod table;
 pub(crate) mod text;
 pub(crate) mod video;
+mod wavefront_scene;
 pub(crate) mod xml;
 
 pub use error::Error;
@@ -41,4 +43,5 @@ pub use programs::Program;
 pub use reconstruction::{Observation, Point, Reconstruction, View};
 pub use remarks::Remarks;
 pub(crate) use remarks::some_of;
-pub use video::{is_video, write_video};
+pub use scene::is_scene_file;
+pub use video::{VideoOptions, is_video, series_output, write_video, write_video_with};

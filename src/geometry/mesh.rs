@@ -97,6 +97,30 @@ impl Mesh {
         Self { lines: self.sound_lines().filter_map(line).collect(), ..Self::new(vertices, faces) }
     }
 
+    /// The same, but the faces stay in their parts.
+    pub(crate) fn with_faces_in_parts(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
+        let labels = self.labels();
+        let mut share = self.with_faces(&is_chosen);
+        for (index, face) in (0..).zip((0..labels.len()).filter(|&face| is_chosen(face))) {
+            labels[face].iter().for_each(|&part| share.parts.entry(part.into()).or_default().push(index));
+        }
+        share
+    }
+
+    /// Where several vertices are in exactly one place, the faces and lines all use the first.
+    pub(crate) fn welded(mut self) -> Self {
+        let mut firsts = HashMap::new();
+        // Adding 0 makes one value of 0 and -0.
+        let first_at = |(index, vertex): (u32, &DVec3)| {
+            *firsts.entry((*vertex + 0.0).to_array().map(f64::to_bits)).or_insert(index)
+        };
+        let numbers: Vec<u32> = (0..).zip(&self.vertices).map(first_at).collect();
+        self.lines = self.sound_lines().collect();
+        let used = self.faces.as_flattened_mut().iter_mut().chain(self.lines.as_flattened_mut());
+        used.for_each(|vertex| *vertex = numbers[*vertex as usize]);
+        self
+    }
+
     /// How far along a ray the nearest face lies.
     pub fn hit(&self, ray: &Ray) -> Option<f64> {
         self.faces.iter().filter_map(|&face| ray.hit_triangle(self.corners(face))).min_by(f64::total_cmp)

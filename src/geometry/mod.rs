@@ -5,6 +5,7 @@
 
 mod bvh;
 mod camera;
+mod camera_path;
 mod colour;
 mod fit;
 mod grid;
@@ -18,11 +19,14 @@ mod raster;
 mod ray;
 mod rigid;
 mod sampling;
+mod spline;
 mod statistics;
 mod triangulation;
 
 pub(crate) use bvh::{Bounds, Bvh};
 pub use camera::Camera;
+pub use camera_path::{CameraPath, PathKey};
+pub(crate) use camera_path::{CameraPaths, Motion};
 pub(crate) use colour::{linear_light, srgb_level};
 pub(crate) use fit::{fit_affine, fit_rigid, nearest_rotation, outer, solve_linear, spreads};
 pub(crate) use grid::{Grid, cells_of};
@@ -33,10 +37,12 @@ pub(crate) use plane::{Plane, principal_axes, upright};
 pub(crate) use polygons::{
     Adjacency, Chain, Polygons, are_coplanar, components, flags_of, indices_where, outline_of,
 };
-pub(crate) use raster::{Fragment, corner_shares};
+pub(crate) use raster::{Fragment, Run, corner_shares, triangle_rows};
 pub use ray::Ray;
 pub(crate) use ray::nearest_on_segment;
 pub use rigid::Rigid;
-pub(crate) use sampling::{between_corners, sample_bilinear, whole_and_part};
+pub(crate) use sampling::{
+    between_corners, sample_bilinear, sample_colour, sample_colour_sharply, whole_and_part,
+};
 pub(crate) use statistics::{bounding_sphere, centroid, median, quantile};
 pub(crate) use triangulation::{encloses, signed_area, triangulate};

@@ -1,5 +1,7 @@
 //! Which face each pixel shows, for measuring. Pictures are the GPU's work.
 
+use std::ops::Range;
+
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
 use super::{Camera, Grid, Mesh};
@@ -77,6 +79,37 @@ impl Mesh {
         }
         fragments
     }
+}
+
+/// Cells that follow one another in a row.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub y: u32,
+    pub columns: Range<u32>,
+}
+
+/// The cells of a plane grid that a triangle touches, once it has grown by `margin` along both axes.
+pub(crate) fn triangle_rows([a, b, c]: [DVec2; 3], margin: f64) -> impl Iterator<Item = Run> {
+    let rows = (a.y.min(b.y).min(c.y) - margin) as u32..round_up(a.y.max(b.y).max(c.y) + margin);
+    rows.map(move |y| {
+        let top = f64::from(y) - margin;
+        let bottom = f64::from(y + 1) + margin;
+        let mut left = f64::INFINITY;
+        let mut right = 0.0f64;
+        for [from, to] in [[a, b], [b, c], [c, a]] {
+            if from.y.max(to.y) < top || from.y.min(to.y) > bottom {
+                continue;
+            }
+            for end in [from, to] {
+                let beyond = end.y.clamp(top, bottom) - end.y;
+                let x =
+                    if beyond == 0.0 { end.x } else { end.x + beyond * (to.x - from.x) / (to.y - from.y) };
+                left = left.min(x);
+                right = right.max(x);
+            }
+        }
+        Run { y, columns: (left.min(right) - margin) as u32..round_up(right + margin) }
+    })
 }
 
 /// Faces overlap by this share of a pixel, so that rounding opens no crack.

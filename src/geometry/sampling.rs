@@ -1,7 +1,7 @@
 use std::ops::Deref;
 
-use glam::{DVec2, UVec2};
-use image::{ImageBuffer, Luma, Primitive};
+use glam::{DVec2, IVec2, U8Vec4, UVec2, Vec4};
+use image::{ImageBuffer, Luma, Primitive, RgbaImage};
 
 /// A grey picture's level between its pixels. Outside, that of its nearest edge.
 #[inline]
@@ -19,6 +19,40 @@ pub(crate) fn sample_bilinear<T: Primitive + Into<f32>>(
         left + (right - left) * inside.x
     };
     row(low.y) * (1.0 - inside.y) + row(high.y) * inside.y
+}
+
+/// The same for a colour picture.
+#[inline]
+pub(crate) fn sample_colour(image: &RgbaImage, pixel: DVec2) -> Vec4 {
+    filtered(image, pixel, |t| [1.0 - t, t])
+}
+
+/// The same with a Catmull-Rom filter, which blurs less.
+#[inline]
+pub(crate) fn sample_colour_sharply(image: &RgbaImage, pixel: DVec2) -> Vec4 {
+    filtered(image, pixel, |t| {
+        let before = -0.5 * t * (1.0 - t) * (1.0 - t);
+        let after = -0.5 * t * t * (1.0 - t);
+        let next = t * (0.5 + t * (2.0 - 1.5 * t));
+        [before, 1.0 - before - next - after, next, after]
+    })
+}
+
+/// `weights` gives those of `N` texels in a line, for a place that is so far between the middle two.
+#[inline]
+fn filtered<const N: usize>(image: &RgbaImage, pixel: DVec2, weights: impl Fn(f32) -> [f32; N]) -> Vec4 {
+    let last = UVec2::from(image.dimensions()) - 1;
+    let place = (pixel - 0.5).clamp(DVec2::ZERO, last.as_dvec2());
+    let low = place.as_uvec2();
+    let [across, down] = (place - low.as_dvec2()).as_vec2().to_array().map(weights);
+    let mut sum = Vec4::ZERO;
+    for (row, row_weight) in (1 - N as i32 / 2..).zip(down) {
+        for (column, weight) in (1 - N as i32 / 2..).zip(across) {
+            let texel = low.saturating_add_signed(IVec2::new(column, row)).min(last);
+            sum += U8Vec4::from(image[texel.into()].0).as_vec4() * (weight * row_weight);
+        }
+    }
+    sum
 }
 
 /// A place, kept between 0 and `last`, as the whole number below it and the rest. Unlike a cast, this vectorizes.

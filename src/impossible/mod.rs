@@ -21,7 +21,7 @@ mod tests;
 pub use gallery::Preset;
 pub use map::RangeMap;
 pub(crate) use model::{FigureModel, Piece};
-pub(crate) use patterns::pattern;
+pub(crate) use patterns::{TEXTURE_SIZE, paint_texture};
 pub(crate) use placement::place;
 pub(crate) use pose::Pose;
 pub(crate) use range::{light_range, view_range};

@@ -1,9 +1,23 @@
-//! The built-in textures. They are light and nearly grey, to be tinted by a paint's colour, and they tile.
+//! The textures of paints. The built-in ones are light and nearly grey, to be tinted by a paint's colour, and they tile.
 
 use std::f32::consts::TAU;
+use std::path::Path;
 
 use glam::{UVec2, Vec2, vec2};
 use image::{Rgba, RgbaImage};
+
+use crate::capture::{decode_photo, resized};
+use crate::formats::Error;
+
+pub(crate) const TEXTURE_SIZE: UVec2 = UVec2::splat(512);
+
+/// The pattern with this name, or else the picture of that name in a folder.
+pub(crate) fn paint_texture(name: &str, folder: &Path) -> Result<RgbaImage, Error> {
+    match pattern(name, TEXTURE_SIZE.x) {
+        Some(picture) => Ok(picture),
+        None => Ok(resized(decode_photo(&folder.join(name))?.into_rgba8(), TEXTURE_SIZE)),
+    }
+}
 
 /// From 0 to 1, and unrelated from cell to cell.
 fn lot(cell: UVec2) -> f32 {
@@ -30,7 +44,7 @@ fn masonry(place: Vec2, counts: Vec2, stagger: f32, variety: f32) -> f32 {
 }
 
 /// The pattern with this name, if there is one.
-pub(crate) fn pattern(name: &str, side: u32) -> Option<RgbaImage> {
+pub(super) fn pattern(name: &str, side: u32) -> Option<RgbaImage> {
     let tone: fn(Vec2) -> f32 = match name {
         "bricks" => |place| masonry(place, vec2(4.0, 10.0), 0.5, 0.12),
         "tiles" => |place| masonry(place, vec2(2.0, 2.0), 0.0, 0.015).sqrt(),

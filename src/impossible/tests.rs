@@ -123,7 +123,7 @@ fn a_sweep_of_the_light_never_jumps_and_never_grazes_the_plane() {
 #[test]
 fn every_pattern_tiles() {
     for name in crate::proxy::Paint::PATTERNS {
-        let picture = pattern(name, 256).unwrap();
+        let picture = patterns::pattern(name, 256).unwrap();
         let step = |a: (u32, u32), b: (u32, u32)| u32::from(picture[a][0].abs_diff(picture[b][0]));
         assert!(
             (0..256).map(|i| step((0, i), (255, i)) + step((i, 0), (i, 255))).sum::<u32>() < 256 * 20,

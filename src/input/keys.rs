@@ -3,7 +3,7 @@
 use winit::keyboard::{Key, KeyLocation, ModifiersState, NamedKey};
 
 use crate::editor::Command::{self, *};
-use crate::editor::{Control, SelectMode, Tool};
+use crate::editor::{Control, PathCommand, SelectMode, Tool};
 
 /// The first of a command's chords is the one that menus show.
 static KEYS: &[(&str, Command)] = &[
@@ -97,6 +97,8 @@ static KEYS: &[(&str, Command)] = &[
     ("Numpad 3", View(Control::Side)),
     ("0", View(Control::WholePhoto)),
     ("Tab", View(Control::Fly)),
+    ("Ctrl+K", Path(PathCommand::AddKey)),
+    ("Ctrl+P", View(Control::PlayPath)),
     ("Home", View(Control::Recentre)),
     ("H", View(Control::Interface)),
     ("F1", View(Control::Help)),

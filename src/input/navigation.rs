@@ -7,7 +7,7 @@ use winit::keyboard::KeyCode;
 
 use crate::capture::Viewpoint;
 use crate::editor::{Look, Vantage};
-use crate::geometry::{Bounds, Camera};
+use crate::geometry::{Bounds, Camera, Rigid};
 
 /// The share of the subject's distance that is flown in a second, and in one notch of the wheel.
 const SPEED: f64 = 0.3;
@@ -79,6 +79,13 @@ impl Navigator {
 
     pub fn begin_flight(&mut self) {
         self.set(Free { is_orthographic: false, ..self.free() });
+        self.flight = Some(HashSet::new());
+    }
+
+    /// Begins a flight at a camera's pose. Its subject is `distance` away.
+    pub fn fly_from(&mut self, scene_from_camera: Rigid, distance: f64) {
+        let target = scene_from_camera * (DVec3::Z * distance);
+        self.set(Free { target, rotation: scene_from_camera.rotation, distance, is_orthographic: false });
         self.flight = Some(HashSet::new());
     }
 

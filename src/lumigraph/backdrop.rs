@@ -3,30 +3,31 @@
 use glam::{DMat3, DVec2, DVec3, dvec2};
 
 use crate::capture::Viewpoint;
-use crate::geometry::{Camera, Mesh};
+use crate::geometry::{Camera, Lens, Mesh};
 
 /// Cells along each side of the backdrop.
 const CELLS: u32 = 16;
 /// How far it reaches past the eyes' pictures, in halves of their sides. Where it is near, they see it from the side.
 const MARGIN: f64 = 0.3;
 
-/// A sheet that fills both eyes' pictures, on the plane that best fits the `landmarks` that are seen from between them.
-///
-/// Landmarks count less toward the picture's edge, so the sheet moves smoothly with the camera. With none in
-/// sight it stands at `default_depth`.
-pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth: f64) -> Mesh {
-    let camera = viewpoint.middle();
-    let pinhole = camera.lens.covering_pinhole(u32::MAX);
-    let size = pinhole.size.as_dvec2();
-    // It runs from -1 to 1 over the picture.
-    let place_of = |local: DVec3| pinhole.project(local.truncate() / local.z) / size * 2.0 - 1.0;
+/// Where a point in a pinhole's frame is in its picture, from -1 to 1.
+fn place_in(pinhole: &Lens, local: DVec3) -> DVec2 {
+    pinhole.project(local.truncate() / local.z) / pinhole.size.as_dvec2() * 2.0 - 1.0
+}
 
-    // Inverse depth is linear across the picture of a plane.
+/// The plane that best fits the `landmarks` that a camera sees. Its dot product with a ray from the camera is the inverse
+/// of the steps along that to the plane.
+///
+/// Landmarks count less toward the picture's edge, so it moves smoothly with the camera. With none in sight it stands
+/// at `default_depth`.
+pub(crate) fn backdrop_plane(camera: &Camera, landmarks: &[DVec3], default_depth: f64) -> DVec3 {
     const PRIOR: f64 = 0.01;
+    let pinhole = camera.lens.covering_pinhole(u32::MAX);
+    // Inverse depth is linear across the picture of a plane.
     let mut normal_matrix = DMat3::IDENTITY * PRIOR;
     let mut moments = DVec3::Z * PRIOR / default_depth;
     for local in landmarks.iter().map(|&point| camera.local(point)).filter(|local| local.z > 0.0) {
-        let place = place_of(local);
+        let place = place_in(&pinhole, local);
         // The second factor fades a landmark that the camera is about to pass, whose inverse depth has no bound.
         let weight = ((1.2 - place.abs().max_element()) * 3.0).clamp(0.0, 1.0)
             * (4.0 * local.z / default_depth).min(1.0).powi(2);
@@ -34,11 +35,21 @@ pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth
         normal_matrix += DMat3::from_cols(row * row.x, row * row.y, row * row.z) * weight;
         moments += row * (weight / local.z);
     }
-    let plane = normal_matrix.inverse() * moments;
+    let in_picture = normal_matrix.inverse() * moments;
+    let slopes = in_picture.truncate() * 2.0 * pinhole.focal / pinhole.size.as_dvec2();
+    camera.scene_from_camera.rotation
+        * slopes.extend(in_picture.dot(place_in(&pinhole, DVec3::Z).extend(1.0)))
+}
 
+/// A sheet that fills both eyes' pictures, on the [`backdrop_plane`] of the camera between them.
+pub(crate) fn backdrop(viewpoint: &Viewpoint, landmarks: &[DVec3], default_depth: f64) -> Mesh {
+    let camera = viewpoint.middle();
+    let pinhole = camera.lens.covering_pinhole(u32::MAX);
+    let plane = backdrop_plane(&camera, landmarks, default_depth);
+    let place_of = |local: DVec3| place_in(&pinhole, local);
     let vertex = |place: DVec2| {
-        let depth = plane.dot(place.extend(1.0)).max(0.01 / default_depth).recip();
-        camera.scene_from_camera * (pinhole.unproject((place + 1.0) / 2.0 * size).extend(1.0) * depth)
+        let ray = Camera { lens: pinhole, ..camera }.ray((place + 1.0) / 2.0 * pinhole.size.as_dvec2());
+        ray.at(plane.dot(ray.direction).max(0.01 / default_depth).recip())
     };
     // A headset's eyes each see farther to their own side, and may be turned that way too.
     let corners = viewpoint.eyes.iter().flat_map(|eye| {

@@ -5,8 +5,10 @@ use image::RgbaImage;
 use image::imageops::sample_bilinear;
 use rayon::prelude::*;
 
-use crate::capture::Capture;
+use crate::capture::{Capture, thumbnail};
+use crate::formats::Error;
 use crate::geometry::{Camera, Mesh, median};
+use crate::progress::{Progress, steps};
 
 /// Each photo is compared with so many of its nearest, which see the same things and are hidden from the same.
 const NEIGHBOURS: usize = 4;
@@ -35,6 +37,22 @@ pub(crate) fn exposure_at<'a>(
     };
     let sum: DVec4 = photos.map(weighted).sum();
     (sum.truncate() / sum.w).as_vec3()
+}
+
+/// The [`exposures`] of some views, whose photos are decoded for that.
+pub(crate) fn exposures_of(
+    capture: &Capture,
+    views: &[usize],
+    proxy: &Mesh,
+    progress: Progress,
+) -> Result<Vec<Vec3>, Error> {
+    let camera_of = |&view: &usize| &capture.views[view].camera;
+    let step = steps(progress, "Matching exposures", views.len());
+    let thumbnail_of =
+        |view: &usize| capture.photo(*view, camera_of(view).lens.size).map(|photo| thumbnail(&photo));
+    let thumbnails = views.par_iter().map(thumbnail_of).inspect(|_| step()).collect::<Result<Vec<_>, _>>()?;
+    let photos: Vec<_> = views.iter().map(camera_of).zip(&thumbnails).collect();
+    Ok(exposures(&photos, &landmarks(capture, proxy), capture.subject().1))
 }
 
 /// The logarithm of each photo's gain in linear light, from the colours that the thumbnails give to `landmarks`.

@@ -3,7 +3,6 @@
 
 mod atlas;
 mod backdrop;
-mod bake;
 mod exposure;
 mod image_quality;
 mod ranking;
@@ -13,9 +12,8 @@ mod tuning;
 mod visibility;
 
 pub(crate) use atlas::Atlas;
-pub(crate) use backdrop::backdrop;
-pub(crate) use bake::bake;
-pub(crate) use exposure::{exposure_at, exposures, landmarks};
+pub(crate) use backdrop::{backdrop, backdrop_plane};
+pub(crate) use exposure::{exposure_at, exposures, exposures_of, landmarks};
 use glam::DVec3;
 pub use image_quality::ImageQuality;
 pub(crate) use ranking::rank;
@@ -26,6 +24,7 @@ pub use scoring::{Metric, Touchstones};
 pub use trim::Trim;
 pub use tuning::Tuning;
 pub(crate) use tuning::search;
+pub(crate) use visibility::{Obstructions, ViewVisibility};
 
 use crate::capture::Capture;
 use crate::geometry::Mesh;

@@ -25,6 +25,11 @@ impl Trim {
         self.tiles[view].cells.iter().map(|&is_kept| u32::from(is_kept)).sum()
     }
 
+    /// Whether a pixel of a view's photo is kept. Outside the photo, that goes by its edge.
+    pub(crate) fn keeps(&self, view: usize, pixel: UVec2) -> bool {
+        *self.tiles[view].nearest((pixel / TILE).as_vec2())
+    }
+
     /// About what it takes on the GPU once it is packed.
     pub fn bytes(&self) -> u64 {
         (0..self.tiles.len()).map(|view| u64::from(self.count(view)) * u64::from(4 * (TILE + 1).pow(2))).sum()

@@ -13,14 +13,14 @@ const OBSTRUCTED: f32 = 0.03;
 
 /// What a photo's own depths may show in the proxy's way.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Obstructions {
+pub(crate) enum Obstructions {
     /// What has moved.
     Movers,
     /// That, and what stands before the proxy but is not part of it, such as a rail.
     All,
 }
 
-pub(super) struct ViewVisibility {
+pub(crate) struct ViewVisibility {
     pub camera: Camera,
     camera_from_scene: DMat3,
     reach_squared: f64,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::{Key, Modal, TextEdit, Ui};
 use rfd::FileDialog;
 
-use super::{Outbox, Request, Task, theme};
+use super::delivery::Settings;
+use super::{Outbox, Page, Request, Task, theme};
 use crate::editor::Command;
 use crate::formats::file::extension;
 use crate::progress::Job;
@@ -22,6 +23,9 @@ pub(super) enum Purpose {
     ExportMesh,
     ExportCameras,
     Bake,
+    ExportScene,
+    Film,
+    Publish,
 }
 
 /// How the system's chooser is asked.
@@ -53,6 +57,7 @@ impl Field {
 pub(super) struct Dialog {
     purpose: Purpose,
     fields: Vec<Field>,
+    settings: Settings,
     /// The system's chooser, and the field that it is for.
     chooser: Option<(usize, Job<Option<PathBuf>>)>,
     is_new: bool,
@@ -104,9 +109,21 @@ impl Dialog {
                 &[New],
                 beside(".json"),
             )],
-            Purpose::Bake => vec![field("A name that ends in .glb", &[New], beside(".glb"))],
+            Purpose::Bake | Purpose::ExportScene => {
+                vec![field("A name that ends in .glb, .gltf or .obj", &[New], beside(".glb"))]
+            }
+            Purpose::Film => {
+                vec![field("A video such as .mp4 or .mov, or a folder for stills", &[New], beside(".mp4"))]
+            }
+            Purpose::Publish => {
+                vec![field(
+                    "A name that ends in .html, or a folder for a web server",
+                    &[New],
+                    beside(".html"),
+                )]
+            }
         };
-        Self { purpose, fields, chooser: None, is_new: true }
+        Self { purpose, fields, settings: Settings::default(), chooser: None, is_new: true }
     }
 
     pub fn has_news(&self) -> bool {
@@ -123,16 +140,20 @@ impl Dialog {
             Purpose::ExportMesh => ["Export the mesh", "Export"],
             Purpose::ExportCameras => ["Export the cameras", "Export"],
             Purpose::Bake => ["Bake a textured mesh", "Bake"],
+            Purpose::ExportScene => ["Export the scene", "Export"],
+            Purpose::Film => ["Render the camera path", "Render"],
+            Purpose::Publish => ["Publish a web page", "Publish"],
         }
     }
 
-    fn request(&self) -> Option<Request> {
-        let path = self.fields[0].path()?;
-        Some(match self.purpose {
+    /// Or what is wrong with it, which is nothing to say while a field is still empty.
+    fn request(&self, page: &Page) -> Result<Request, &'static str> {
+        let path = self.fields[0].path().ok_or("")?;
+        Ok(match self.purpose {
             Purpose::Open => Request::Open(path),
             Purpose::Import => Request::Start(Task::Import {
                 source: path,
-                project: self.fields[1].path()?,
+                project: self.fields[1].path().ok_or("")?,
                 photos: self.fields[2].path().filter(|photos| !photos.as_os_str().is_empty()),
                 masks: self.fields[3].path().filter(|masks| !masks.as_os_str().is_empty()),
             }),
@@ -141,6 +162,9 @@ impl Dialog {
             Purpose::ExportMesh => Request::Start(Task::ExportMesh(path)),
             Purpose::ExportCameras => Request::Start(Task::ExportCameras(path)),
             Purpose::Bake => Request::Start(Task::Bake(path)),
+            Purpose::ExportScene => Request::Start(self.settings.scene_task(path)),
+            Purpose::Film => Request::Start(self.settings.film_task(path, page)?),
+            Purpose::Publish => Request::Start(self.settings.page_task(path)?),
         })
     }
 
@@ -183,7 +207,7 @@ impl Dialog {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, outbox: &mut Outbox) {
+pub(super) fn show(ui: &mut Ui, page: &Page, outbox: &mut Outbox) {
     let Some(dialog) = &mut outbox.dialog else { return };
     if let Some((index, job)) = dialog.chooser.take_if(|(_, job)| job.is_finished())
         && let Some(path) = job.finish().flatten()
@@ -202,13 +226,18 @@ pub(super) fn show(ui: &mut Ui, outbox: &mut Outbox) {
         ui.set_width(width);
         ui.heading(title);
         (0..dialog.fields.len()).for_each(|index| dialog.show_field(ui, index));
-        let request = dialog.request();
-        if let Some(Request::Start(Task::ExportMesh(path) | Task::ExportCameras(path) | Task::Bake(path))) =
-            &request
-            && path.exists()
-        {
-            ui.colored_label(theme::ACCENT, "That exists, and will be replaced.");
+        dialog.settings.show(ui, dialog.purpose);
+        let request = dialog.request(page);
+        let is_output =
+            ![Purpose::Open, Purpose::Import, Purpose::Demo, Purpose::Append].contains(&dialog.purpose);
+        match request {
+            Err(reason) if !reason.is_empty() => _ = ui.colored_label(theme::TROUBLE, reason),
+            _ if is_output && dialog.fields[0].path().is_some_and(|path| path.exists()) => {
+                ui.colored_label(theme::ACCENT, "That exists, and will be replaced.");
+            }
+            _ => {}
         }
+        let request = request.ok();
         ui.add_space(10.0);
         let row = ui.horizontal(|ui| {
             let is_clicked =

@@ -24,7 +24,7 @@ struct FileItem {
 }
 
 /// The first three need no open project.
-const FILE_MENU: [FileItem; 10] = [
+const FILE_MENU: [FileItem; 13] = [
     FileItem { name: "Open a project…", chord: "Ctrl+O", action: Action::Asks(Purpose::Open) },
     FileItem { name: "Import a video or photos…", chord: "Ctrl+N", action: Action::Asks(Purpose::Import) },
     FileItem { name: "Make the demo street…", chord: "Ctrl+D", action: Action::Asks(Purpose::Demo) },
@@ -34,6 +34,11 @@ const FILE_MENU: [FileItem; 10] = [
     FileItem { name: "Bake a textured mesh…", chord: "Ctrl+B", action: Action::Asks(Purpose::Bake) },
     FileItem { name: "Refine the poses on the photos", chord: "", action: Action::RefinePoses },
     FileItem { name: "Rank the photos, to keep fewer", chord: "", action: Action::Rank },
+    FileItem {
+        name: "Export the scene…", chord: "Ctrl+Shift+E", action: Action::Asks(Purpose::ExportScene)
+    },
+    FileItem { name: "Render the camera path…", chord: "Ctrl+R", action: Action::Asks(Purpose::Film) },
+    FileItem { name: "Publish a web page…", chord: "Ctrl+Shift+P", action: Action::Asks(Purpose::Publish) },
     FileItem { name: "Close the project", chord: "Ctrl+W", action: Action::Close },
 ];
 
@@ -56,7 +61,7 @@ pub(super) fn show(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
     MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| {
             for (index, item) in FILE_MENU.iter().enumerate() {
-                if [3, 9].contains(&index) {
+                if [3, 9, 12].contains(&index) {
                     ui.separator();
                 }
                 if ui.add(Button::new(item.name).shortcut_text(item.chord)).clicked() {

@@ -1,10 +1,12 @@
 //! The desktop interface, in egui. It reads the station's state and sends back the editor's own commands, so it holds
 //! no logic of its own, and all that is done in it can be replayed.
 
+mod delivery;
 mod dialogs;
 mod help;
 mod menu_bar;
 mod outline;
+mod paths;
 mod photo_strip;
 mod properties;
 mod start_page;
@@ -25,6 +27,7 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 use crate::editor::{Command, Editor};
+use crate::export::FilmOptions;
 use crate::progress::Stage;
 use crate::render::{Painting, Stereo};
 
@@ -62,6 +65,9 @@ pub(crate) enum Task {
     Bake(PathBuf),
     ExportMesh(PathBuf),
     ExportCameras(PathBuf),
+    ExportScene { output: PathBuf, with_photos: bool },
+    Film { output: PathBuf, path_name: String, options: FilmOptions },
+    Publish { output: PathBuf, title: Option<String>, most_bytes: Option<u64> },
 }
 
 /// How a task ended.
@@ -213,7 +219,7 @@ impl Interface {
                 }
                 Page::Modeling(modeling) => scene = self.lay_out_modeling(ui, modeling),
             }
-            dialogs::show(ui, &mut self.outbox);
+            dialogs::show(ui, page, &mut self.outbox);
         });
         self.input.handle_platform_output(&self.window, output.platform_output);
         let scale = output.pixels_per_point;
@@ -244,6 +250,7 @@ impl Interface {
             fixed(Panel::right("side"), SIDE_WIDTH).show(ui, |ui| {
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     properties::show(ui, modeling, outbox);
+                    paths::show(ui, modeling, outbox);
                     outline::show(ui, modeling.editor, outbox);
                 });
             });

@@ -73,7 +73,7 @@ fn view(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
 }
 
 /// Shows a text, and returns what was typed over it once the field is left.
-fn field(ui: &mut Ui, name: &str, shown: &str, width: f32) -> Option<String> {
+pub(super) fn field(ui: &mut Ui, name: &str, shown: &str, width: f32) -> Option<String> {
     let id = egui::Id::unique(("field", name));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
     let mut output = TextEdit::singleline(&mut text).id(id).desired_width(width).margin(2.0).show(ui);

@@ -5,8 +5,6 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::UVec2;
-
 use super::{Draft, Error, PHOTOS, Project};
 use crate::capture::{Capture, Masks};
 use crate::formats::{self, file};
@@ -93,16 +91,5 @@ impl Project {
         let _ = std::fs::remove_dir(draft.path().join(PHOTOS));
         draft.store(self)?;
         Self::open(destination)
-    }
-
-    /// Writes a `.glb` with one texture of at most `side` pixels. It has the faces that photos show, without the
-    /// background; they are returned with the texture's size.
-    pub fn bake(
-        &self,
-        path: &Path,
-        side: u32,
-        progress: Progress,
-    ) -> Result<(Mesh, UVec2), lumigraph::Error> {
-        lumigraph::bake(self.scene(&self.photographed()), path, side, progress)
     }
 }

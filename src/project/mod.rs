@@ -13,6 +13,7 @@ mod journal;
 mod lumigraph;
 mod manifest;
 mod orientation;
+mod paths;
 mod poses;
 mod posing;
 mod viewpoints;
@@ -20,6 +21,7 @@ mod views;
 mod workshop;
 mod writer;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use autosave::{Autosave, Receipt};
@@ -35,7 +37,7 @@ pub use writer::ProjectWriter;
 use crate::capture::{Capture, Pair};
 use crate::editor::Editor;
 use crate::formats::{Reconstruction, View, colmap, file, obj};
-use crate::geometry::{Distortion, Mesh, Rigid};
+use crate::geometry::{CameraPath, Distortion, Mesh, Rigid};
 use crate::lumigraph::Settings;
 use crate::proxy::{
     Figures, History, Placement, Proxy, Scale, Snapshot, WorkingFrame, facing_plane, fit_plane,
@@ -64,6 +66,8 @@ pub struct Project {
     pub proxy: Mesh,
     /// Which of its parts are painted and cut, and their lights.
     pub figures: Figures,
+    /// The camera paths, by name.
+    pub paths: BTreeMap<String, CameraPath>,
     /// How the photos are blended.
     pub lumigraph: Settings,
     /// Whether lengths are known to be metres.
@@ -98,6 +102,7 @@ impl Project {
             pairs: vec![],
             proxy,
             figures: Figures::default(),
+            paths: BTreeMap::new(),
             lumigraph: Settings::default(),
             is_metric: false,
             placement: None,
@@ -137,6 +142,7 @@ impl Project {
             pairs,
             proxy,
             figures,
+            paths: paths::read(&folder.locate(paths::PATHS))?,
             lumigraph,
             is_metric: manifest.metric,
             placement: orientation::read(&folder.locate(FRAME), manifest.up)?,
@@ -169,6 +175,7 @@ impl Project {
             frame: self.frame(),
             scale,
             photo_edits: self.capture.masks.edits.clone(),
+            paths: self.paths.clone(),
         }
     }
 

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::folder::Entry;
 use super::journal::{HEAD, Head};
+use super::paths::{self, PATHS};
 use super::views::{VIEWS, ViewsFile};
 use super::{Error, FIGURES, FRAME, Folder, MANIFEST, MODEL, Manifest, PROXY, Project, figures, orientation};
 use crate::capture::{Capture, Pair};
@@ -83,7 +84,10 @@ impl ProjectWriter {
         self.try_edit(|proxy| Ok(change(proxy)))
     }
 
-    fn try_edit<T>(&mut self, change: impl FnOnce(&mut Proxy) -> Result<T, Refusal>) -> Result<T, Error> {
+    pub(super) fn try_edit<T>(
+        &mut self,
+        change: impl FnOnce(&mut Proxy) -> Result<T, Refusal>,
+    ) -> Result<T, Error> {
         let mut proxy = self.to_proxy();
         let outcome = change(&mut proxy).map_err(Error::Refused)?;
         let event = proxy.commit();
@@ -97,7 +101,8 @@ impl ProjectWriter {
         if factor.is_some() {
             self.check_model_is_text("scaled")?;
         }
-        let Snapshot { mesh, figures, frame, scale, photo_edits } = snapshot.scaled(factor.unwrap_or(1.0));
+        let Snapshot { mesh, figures, frame, scale, photo_edits, paths } =
+            snapshot.scaled(factor.unwrap_or(1.0));
         let obj = obj_of(&mesh);
         let events: Vec<Event> = events.iter().cloned().chain(factor.map(Event::Scaled)).collect();
         let head = self.head.append(&self.folder, &events, &obj)?;
@@ -106,6 +111,7 @@ impl ProjectWriter {
             (true, (PROXY, &|out| out.write_all(&obj))),
             (true, (HEAD, &|out| head.write(out))),
             (figures != self.figures, (FIGURES, &|out| figures::write(out, &figures))),
+            (paths != self.paths, (PATHS, &|out| paths::write(out, &paths))),
             (views.photos != self.capture.masks.edits, (VIEWS, &|out| views.write(out))),
         ];
         let entries: Vec<Entry> =
@@ -131,6 +137,7 @@ impl ProjectWriter {
         self.project.capture.masks.edits = views.photos;
         self.project.proxy = mesh;
         self.project.figures = figures;
+        self.project.paths = paths;
         self.head = head;
         Ok(())
     }
@@ -186,10 +193,12 @@ pub(super) fn write_whole(folder: &Folder, project: &Project) -> Result<(), form
     let frame: Entry = (FRAME, &|out| orientation::write(out, project.placement));
     let stored_views = ViewsFile::of(&project.capture);
     let views: Entry = (VIEWS, &|out| stored_views.write(out));
+    let paths: Entry = (PATHS, &|out| paths::write(out, &project.paths));
     let entries = [
         Some(proxy),
         (!project.figures.is_empty()).then_some(figures),
         project.placement.map(|_| frame),
+        (!project.paths.is_empty()).then_some(paths),
         (stored_views != ViewsFile::default()).then_some(views),
     ];
     write_capture(folder, project, true, &entries.into_iter().flatten().collect::<Vec<_>>())

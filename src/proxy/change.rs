@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Figures, Proxy, WorkingFrame};
 use crate::formats::masks::PhotoEdit;
-use crate::geometry::Mesh;
+use crate::geometry::{CameraPath, Mesh};
 
 /// Insertions and removals list their indices in ascending order, as they stand in the longer of the two lists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub(crate) enum Change {
     SetFrame(WorkingFrame),
     /// By the name of its view.
     EditPhoto(String, PhotoEdit),
+    /// By its name. With nothing, it is removed.
+    SetPath(String, Option<CameraPath>),
     /// Makes the unit so many times longer. The coordinates in memory stay; those on disk are multiplied.
     Rescale {
         factor: f64,
@@ -47,6 +49,7 @@ impl Change {
             | Self::SetFigures(_)
             | Self::SetFrame(_)
             | Self::EditPhoto(..)
+            | Self::SetPath(..)
             | Self::Rescale { .. } => false,
         }
     }
@@ -58,6 +61,7 @@ impl Change {
             }
             Self::SetFigures(figures) => figures.scale(factor),
             Self::SetFrame(frame) => frame.scale(factor),
+            Self::SetPath(_, Some(path)) => path.scale(factor),
             _ => {}
         }
     }
@@ -91,6 +95,7 @@ impl Change {
             Self::SetLines(lines) => lines.as_flattened().iter().all(|&end| (end as usize) < vertices),
             Self::SetFigures(_) | Self::EditPhoto(..) => true,
             Self::SetFrame(frame) => frame.is_sound(),
+            Self::SetPath(name, path) => path.iter().all(|path| path.check(name).is_ok()),
             Self::Rescale { factor, .. } => factor.is_normal() && *factor > 0.0,
             Self::LeavePart(name, old) => {
                 old.is_sorted()
@@ -103,7 +108,7 @@ impl Change {
     }
 
     pub(super) fn apply(self, proxy: &mut Proxy) -> Self {
-        let Proxy { mesh, figures, frame, scale, hidden, photo_edits, .. } = proxy;
+        let Proxy { mesh, figures, frame, scale, hidden, photo_edits, paths, .. } = proxy;
         let used_vertices = mesh.faces.as_flattened_mut().iter_mut().chain(mesh.lines.as_flattened_mut());
         match self {
             Self::SetFigures(new) => Self::SetFigures(std::mem::replace(figures, *new).into()),
@@ -112,6 +117,11 @@ impl Change {
                 let old = photo_edits.remove(&name).unwrap_or_default();
                 photo_edits.extend((new != PhotoEdit::default()).then(|| (name.clone(), new)));
                 Self::EditPhoto(name, old)
+            }
+            Self::SetPath(name, new) => {
+                let old = paths.remove(&name);
+                paths.extend(new.map(|path| (name.clone(), path)));
+                Self::SetPath(name, old)
             }
             Self::SetLines(new) => Self::SetLines(std::mem::replace(&mut mesh.lines, new)),
             Self::Rescale { factor, is_metric } => {

@@ -42,7 +42,7 @@ pub use primitive::Primitive;
 pub(crate) use surfaces::Revolution;
 
 use crate::formats::masks::{PhotoEdit, PhotoEdits};
-use crate::geometry::{Mesh, fit_affine};
+use crate::geometry::{CameraPath, CameraPaths, Mesh, fit_affine};
 
 /// The released name of [`DefaultCamera`].
 #[deprecated = "use `DefaultCamera`"]
@@ -71,6 +71,7 @@ pub(crate) struct Snapshot {
     pub frame: WorkingFrame,
     pub scale: Scale,
     pub photo_edits: PhotoEdits,
+    pub paths: CameraPaths,
 }
 
 impl Snapshot {
@@ -79,6 +80,7 @@ impl Snapshot {
         self.mesh.vertices.iter_mut().for_each(|vertex| *vertex *= factor);
         self.figures.scale(factor);
         self.frame.scale(factor);
+        self.paths.values_mut().for_each(|path| path.scale(factor));
         self.scale.factor /= factor;
         self
     }
@@ -94,8 +96,9 @@ pub struct Proxy {
     figures: Figures,
     frame: WorkingFrame,
     scale: Scale,
-    /// They are no part of the mesh, but share its history.
+    /// These two are no part of the mesh, but share its history.
     photo_edits: PhotoEdits,
+    paths: CameraPaths,
     /// The faces that are put out of the way, ascending. That is a way of looking, so it is neither stored nor undone.
     hidden: Vec<u32>,
     derived: Derived,
@@ -125,13 +128,20 @@ impl Proxy {
         let frame = WorkingFrame::unplaced(DVec3::Z);
         let scale = Scale { factor: 1.0, is_metric: false };
         Self::with_history(
-            Snapshot { mesh, figures: Figures::default(), frame, scale, photo_edits: PhotoEdits::new() },
+            Snapshot {
+                mesh,
+                figures: Figures::default(),
+                frame,
+                scale,
+                photo_edits: PhotoEdits::new(),
+                paths: CameraPaths::new(),
+            },
             History::default(),
         )
     }
 
     pub(crate) fn with_history(
-        Snapshot { mut mesh, figures, frame, scale, photo_edits }: Snapshot,
+        Snapshot { mut mesh, figures, frame, scale, photo_edits, paths }: Snapshot,
         history: History,
     ) -> Self {
         mesh.lines = mesh.sound_lines().collect();
@@ -141,6 +151,7 @@ impl Proxy {
             frame,
             scale,
             photo_edits,
+            paths,
             hidden: vec![],
             derived: Derived::default(),
             open: vec![],
@@ -156,6 +167,7 @@ impl Proxy {
             frame: self.frame,
             scale: self.scale,
             photo_edits: self.photo_edits.clone(),
+            paths: self.paths.clone(),
         }
     }
 
@@ -181,6 +193,19 @@ impl Proxy {
         if after != before {
             self.record(Change::EditPhoto(name.into(), after));
         }
+    }
+
+    pub(crate) fn paths(&self) -> &CameraPaths {
+        &self.paths
+    }
+
+    /// With nothing, the path is removed.
+    pub(crate) fn set_path(&mut self, name: &str, path: Option<CameraPath>) -> Result<(), Refusal> {
+        path.iter().try_for_each(|path| path.check(name))?;
+        if self.paths.get(name) != path.as_ref() {
+            self.record(Change::SetPath(name.into(), path));
+        }
+        Ok(())
     }
 
     pub(crate) fn hidden(&self) -> &[u32] {
@@ -333,7 +358,7 @@ impl Proxy {
                 self.derived.note_move(&self.mesh);
             }
             Change::SetFigures(_) | Change::SetFrame(_) => self.revision.shape = fresh_number(),
-            Change::Rescale { .. } | Change::EditPhoto(..) => {}
+            Change::Rescale { .. } | Change::EditPhoto(..) | Change::SetPath(..) => {}
             _ => self.note_new_topology(),
         }
         change.apply(self)

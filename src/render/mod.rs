@@ -23,13 +23,15 @@ use frame::Content;
 pub use frame::{Blend, Frame, Show};
 pub(crate) use frame::{Highlight, Mark, Panel, PanelAnchor, Pen};
 use glam::UVec2;
+pub(crate) use lumigraph::DETAIL_TOLERANCE;
 use lumigraph::LumigraphRenderer;
 pub(crate) use overlays::{Painting, PanelPainter};
 use overlays::{Strokes, Text};
 pub(crate) use scene::PhotoProgress;
 use scene::{Meshes, PlainPasses, SceneResources};
 pub use stereo::Stereo;
-use uniforms::{NEAR, Space};
+use uniforms::NEAR;
+pub(crate) use uniforms::{Space, pinhole_in_pixels};
 
 use crate::capture::Capture;
 pub use crate::gpu::{Adapter, Error as GpuError, adapters};

@@ -10,7 +10,7 @@ pub(super) const NEAR: f64 = constants::NEAR as f64;
 /// The frame in which the GPU works: near the cameras, with the subject about 1 away. Single precision is then
 /// enough even for a scene in Earth-centred coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Space {
+pub(crate) struct Space {
     pub origin: DVec3,
     pub unit: f64,
 }
@@ -54,7 +54,7 @@ impl Space {
     }
 }
 
-pub(super) fn pinhole_in_pixels(lens: &Lens) -> Vec4 {
+pub(crate) fn pinhole_in_pixels(lens: &Lens) -> Vec4 {
     Vec4::from((lens.focal.as_vec2(), lens.principal.as_vec2()))
 }
 

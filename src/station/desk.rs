@@ -95,7 +95,7 @@ impl Desk {
         }
     }
 
-    /// Lets held keys and gamepads act, and says whether they did.
+    /// Lets held keys, gamepads and a path that plays act, and says whether they did.
     pub fn advance(&mut self, station: &mut Station) -> bool {
         let elapsed = self
             .last_advanced
@@ -107,7 +107,9 @@ impl Desk {
             station.update_look();
             self.point(station);
         }
-        has_acted
+        let is_playing = station.view.playback.is_some();
+        station.view.playback.take_if(|playback| playback.advance());
+        has_acted || is_playing
     }
 
     fn follow_gamepad(&mut self, elapsed: f64, station: &mut Station) -> bool {
@@ -176,6 +178,10 @@ impl Desk {
     }
 
     fn click(&mut self, button: MouseButton, is_down: bool, station: &mut Station) {
+        // While a path plays, the picture is not the one that a click would pick in.
+        if station.view.playback.take_if(|_| is_down).is_some() {
+            return;
+        }
         if let Some(drag) = self.drag.take_if(|drag| drag.button == button) {
             match button {
                 _ if drag.has_moved => {}

@@ -42,6 +42,8 @@ W A S D\tfly
 Q  E\tdown, up
 Drag\tlook around
 Click\tselect
+Ctrl+K\ta key of the camera path
+Ctrl+P\tplay the path
 Tab\tback to the pair";
 
 pub(super) const HEADSET: &str = "\

@@ -6,6 +6,7 @@ mod help;
 mod marks;
 mod memory;
 mod pacing;
+mod playback;
 mod refit;
 mod session;
 mod state;

@@ -104,6 +104,7 @@ impl Station {
         let navigator = &mut self.view.navigator;
         let is_idle = !editor.is_busy() && editor.tool().is_none() && editor.job_stage().is_none();
         match command {
+            Command::Cancel if self.view.playback.is_some() => self.view.playback = None,
             Command::Cancel if navigator.is_flying() && is_idle => navigator.return_to_photo(),
             Command::Browse(_) if navigator.is_free() => navigator.return_to_photo(),
             Command::GoTo(_) | Command::Ready(Tool::Mask) if navigator.is_free() => {

@@ -1,18 +1,16 @@
-//! The window's long work on files: what the commands `import`, `demo`, `poses`, `rank`, `bake` and `export` do.
+//! The window's long work on files: importing, refining poses, ranking, and all that is exported.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::export::{PageOptions, PageScene, SceneOptions, export_scene, film, publish};
 use crate::fitting::{PoseRefinement, refine_poses};
-use crate::formats::{export_warning, write_mesh, write_poses};
+use crate::formats::{Remarks, export_warning, file, write_mesh, write_poses};
 use crate::geometry::Mesh;
 use crate::lumigraph::{RankOptions, Ranking};
 use crate::panels::{Notice, Task};
 use crate::progress::{Job, Progress, Stage};
 use crate::project::{self, ImportOptions, ImportReport, Project, Receipt};
-
-/// The longest side of a baked texture, as on the command line.
-const TEXTURE: u32 = 4096;
 
 /// The project that is open.
 pub(super) struct Subject {
@@ -93,6 +91,8 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
         Ok(Project::open(folder)?)
     };
     let reported = |report: String| Done { report, ..Done::default() };
+    let remarked =
+        |first: String, remarks: &Remarks| reported([vec![first], lines_of(remarks)].concat().join("\n"));
     Ok(match task {
         Task::Import { source, photos, masks, project } => {
             let options = ImportOptions { photos, masks };
@@ -120,14 +120,33 @@ fn run(task: Task, subject: Option<Subject>, progress: Progress) -> Result<Done,
             Done { report, ranking: subject.map(|subject| (subject.folder, ranking)), ..Done::default() }
         }
         Task::Bake(path) => {
-            let (mesh, size) = saved_project()?.bake(&path, TEXTURE, progress)?;
-            reported(format!(
-                "Wrote {}: {} faces, and a texture of {}×{}",
-                path.display(),
-                mesh.faces.len(),
-                size.x,
-                size.y
-            ))
+            let mut remarks = Remarks::default();
+            let side = SceneOptions::default().texture_side;
+            let (mesh, texture) = saved_project()?.bake_remarking(&path, side, &mut remarks, progress)?;
+            let [width, height] = texture.size.to_array();
+            let faces = mesh.faces.len();
+            remarked(
+                format!("Wrote {}: {faces} faces, and a texture of {width}×{height}", path.display()),
+                &remarks,
+            )
+        }
+        Task::ExportScene { output, with_photos } => {
+            let folder = output.with_file_name(format!("{}-photos", file::stem(&file::own_name(&output))));
+            let options = SceneOptions { photos: with_photos.then_some(folder), ..SceneOptions::default() };
+            let report = export_scene(&saved_project()?, &output, &options, progress)?;
+            remarked(report.to_string(), &report.remarks)
+        }
+        Task::Film { output, path_name, options } => {
+            let project = saved_project()?;
+            let frames = film(&project, &path_name, &output, options, progress)?;
+            let mut remarks = Remarks::default();
+            remarks.warnings.extend(project.path_warning(&path_name, Some(options.size)));
+            remarked(format!("Wrote {}: {frames} frames", output.display()), &remarks)
+        }
+        Task::Publish { output, title, most_bytes } => {
+            let options = PageOptions { title, most_bytes, ..PageOptions::default() };
+            let report = publish(&[PageScene::new(&saved_project()?)], &output, &options, progress)?;
+            remarked(report.to_string(), &report.remarks)
         }
         Task::ExportMesh(path) => {
             let mesh = saved_project()?.proxy;
@@ -168,8 +187,12 @@ fn import_report(
             "The rest of the video's {frames} frames are blurred, or too like their neighbours to be needed."
         ));
     }
-    lines.extend(remarks.warnings.iter().map(|warning| format!("Warning: {warning}")));
-    lines.extend(remarks.notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(lines_of(remarks));
     lines.extend(skipped.iter().map(|photo| format!("Skipped {}: {}", photo.name, photo.reason)));
     lines.join("\n")
+}
+
+fn lines_of(remarks: &Remarks) -> Vec<String> {
+    let warnings = remarks.warnings.iter().map(|warning| format!("Warning: {warning}"));
+    warnings.chain(remarks.notes.iter().map(|note| format!("Note: {note}"))).collect()
 }

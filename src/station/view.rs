@@ -3,10 +3,12 @@
 use glam::{DVec3, UVec2};
 
 use super::memory::LastView;
+use super::playback::{Playback, path_marks};
 use super::trimming::Trimming;
 use super::{Options, editing_frame};
 use crate::capture::{EYE_DISTANCE, Viewpoint};
 use crate::editor::{Command, Control, Editor, SelectMode};
+use crate::geometry::Rigid;
 use crate::input::{Navigator, Prompt};
 use crate::panels::Status;
 use crate::render::{Frame, Panel, PanelAnchor, Show, Stereo};
@@ -47,6 +49,7 @@ pub(super) struct ViewState {
     test_card: bool,
     pub trimming: Trimming,
     discarded: bool,
+    pub playback: Option<Playback>,
 }
 
 impl ViewState {
@@ -56,6 +59,7 @@ impl ViewState {
         Self {
             trimming,
             discarded: false,
+            playback: None,
             stereo: options.stereo.unwrap_or(options.setup.screen.stereo),
             swap_eyes: options.swap_eyes != options.setup.screen.swap_eyes,
             navigator: Navigator::new(editor.current_pair(), editor.up()),
@@ -160,6 +164,20 @@ impl ViewState {
             }
             Control::FrameSelection => self.navigator.frame(&subject_of(editor)),
             Control::Top | Control::Front | Control::Side => self.look_along_axis(control, editor),
+            Control::PlayPath | Control::GoToKey(_) if self.is_in_headset => {
+                return Err("A path is played at a screen, since it would make you sick in a headset".into());
+            }
+            Control::PlayPath if self.playback.is_some() => self.playback = None,
+            Control::PlayPath => self.playback = Some(Playback::start(editor)?),
+            Control::GoToKey(index) => {
+                let key = editor.current_path().and_then(|(_, path)| path.keys.get(usize::from(index)));
+                let key = key.ok_or("The path has no such key")?;
+                self.playback = None;
+                self.navigator.fly_from(
+                    Rigid::looking_at(key.eye, key.target, editor.up()),
+                    key.eye.distance(key.target),
+                );
+            }
             Control::Quit => self.is_closed = true,
         }
         Ok(())
@@ -196,6 +214,7 @@ impl ViewState {
             Command::View(Control::Loupe) => self.loupe,
             Command::View(Control::Discarded) => self.discarded,
             Command::View(Control::SwapEyes) => self.swap_eyes,
+            Command::View(Control::PlayPath) => self.playback.is_some(),
             Command::View(Control::Fly) => self.navigator.is_flying(),
             Command::View(Control::WholePhoto) => self.navigator.look.is_none(),
             Command::View(Control::Top) => looks_along(-axes.z_axis),
@@ -281,6 +300,7 @@ impl ViewState {
         let zoom =
             self.navigator.look.map_or(String::new(), |look| format!(", {:.1}×", look.magnification()));
         let place = match editor.current_pair().photos {
+            _ if let Some(playback) = &self.playback => playback.summary(),
             _ if self.is_walking => "walking".to_owned(),
             _ if self.navigator.is_flying() => "flying".to_owned(),
             _ if self.navigator.is_orthographic() => "parallel view".to_owned(),
@@ -334,6 +354,16 @@ impl ViewState {
             hides_background: self.navigator.is_free() && self.shown(editor).0 == Show::Shaded,
             ..editing_frame(editor)
         };
+        frame.viewpoint = self.converged(editor.viewpoint());
+        if let Some(playback) = &self.playback {
+            let viewpoint =
+                self.converged(&playback.viewpoint(editor.current_pair(), self.picture_size(editor)));
+            let show = if editor.capture().has_photos() { Show::Lumigraph } else { Show::Shaded };
+            let Frame { trim, photo_edits, detail, .. } = frame;
+            frame = Frame { trim, photo_edits, detail, ..Frame::new(viewpoint, editor.proxy(), show) };
+        } else if self.navigator.is_free() {
+            frame.marks.extend(path_marks(editor));
+        }
         if self.test_card {
             frame = Frame::new(frame.viewpoint, editor.proxy(), Show::TestCard);
             frame.panels.extend(super::marks::menu(editor));
@@ -345,12 +375,7 @@ impl ViewState {
                 .panels
                 .splice(0..0, [status].into_iter().chain((self.help && !self.test_card).then_some(help)));
         }
-        Frame {
-            viewpoint: self.converged(editor.viewpoint()),
-            stereo: self.stereo,
-            swap_eyes: self.swap_eyes,
-            ..frame
-        }
+        Frame { stereo: self.stereo, swap_eyes: self.swap_eyes, ..frame }
     }
 }
 

@@ -123,6 +123,41 @@ impl Sandbox {
         peer.arg(repository("tests/peers").join(&words[0])).args(&words[1..]).current_dir(self.0.path());
         json_lines(&peer.output().expect("scripts/test installs the peers")).remove(0)
     }
+
+    /// What `tests/peers/blender.py` finds in a scene file.
+    pub fn ask_blender(&self, line: &str) -> Value {
+        let mut blender = Command::new("blender");
+        blender.args(["--background", "--factory-startup", "--python-exit-code", "1", "--python"]);
+        blender.arg(repository("tests/peers/blender.py")).arg("--").args(shlex::split(line).unwrap());
+        // Blender takes its library from the first Python on the path, which must be the system's.
+        let output = blender
+            .env("PATH", "/usr/bin:/bin")
+            .current_dir(self.0.path())
+            .output()
+            .expect("scripts/test installs it");
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+        serde_json::from_str(&self.read("blender.json")).unwrap()
+    }
+
+    /// What `web/tests/visit.ts` sees of a page, which must log no error and ask for nothing outside itself.
+    pub fn visit(&self, line: &str) -> Value {
+        let seen = self.visit_with_complaints(line);
+        assert_eq!(seen["complaints"], serde_json::json!([]));
+        seen
+    }
+
+    pub fn visit_with_complaints(&self, line: &str) -> Value {
+        let mut visitor = Command::new(repository("web/node_modules/.bin/tsx"));
+        visitor
+            .arg(repository("web/tests/visit.ts"))
+            .args(shlex::split(line).unwrap())
+            .current_dir(self.0.path());
+        json_lines(&visitor.output().expect("scripts/test installs the peers")).remove(0)
+    }
 }
 
 #[track_caller]

@@ -4,6 +4,7 @@
 //! On Windows and macOS, so are those that need X11, Monado, or another program that `scripts/peers` installs on Linux.
 
 mod architecture;
+mod camera_paths;
 mod cameras_and_phones;
 mod demo;
 mod desktop;
@@ -34,6 +35,7 @@ mod pose_files;
 mod posing;
 mod props;
 mod protocols;
+mod publishing;
 mod railings;
 mod real_lumigraphs;
 mod real_rigs;
@@ -43,6 +45,7 @@ mod refined_poses;
 mod released_api;
 mod released_commands;
 mod rendering;
+mod scene_file;
 mod screen;
 mod shaders;
 mod stream_faults;

@@ -5,11 +5,13 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 10] = [
+const PAGES: [&str; 12] = [
     "README.md",
     "docs/capture.md",
     "docs/detail.md",
     "docs/lumigraph.md",
+    "docs/export.md",
+    "docs/publishing.md",
     "docs/impossible.md",
     "docs/station.md",
     "docs/modeling.md",

@@ -7,8 +7,9 @@ use vergence::project::Project;
 use vergence::proxy::Proxy;
 use vergence::render::{Blend, Frame, Show};
 
-use crate::harness::{Sandbox, psnr, shared};
+use crate::harness::{Sandbox, parse, psnr, shared};
 use crate::held_out::{HeldOut, SCENES};
+use crate::scene_file::{assert_cameras_match, assert_valid};
 
 #[test]
 #[ignore = "needs ../shared/data"]
@@ -22,14 +23,27 @@ fn blending_at_vertices_predicts_snow_tree_from_its_delaunay_mesh() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn an_automatic_proxy_beats_the_reference() {
+fn an_automatic_proxy_beats_the_reference_and_reaches_blender() {
     for (scene, reference) in SCENES.into_iter().take(2) {
         let held_out = HeldOut::new(scene);
         assert!(held_out.sandbox.run("proxy auto p --no-detail")["faces"].as_u64().unwrap() <= 20_000);
         // Focusing, the default, only adds to this, and is slow with no GPU.
         let score = held_out.score("p --blend pixel").psnr;
         assert!(score >= reference + 0.5, "{scene}: {score:.2} dB");
+        if scene == "church-facade" {
+            assert_reaches_blender(&held_out.sandbox);
+        }
     }
+}
+
+/// It is part of the test above, since fitting the proxy takes most of the time.
+fn assert_reaches_blender(sandbox: &Sandbox) {
+    let report = sandbox.run("export p -o church.glb --texture 2048 --photos undistorted");
+    let [faces, islands, filled] = ["faces", "islands", "filled"].map(|key| parse::<f64>(&report[key]));
+    assert!(20.0 * islands <= faces && filled >= 0.7, "{report}");
+    let vertices: f64 = parse(&assert_valid(sandbox, "church.glb")["totalVertexCount"]);
+    assert!(vertices < faces, "{vertices}");
+    assert_cameras_match(sandbox, "church.glb", &["0002.jpg", "0011.jpg", "0021.jpg"]);
 }
 
 #[test]

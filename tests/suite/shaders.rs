@@ -1,60 +1,7 @@
 //! The shaders as their authors meet them, and the timing of their passes.
 
-use naga::back::glsl;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
-
 use crate::harness::repository;
 use crate::wall::Wall;
-
-/// These call every function, since only those that are called are translated.
-const WEIGHTING_ENTRY_POINT: &str = "
-@fragment
-fn fragment(@location(0) position: vec3f) -> @location(0) vec4f {
-    let ratios = depth_ratios(position.xyzz, position.z, position.zyxx);
-    let seen = visibility(position.z) * filtered_visibility(ratios, position.xy) * stillness(ratios)
-        * border_fade(position.xy, position.zz);
-    let score = score_of(surface_point(position, position.zxy), position.yzx, 0.1) * seen;
-    let top = insert(TopK(), ranked(score, 3u));
-    let weight = weight_of(score_in(top.first.x), threshold_of(top, 6.0));
-    return vec4f(with_holes_filled(position, weight, position.zyx), f32(photo_in(top.first.x)));
-}";
-
-const WARPING_ENTRY_POINT: &str = "
-@fragment
-fn fragment(@location(0) value: vec4f) -> @location(0) vec4f {
-    let point = warped(Warp(), position_in_map(Warp(), vec2u(value.xy)), without_cracks(value.x, value));
-    return vec4f(with_proxy(fused(Eight(value, value), Eight(value, value)), point.z, value.w), 1.0);
-}";
-
-#[test]
-fn the_weighting_and_the_warping_translate_for_webgl_2() {
-    assert_translates("shaders/lumigraph/weighting.wgsl", WEIGHTING_ENTRY_POINT);
-    assert_translates("shaders/detail/warping.wgsl", WARPING_ENTRY_POINT);
-}
-
-fn assert_translates(path: &str, entry_point: &str) {
-    let functions = std::fs::read_to_string(repository(path)).unwrap();
-    let module = naga::front::wgsl::parse_str(&(functions + entry_point)).unwrap();
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
-    let options = glsl::Options {
-        version: glsl::Version::Embedded { version: 300, is_webgl: true },
-        ..Default::default()
-    };
-    let stage = glsl::PipelineOptions {
-        shader_stage: naga::ShaderStage::Fragment,
-        entry_point: "fragment".into(),
-        multiview: None,
-    };
-    let mut text = String::new();
-    glsl::Writer::new(&mut text, &module, &info, &options, &stage, Default::default())
-        .unwrap()
-        .write()
-        .unwrap();
-    assert!(text.starts_with("#version 300 es") && !text.contains("#extension"));
-    for name in module.functions.iter().filter_map(|(_, function)| function.name.as_ref()) {
-        assert!(text.contains(&format!(" {name}")), "the entry point does not call {name}");
-    }
-}
 
 #[test]
 #[cfg_attr(

@@ -6,6 +6,7 @@ use image::RgbImage;
 use vergence::formats::read_mesh;
 
 use crate::harness::{Sandbox, eventually, json_lines, keep, parse, psnr};
+use crate::scene_file::assert_valid;
 use crate::screen::Screen;
 use crate::wall::Wall;
 
@@ -103,12 +104,8 @@ fn tuning_is_stored_and_does_no_harm() {
 fn a_bake_passes_the_khronos_validator() {
     let sandbox = ranked();
     let faces = sandbox.run("lumigraph bake p -o wall.glb --texture 512")["faces"].clone();
-    let report = sandbox.ask_peer("gltf.cjs wall.glb");
-    assert!(report["issues"]["numErrors"] == 0 && report["issues"]["numWarnings"] == 0, "{report}");
-    assert!(
-        report["info"]["hasTextures"] == true && report["info"]["totalTriangleCount"] == faces,
-        "{report}"
-    );
+    let info = assert_valid(&sandbox, "wall.glb");
+    assert!(info["hasTextures"] == true && info["totalTriangleCount"] == faces, "{info}");
     assert_eq!(read_mesh(&sandbox.path("wall.glb")).unwrap().faces.len(), faces);
 }
 

@@ -21,6 +21,8 @@ pub const TRIANGLE: &str = "v -1 0 4\nv -1 1 4\nv 0 0 4\nf 1 2 3\n";
 #[derive(Clone, Copy, Default)]
 pub struct Wall {
     pub has_post: bool,
+    /// Whether the paint has a fine pattern too, which any blur shows in.
+    pub has_grain: bool,
     /// Added to every coordinate in the files.
     pub origin: DVec3,
 }
@@ -36,10 +38,15 @@ impl Wall {
             if self.has_post && at_depth(2.0).x.abs() < 0.2 {
                 return Rgb([255, 0, 255]);
             }
-            let DVec2 { x, y } = at_depth(4.0);
-            Rgb([9.0 * x + y, 7.0 * y - 2.0 * x, 3.0 * x + 4.0 * y]
-                .map(|phase| (128.0 + 90.0 * phase.sin()).round() as u8))
+            self.paint(at_depth(4.0))
         })
+    }
+
+    /// The wall's colour at a point.
+    pub fn paint(&self, DVec2 { x, y }: DVec2) -> Rgb<u8> {
+        let grain = if self.has_grain { 30.0 * (47.0 * x + 5.0 * y).sin() * (41.0 * y).sin() } else { 0.0 };
+        Rgb([9.0 * x + y, 7.0 * y - 2.0 * x, 3.0 * x + 4.0 * y]
+            .map(|phase| (128.0 + 90.0 * phase.sin() + grain).round() as u8))
     }
 
     /// Writes a COLMAP text model of cameras at `eyes`, named 0.png and so on.

@@ -1,6 +1,7 @@
-//! glTF 2.0, binary and text: its meshes, and no more.
+//! glTF 2.0, binary and text. Only its meshes are read.
 
 mod read;
+mod scene;
 mod schema;
 mod write;
 

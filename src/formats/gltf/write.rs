@@ -1,27 +1,25 @@
-//! A mesh as a glTF with a node for each part, or with one texture.
+//! Building a glTF file, and a bare mesh as one with a node for each part.
 
 use std::io::{self, Write};
 
 use base64::prelude::*;
-use glam::{DQuat, DVec3, Vec2, Vec3};
-use image::RgbImage;
-use image::codecs::jpeg::JpegEncoder;
+use glam::{DVec3, Vec3};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::*;
 use crate::geometry::Mesh;
 
-const VERTEX_DATA: u32 = 34962;
-const INDEX_DATA: u32 = 34963;
+pub(super) const VERTEX_DATA: u32 = 34962;
+pub(super) const INDEX_DATA: u32 = 34963;
 
 pub(crate) struct Document {
-    json: Value,
+    pub(super) json: Value,
     binary: Vec<u8>,
 }
 
 impl Document {
-    fn empty() -> Self {
+    pub(super) fn empty() -> Self {
         Self {
             json: json!({"asset": {"version": "2.0", "generator": "Vergence"}, "scene": 0, "scenes": [{}]}),
             binary: vec![],
@@ -29,7 +27,7 @@ impl Document {
     }
 
     /// Their accessor, and their origin. They are single precision, so those far from 0 are kept relative to the first.
-    fn positions(&mut self, vertices: &[DVec3]) -> (usize, DVec3) {
+    pub(super) fn positions(&mut self, vertices: &[DVec3]) -> (usize, DVec3) {
         let size = vertices.iter().map(|vertex| vertex.distance(vertices[0])).fold(0.0, f64::max);
         let origin = if vertices[0].length() > 100.0 * size { vertices[0] } else { DVec3::ZERO };
         let positions: Vec<Vec3> = vertices.iter().map(|&vertex| (vertex - origin).as_vec3()).collect();
@@ -37,52 +35,11 @@ impl Document {
         (
             self.accessor(
                 &positions,
-                VERTEX_DATA,
+                Some(VERTEX_DATA),
                 json!({"componentType": FLOAT, "type": "VEC3", "min": min, "max": max}),
             ),
             origin,
         )
-    }
-
-    /// Faces that need no light, with a place in the texture for each corner, turned so that `up` is glTF's.
-    pub fn textured(mesh: &Mesh, places: &[Vec2], texture: &RgbImage, up: DVec3) -> io::Result<Self> {
-        const CLAMP: u32 = 33071;
-        const LINEAR: u32 = 9729;
-        let mut document = Self::empty();
-        let mut jpeg = Vec::new();
-        texture.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, 92)).map_err(io::Error::other)?;
-        let (position, origin) =
-            document.positions(&mesh.faces.iter().flat_map(|&face| mesh.corners(face)).collect::<Vec<_>>());
-        let place = document.accessor(places, VERTEX_DATA, json!({"componentType": FLOAT, "type": "VEC2"}));
-        let image = document.view(&jpeg);
-        let turn = DQuat::from_rotation_arc(up, DVec3::Y);
-        document.push("images", json!({"bufferView": image, "mimeType": "image/jpeg"}));
-        // Mipmaps would mix faces that are neighbours only in the texture.
-        document.push(
-            "samplers",
-            json!({"magFilter": LINEAR, "minFilter": LINEAR, "wrapS": CLAMP, "wrapT": CLAMP}),
-        );
-        document.push("textures", json!({"source": 0, "sampler": 0}));
-        document.push("extensionsUsed", "KHR_materials_unlit".into());
-        let surface = json!({"baseColorTexture": {"index": 0}, "metallicFactor": 0});
-        document.push(
-            "materials",
-            json!({
-                "name": "photos", "pbrMetallicRoughness": surface, "doubleSided": true,
-                "extensions": {"KHR_materials_unlit": {}},
-            }),
-        );
-        document.push(
-            "meshes",
-            json!({
-                "primitives": [{"attributes": {"POSITION": position, "TEXCOORD_0": place}, "material": 0}]
-            }),
-        );
-        document.json["scenes"][0]["nodes"] = json!([document.push(
-            "nodes",
-            json!({"name": "proxy", "mesh": 0, "rotation": turn, "translation": turn * origin})
-        )]);
-        Ok(document)
     }
 
     pub fn of(mesh: &Mesh) -> Self {
@@ -104,7 +61,7 @@ impl Document {
         for ((part, mode), corners) in groups {
             let indices = document.accessor(
                 &corners,
-                INDEX_DATA,
+                Some(INDEX_DATA),
                 json!({"componentType": UNSIGNED_INT, "type": "SCALAR"}),
             );
             let primitive = json!({"attributes": {"POSITION": position}, "indices": indices, "mode": mode});
@@ -118,7 +75,7 @@ impl Document {
     }
 
     /// Appends to one of the top-level lists, and returns the index.
-    fn push(&mut self, list: &str, item: Value) -> usize {
+    pub(super) fn push(&mut self, list: &str, item: Value) -> usize {
         let mut items: Vec<Value> = self.json[list].as_array_mut().map(std::mem::take).unwrap_or_default();
         let index = items.len();
         items.push(item);
@@ -126,7 +83,7 @@ impl Document {
         index
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub(super) fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         self.binary.extend(bytes);
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
@@ -134,9 +91,15 @@ impl Document {
         self.push("bufferViews", view)
     }
 
-    fn accessor(&mut self, values: &[impl bytemuck::NoUninit], target: u32, mut accessor: Value) -> usize {
+    /// An animation's values have no target.
+    pub(super) fn accessor(
+        &mut self,
+        values: &[impl bytemuck::NoUninit],
+        target: Option<u32>,
+        mut accessor: Value,
+    ) -> usize {
         let view = self.view(bytemuck::cast_slice(values));
-        self.json["bufferViews"][view]["target"] = target.into();
+        target.into_iter().for_each(|target| self.json["bufferViews"][view]["target"] = target.into());
         accessor["bufferView"] = view.into();
         accessor["count"] = values.len().into();
         self.push("accessors", accessor)

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub(crate) use read::Video;
-pub use write::write_video;
+pub use write::{VideoOptions, series_output, write_video, write_video_with};
 
 use super::child::Supervised;
 use super::{Error, Program, file};

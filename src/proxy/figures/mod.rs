@@ -226,13 +226,9 @@ impl Figures {
             return mesh.clone();
         }
         let labels = mesh.labels();
-        let is_chosen =
-            |face: usize| labels[face].and_then(|part| self.object_of(part)).is_some() == is_painted;
-        let mut share = mesh.with_faces(is_chosen);
-        for (index, face) in (0..).zip((0..labels.len()).filter(|&face| is_chosen(face))) {
-            labels[face].iter().for_each(|&part| share.parts.entry(part.into()).or_default().push(index));
-        }
-        share
+        mesh.with_faces_in_parts(|face| {
+            labels[face].and_then(|part| self.object_of(part)).is_some() == is_painted
+        })
     }
 
     /// A mesh with all of its vertices, but without its painted faces.

@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use glam::{DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
 /// Red, green and blue in sRGB, written as `#rrggbb`.
@@ -48,6 +49,16 @@ pub struct Paint {
 impl Paint {
     /// The textures that are built in.
     pub const PATTERNS: [&str; 4] = ["bricks", "tiles", "water", "wood"];
+
+    /// Where a point of a face with this unit normal is in the texture, whose rows lie level.
+    pub(crate) fn place_of(&self, point: DVec3, normal: DVec3, up: DVec3) -> Vec2 {
+        let across = if normal.dot(up).abs() > 0.9 {
+            up.cross(DVec3::X).normalize_or(DVec3::Y)
+        } else {
+            up.cross(normal).normalize()
+        };
+        [across, across.cross(normal)].map(|axis| (axis.dot(point) / self.texture_size) as f32).into()
+    }
 }
 
 impl Default for Paint {

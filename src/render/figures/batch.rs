@@ -96,17 +96,8 @@ impl Batcher<'_> {
         })
     }
 
-    /// Where a point of a face is in its texture, whose rows lie level.
     fn place(&self, point: DVec3, normal: DVec3, paint: &Paint) -> Vec2 {
-        let up = self.pose.model.up;
-        let across = if normal.dot(up).abs() > 0.9 {
-            up.cross(DVec3::X).normalize_or(DVec3::Y)
-        } else {
-            up.cross(normal).normalize()
-        };
-        ([across, across.cross(normal)]
-            .map(|axis| (axis.dot(point - self.space.origin) / paint.texture_size) as f32))
-        .into()
+        paint.place_of(point - self.space.origin, normal, self.pose.model.up)
     }
 
     pub fn piece(&self, commands: &mut Commands, piece: &Piece) -> Result<Batch, Error> {

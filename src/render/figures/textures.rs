@@ -1,16 +1,13 @@
 //! The paints' textures, as layers of one image. The first is white.
 
-use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
-use crate::capture::{Capture, decode_photo, resized};
+use crate::capture::Capture;
 use crate::gpu::shaders::textures::PaintTextures;
 use crate::gpu::{Commands, Format, Rows, Texture};
-use crate::impossible::pattern;
+use crate::impossible::{TEXTURE_SIZE, paint_texture};
 use crate::proxy::{Figures, Paint};
 use crate::render::Error;
-
-const SIZE: UVec2 = UVec2::splat(512);
 
 pub(super) struct Textures {
     pub image: PaintTextures,
@@ -29,19 +26,20 @@ impl Textures {
         if let Some(old) = old.filter(|old| old.names == names) {
             return Ok(old);
         }
-        let image =
-            PaintTextures::new(commands.gpu(), Format::R8G8B8A8_SRGB, SIZE, Some(1 + names.len() as u32))?;
+        let image = PaintTextures::new(
+            commands.gpu(),
+            Format::R8G8B8A8_SRGB,
+            TEXTURE_SIZE,
+            Some(1 + names.len() as u32),
+        )?;
         commands.write_image(
             &image,
-            Rows::of_layer(0, SIZE),
-            &RgbaImage::from_pixel(SIZE.x, SIZE.y, Rgba([255; 4])),
+            Rows::of_layer(0, TEXTURE_SIZE),
+            &RgbaImage::from_pixel(TEXTURE_SIZE.x, TEXTURE_SIZE.y, Rgba([255; 4])),
         )?;
         for (layer, name) in (1..).zip(&names) {
-            let picture = match pattern(name, SIZE.x) {
-                Some(picture) => picture,
-                None => resized(decode_photo(&capture.texture_folder().join(name))?.into_rgba8(), SIZE),
-            };
-            commands.write_image(&image, Rows::of_layer(layer, SIZE), &picture)?;
+            let picture = paint_texture(name, &capture.texture_folder())?;
+            commands.write_image(&image, Rows::of_layer(layer, TEXTURE_SIZE), &picture)?;
         }
         Ok(Self { image, names })
     }

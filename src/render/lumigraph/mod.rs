@@ -12,6 +12,7 @@ mod surface;
 
 use at_pixels::PixelBlend;
 use at_vertices::VertexBlend;
+pub(crate) use detail::DETAIL_TOLERANCE;
 use detail::{DetailCache, EditOverlay, FrameDetail, Warps};
 use eye::{EyeContext, EyeTargets, FrameResources};
 use glam::UVec2;

@@ -27,7 +27,7 @@ use crate::render::uniforms::Space;
 use crate::render::{Error, Pace};
 
 /// How much of the proxy's tolerance for occlusion a photo's own depths get. They get as much again at the subject.
-const TOLERANCE: f32 = 0.3;
+pub(crate) const DETAIL_TOLERANCE: f32 = 0.3;
 
 /// A photo whose depths are warped.
 #[derive(Clone)]
@@ -104,7 +104,8 @@ impl DetailCache {
         self.comparison = Some(comparison);
 
         // A depth is about as exact as its parallax, so the tolerance grows with the square of the depth.
-        let occlusion = Vec4::new((space.unit / resident.detail.unit) as f32, TOLERANCE, TOLERANCE, 0.0);
+        let occlusion =
+            Vec4::new((space.unit / resident.detail.unit) as f32, DETAIL_TOLERANCE, DETAIL_TOLERANCE, 0.0);
         let pinhole_of = |layer: usize| resident.pinholes[layer].map(|camera| camera.lens);
         Ok(Some(FrameDetail {
             views: views.with_depth_maps(commands, &mut self.table, &resident.maps, pinhole_of, occlusion)?,
