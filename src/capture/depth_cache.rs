@@ -1,40 +1,33 @@
 //! The detail's depth maps of the photos that the modeler looks through.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::detail::InverseDepths;
+use super::view_cache::ViewCache;
 use super::{Capture, Detail};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct DepthMapCache {
-    maps: HashMap<usize, Arc<OnceLock<Option<InverseDepths>>>>,
+    maps: ViewCache<InverseDepths>,
 }
 
-fn load(capture: &Capture, view: usize) -> Option<InverseDepths> {
-    capture.depth_map(view).ok().flatten()
+impl Default for DepthMapCache {
+    fn default() -> Self {
+        Self { maps: ViewCache::new(|capture, view| capture.depth_map(view).ok().flatten()) }
+    }
 }
 
 impl DepthMapCache {
     /// Starts to read the maps of these views, and forgets the rest.
     pub fn attend(&mut self, capture: &Arc<Capture>, views: impl Iterator<Item = usize>) {
-        let mut before = std::mem::take(&mut self.maps);
-        for view in views.filter(|_| capture.detail.is_some()) {
-            let map = Arc::downgrade(
-                self.maps.entry(view).or_insert_with(|| before.remove(&view).unwrap_or_default()),
-            );
-            let capture = Arc::clone(capture);
-            rayon::spawn(move || {
-                map.upgrade().iter().for_each(|map| _ = map.get_or_init(|| load(&capture, view)))
-            });
-        }
+        self.maps.attend(capture, views.filter(|_| capture.detail.is_some()));
     }
 
     /// The surface that an attended view shows on its line of sight to a point.
     pub fn surface(&self, capture: &Capture, view: usize, point: DVec3) -> Option<DVec3> {
-        let map = self.maps.get(&view)?.get_or_init(|| load(capture, view)).as_ref()?;
+        let map = self.maps.get(capture, view)?;
         let pinhole = Detail::pinhole(&capture.views[view].camera, map.size);
         let pixel = pinhole.sees(point)?;
         let value = Some(map.nearest(pixel.as_vec2()).to_f64()).filter(|&value| value > 0.0)?;
@@ -44,7 +37,9 @@ impl DepthMapCache {
     /// Whether a point lies behind that surface. It does not wait for the map, and says nothing until that is there.
     pub fn hides(&self, capture: &Capture, view: usize, point: DVec3) -> Option<bool> {
         const MARGIN: f64 = 1.02;
-        self.maps.get(&view)?.get()?;
+        if !self.maps.has_arrived(view) {
+            return None;
+        }
         let camera = capture.views[view].camera;
         Some(camera.depth(point) > MARGIN * camera.depth(self.surface(capture, view, point)?))
     }

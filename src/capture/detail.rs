@@ -18,8 +18,6 @@ use crate::formats::{Error, View, file, obj};
 use crate::geometry::{Camera, Grid, Lens, Mesh, median};
 
 const INDEX: &str = "index.json";
-/// About 60° off the axis. Past it a fisheye's pinhole would spend its pixels on the rim.
-const WIDEST: f64 = 1.7;
 /// Lengths in the detail's unit that differ by less than this are the same but for rounding.
 const ROUNDING: f64 = 1e-6;
 
@@ -69,12 +67,12 @@ impl StoredMap {
 impl Detail {
     /// The camera of a photo's map, if that is of this size.
     pub fn pinhole(photo: &Camera, size: UVec2) -> Camera {
-        Camera { lens: photo.lens.pinhole_within(WIDEST, u32::MAX).resized(size), ..*photo }
+        Camera { lens: photo.lens.central_pinhole(u32::MAX).resized(size), ..*photo }
     }
 
     /// The size of a map with at most so many pixels, and no more than its photo.
     pub fn map_size(photo: &Lens, pixels: f64) -> UVec2 {
-        let whole = photo.pinhole_within(WIDEST, u32::MAX).size.as_dvec2();
+        let whole = photo.central_pinhole(u32::MAX).size.as_dvec2();
         let pixels = pixels.min(photo.size.as_dvec2().element_product());
         (whole * (pixels / whole.element_product()).sqrt().min(1.0)).round().as_uvec2().max(UVec2::ONE)
     }

@@ -18,6 +18,7 @@ mod row_error;
 mod survey;
 pub(crate) mod sweep;
 mod up;
+mod view_cache;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -1,12 +1,12 @@
 //! Asking a capture where its surfaces are.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::{DVec3, UVec2};
 use image::RgbaImage;
 
 use super::sweep::{Doubt, SourceView, Sweep};
+use super::view_cache::ViewCache;
 use super::{Capture, greyed, resized};
 use crate::formats::Error;
 use crate::geometry::{Camera, Grid, median};
@@ -109,7 +109,7 @@ impl Capture {
 #[derive(Debug)]
 pub(crate) struct GreyImageCache {
     pub capture: Arc<Capture>,
-    photos: HashMap<usize, Arc<OnceLock<Option<Grid<u8>>>>>,
+    photos: ViewCache<Grid<u8>>,
 }
 
 fn full_size(capture: &Capture, view: usize) -> Option<Grid<u8>> {
@@ -118,29 +118,20 @@ fn full_size(capture: &Capture, view: usize) -> Option<Grid<u8>> {
 
 impl GreyImageCache {
     pub fn new(capture: Arc<Capture>) -> Self {
-        Self { capture, photos: HashMap::new() }
+        Self { capture, photos: ViewCache::new(full_size) }
     }
 
     /// Starts to decode what [`Self::surface`] will need at these views, and forgets the rest.
     pub fn attend(&mut self, views: impl Iterator<Item = usize>) {
-        let mut before = std::mem::take(&mut self.photos);
-        for view in
-            views.flat_map(|view| self.capture.source_views(view, SOURCE_VIEWS).into_iter().chain([view]))
-        {
-            let photo = self.photos.entry(view).or_insert_with(|| before.remove(&view).unwrap_or_default());
-            let photo = Arc::downgrade(photo);
-            let capture = Arc::clone(&self.capture);
-            // A modeler who browses on has dropped the photo before its turn comes.
-            rayon::spawn(move || {
-                photo.upgrade().iter().for_each(|photo| _ = photo.get_or_init(|| full_size(&capture, view)))
-            });
-        }
+        let needed =
+            views.flat_map(|view| self.capture.source_views(view, SOURCE_VIEWS).into_iter().chain([view]));
+        self.photos.attend(&self.capture, needed);
     }
 
     /// The surface that an attended view shows where `guess` is.
     pub fn surface(&self, view: usize, guess: DVec3) -> Result<DVec3, Doubt> {
         let source = |view: usize| {
-            let grey = self.photos.get(&view)?.get_or_init(|| full_size(&self.capture, view)).as_ref()?;
+            let grey = self.photos.get(&self.capture, view)?;
             Some(SourceView { camera: &self.capture.views[view].camera, grey })
         };
         let others: Vec<SourceView> =

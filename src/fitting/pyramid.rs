@@ -8,8 +8,6 @@ use crate::geometry::{Camera, Grid};
 
 /// The pixels that are matched. More would make the proxy slower, but little better.
 pub(super) const PIXELS: f64 = 400_000.0;
-/// About 60° off the axis. Past it a fisheye's pinhole would spend its pixels on the rim.
-const WIDEST: f64 = 1.7;
 /// The shorter side of the smallest size.
 const SMALLEST: u32 = 24;
 /// The angle at the subject between two photos that are best compared.
@@ -47,7 +45,7 @@ impl ImagePyramid {
         let size = (size * (pixels / size.element_product()).sqrt().min(1.0)).as_uvec2().max(UVec2::ONE);
         let colours = capture.photo(view, size)?;
         let distorted = photo.lens.resized(size);
-        let lens = distorted.pinhole_within(WIDEST, size.max_element());
+        let lens = distorted.central_pinhole(size.max_element());
         let undistorted = |source: Grid<u8>| {
             Grid::from_fn(lens.size, |cell| {
                 source.sample(

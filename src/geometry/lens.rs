@@ -199,8 +199,14 @@ impl Lens {
         self.pinhole_within(WIDEST, longest)
     }
 
-    /// The same, but only out to `widest` on the plane z = 1.
-    pub(crate) fn pinhole_within(&self, widest: f64, longest: u32) -> Self {
+    /// The same, but only out to about 60° off the axis, so that a fisheye's does not spend its pixels on the rim.
+    pub(crate) fn central_pinhole(&self, longest: u32) -> Self {
+        const WIDEST: f64 = 1.7;
+        self.pinhole_within(WIDEST, longest)
+    }
+
+    /// `widest` is on the plane z = 1.
+    fn pinhole_within(&self, widest: f64, longest: u32) -> Self {
         let edges = self.edges();
         let widest = DVec2::splat(widest);
         let border = || edges.as_flattened().iter().map(|p| p.clamp(-widest, widest));

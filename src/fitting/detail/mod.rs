@@ -13,6 +13,7 @@ mod passes;
 mod photo;
 mod smoothing;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use passes::{Earlier, Pass, Photo, Stereo, VOTING};
@@ -116,8 +117,8 @@ pub(crate) fn fit(request: &Request, progress: Progress) -> Result<Fitted, Error
             fitted.alone += usize::from(photos[index].neighbours.is_empty());
         }
     }
-    let is_on = |name: &String| plans.iter().any(|plan| capture.views[plan.view].name == *name);
-    detail.maps.retain(|name, _| is_on(name));
+    let planned: HashSet<&String> = plans.iter().map(|plan| &capture.views[plan.view].name).collect();
+    detail.maps.retain(|name, _| planned.contains(name));
     detail.store_proxy(&detail.proxy, request.proxy)?;
     detail.store()?;
     Ok(Fitted { detail, ..fitted })
