@@ -25,8 +25,8 @@ impl Capture {
         distance: f64,
         surface: impl Fn(&Ray) -> Option<DVec3>,
     ) -> f64 {
-        let photos: Vec<&Camera> =
-            self.cameras().enumerate().filter(|&(view, _)| self.is_on(view)).map(|(_, it)| it).collect();
+        let views = (0..self.views.len()).filter(|&view| self.is_on(view));
+        let photos: Vec<&Camera> = views.map(|view| &self.views[view].camera).collect();
         let is_uncovered = |&cell: &UVec2| {
             let ray = camera.ray((cell.as_dvec2() + 0.5) / RAYS.as_dvec2() * camera.lens.size.as_dvec2());
             let point = match surface(&ray) {
@@ -59,9 +59,10 @@ impl Capture {
             self.uncovered_share(&motion.camera_at(seconds_at(moment), size), distance, surface) > SPOILT
         };
         let spoilt: Vec<u32> = (0..=MOMENTS).filter(is_spoilt).collect();
-        let describe = |run: &[u32]| match run {
-            [first, .., last] => format!("from {:.1} to {:.1} s", seconds_at(*first), seconds_at(*last)),
-            _ => format!("at {:.1} s", seconds_at(run[0])),
+        let describe = |run: &[u32]| {
+            let [first, last] =
+                [run[0], run[run.len() - 1]].map(|moment| format!("{:.1}", seconds_at(moment)));
+            if first == last { format!("at {first} s") } else { format!("from {first} to {last} s") }
         };
         let spans: Vec<String> = spoilt.chunk_by(|a, b| a + 1 == *b).map(describe).collect();
         (!spans.is_empty()).then(|| format!("leaves what the photos cover {}", spans.join(" and ")))

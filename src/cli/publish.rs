@@ -29,14 +29,14 @@ pub struct Publish {
     /// Compress and trim until the page is no larger, such as 3MB
     #[arg(long, value_name = "SIZE", value_parser = parse_page_size)]
     fit: Option<u64>,
-    /// What the page is called [default: the first project's name]
+    /// What the page is called [default: the projects' names]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// The first project's view that the page opens at [default: the one in the middle]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
-    /// Stand another project in the first, at a place in its working frame, turned by so many degrees and scaled. It can
-    /// be repeated
+    /// Stand another project in the first, at a place in its working frame, turned by so many degrees and scaled. It
+    /// can be repeated
     #[arg(long, num_args = 2, value_names = ["PROJECT", "X,Y,Z[,DEG[,SCALE]]"], allow_hyphen_values = true)]
     place: Vec<String>,
 }

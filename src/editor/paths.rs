@@ -116,7 +116,7 @@ impl Editor {
         let Some(motion) = self.current_motion() else {
             return format!("The path `{name}` has its first key. Fly on, and press Ctrl+K for the next");
         };
-        let surface = |ray: &Ray| self.proxy.cast(ray, |_| true).map(|hit| hit.point);
+        let surface = |ray: &Ray| self.proxy.first_point(ray);
         let ending = match self.capture().coverage_warning(&motion, self.camera_here().lens.size, surface) {
             Some(warning) => format!(", but {warning}"),
             None => ". Ctrl+P plays it".into(),

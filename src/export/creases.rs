@@ -8,6 +8,8 @@ use crate::geometry::{Adjacency, Mesh, Polygons};
 const SHARP: f64 = 0.82;
 /// A piece is taken for modeled if so much of its area is in flat polygons that are no triangles.
 const MODELED_SHARE: f64 = 0.3;
+/// So is all of a mesh with fewer faces, whose walls may have been pinched into place and not be flat.
+const FEW_FACES: usize = 150;
 
 pub(super) struct Creases {
     pub adjacency: Adjacency,
@@ -36,7 +38,9 @@ impl Creases {
             adjacency,
             polygons,
             normals: mesh.faces.iter().map(|&face| mesh.normal(face).normalize_or_zero()).collect(),
-            is_modeled: faces().map(|face| surplus[piece_of(face)] > 0.0).collect(),
+            is_modeled: faces()
+                .map(|face| mesh.faces.len() < FEW_FACES || surplus[piece_of(face)] > 0.0)
+                .collect(),
         }
     }
 

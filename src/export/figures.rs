@@ -1,6 +1,6 @@
 //! The painted parts, as plain solids with their colours.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use image::DynamicImage;
 
 use super::creases::Creases;
@@ -32,7 +32,7 @@ pub(super) fn add_figures(
                 file.materials.push(material_of(name, paint, project)?);
             }
             let normals = Creases::of_modeled(&mesh).corner_normals(&mesh);
-            let corners_of = |(&face, normals): (&[u32; 3], &[glam::DVec3; 3])| {
+            let corners_of = |(&face, normals): (&[u32; 3], &[DVec3; 3])| {
                 let facing = mesh.normal(face).normalize();
                 let positions = mesh.corners(face);
                 [0, 1, 2].map(|corner| Corner {

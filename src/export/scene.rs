@@ -81,8 +81,8 @@ impl fmt::Display for SceneReport {
     }
 }
 
-/// Writes the textured proxy, the figures, the cameras and the camera paths as glTF, or the first two as OBJ. All are in
-/// the working frame, with y up.
+/// Writes the textured proxy, the figures, the cameras and the camera paths as glTF, or the first two as OBJ. All are
+/// in the working frame, with y up.
 pub fn export_scene(
     project: &Project,
     path: &Path,
@@ -161,11 +161,8 @@ fn moving_cameras(project: &Project, remarks: &mut Remarks) -> Vec<SceneCamera> 
     let exported_from_scene = exported_from_scene(project);
     let size = project.film_size();
     let mut cameras = Vec::new();
-    for (name, path) in &project.paths {
-        let Some(motion) = path.motion(project.capture.up) else {
-            remarks.warn(format!("the path `{name}` has only one key, and is left out"));
-            continue;
-        };
+    for (name, motion) in project.motions(remarks) {
+        let path = &project.paths[name];
         if path.keys.iter().any(|key| (key.field_of_view_deg - path.keys[0].field_of_view_deg).abs() > 0.05) {
             remarks.warn(format!(
                 "glTF cannot animate a zoom, so the path `{name}` keeps its first key's field of view"

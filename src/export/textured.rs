@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{UVec2, Vec3};
 use indexmap::IndexMap;
 
 use super::bake::{Baker, MOST_PHOTOS};
@@ -121,7 +121,7 @@ impl TexturedProxy {
 
 /// Whether a face is too thin to have a normal.
 pub(super) fn has_no_area(mesh: &Mesh, face: usize) -> bool {
-    let [a, b, c]: [DVec3; 3] = mesh.triangle(face as u32);
+    let [a, b, c] = mesh.triangle(face as u32);
     mesh.normal(mesh.faces[face]).length() <= 1e-9 * (a.distance_squared(b) + a.distance_squared(c))
 }
 

@@ -16,6 +16,8 @@ const USUAL_SPEED: f64 = 0.12;
 /// A radian of turning or zooming takes at least as long as moving by this share of the subject's distance. So a camera
 /// can pan where it stands, and slows down only if it turns far more than it moves.
 const TURN_AS_DISTANCE: f64 = 0.25;
+/// A share of the subject's distance that is too small to see.
+const STEP_ASIDE: f64 = 1e-4;
 /// The straight pieces by which the length from one key to the next is measured.
 const PIECES: usize = 200;
 
@@ -40,7 +42,8 @@ impl PathKey {
     pub fn of(camera: &Camera, distance: f64) -> Self {
         let size = camera.lens.size.as_dvec2();
         Self {
-            eye: camera.centre(),
+            // From a photo's very place the lumigraph is that photo, and a passer-by would flash up for one frame.
+            eye: camera.centre() + camera.right() * (STEP_ASIDE * distance),
             target: camera.ray(size / 2.0).at(distance),
             field_of_view_deg: 2.0 * (size.y / 2.0 / camera.lens.focal.y).atan().to_degrees(),
         }

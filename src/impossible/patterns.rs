@@ -1,4 +1,5 @@
-//! The textures of paints. The built-in ones are light and nearly grey, to be tinted by a paint's colour, and they tile.
+//! The textures of paints. The built-in ones are light and nearly grey, to be tinted by a paint's colour, and they
+//! tile.
 
 use std::f32::consts::TAU;
 use std::path::Path;

@@ -15,8 +15,8 @@ fn place_in(pinhole: &Lens, local: DVec3) -> DVec2 {
     pinhole.project(local.truncate() / local.z) / pinhole.size.as_dvec2() * 2.0 - 1.0
 }
 
-/// The plane that best fits the `landmarks` that a camera sees. Its dot product with a ray from the camera is the inverse
-/// of the steps along that to the plane.
+/// The plane that best fits the `landmarks` that a camera sees. Its dot product with a ray from the camera is the
+/// inverse of the steps along that to the plane.
 ///
 /// Landmarks count less toward the picture's edge, so it moves smoothly with the camera. With none in sight it stands
 /// at `default_depth`.

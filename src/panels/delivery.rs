@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::dialogs::Purpose;
 use super::{Page, Task};
-use crate::export::FilmOptions;
+use crate::export::{FilmOptions, parse_page_size};
 use crate::formats::VideoOptions;
 use crate::render::Stereo;
 
@@ -83,8 +83,7 @@ impl Settings {
 
     pub fn page_task(&self, output: PathBuf) -> Result<Task, &'static str> {
         let filled_in = |text: &String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let most_bytes =
-            filled_in(&self.size_limit).map(|text| crate::export::parse_page_size(&text)).transpose();
+        let most_bytes = filled_in(&self.size_limit).map(|text| parse_page_size(&text)).transpose();
         let most_bytes = most_bytes.map_err(|_| "Give a size with its unit, such as 5 MB.")?;
         Ok(Task::Publish { output, title: filled_in(&self.title), most_bytes })
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::UVec2;
 
 use super::{Error, Project, ProjectWriter};
-use crate::formats::{self, file, some_of};
+use crate::formats::{self, Remarks, file, some_of};
 use crate::geometry::{Camera, CameraPath, CameraPaths, Motion, PathKey, Ray};
 
 pub(super) const PATHS: &str = "paths.toml";
@@ -38,6 +38,18 @@ impl Project {
     fn motion(&self, name: &str) -> Result<Motion, Error> {
         let motion = self.path(name)?.motion(self.capture.up);
         motion.ok_or_else(|| Error::Refused(format!("the path `{name}` has only one key, and needs two")))
+    }
+
+    /// The paths that can be played, by name. The others are named in a warning.
+    pub(crate) fn motions(&self, remarks: &mut Remarks) -> Vec<(&String, Motion)> {
+        let mut motions = Vec::new();
+        for name in self.paths.keys() {
+            match self.motion(name) {
+                Ok(motion) => motions.push((name, motion)),
+                Err(error) => remarks.warn(format!("{error}, so it is left out")),
+            }
+        }
+        motions
     }
 
     /// The size of a film's picture, unless another is asked for: that of the photos, held upright.
@@ -78,7 +90,7 @@ impl Project {
     /// Says when a film along a path would leave what the photos cover, if it ever would.
     pub fn path_warning(&self, name: &str, size: Option<UVec2>) -> Option<String> {
         let proxy = self.to_proxy();
-        let surface = |ray: &Ray| proxy.cast(ray, |_| true).map(|hit| hit.point);
+        let surface = |ray: &Ray| proxy.first_point(ray);
         let size = size.unwrap_or_else(|| self.film_size());
         let warning = self.capture.coverage_warning(&self.motion(name).ok()?, size, surface)?;
         Some(format!("the path `{name}` {warning}"))

@@ -139,6 +139,11 @@ impl Proxy {
         self.face_tree().cast(ray, steps_to).map(|(face, steps)| Hit { face, point: ray.at(steps) })
     }
 
+    /// The first point of any face that is shown, along a ray.
+    pub(crate) fn first_point(&self, ray: &Ray) -> Option<DVec3> {
+        self.cast(ray, |_| true).map(|hit| hit.point)
+    }
+
     /// Whether a face is in the part that closes a fitted proxy's background.
     pub(crate) fn is_background(&self, face: u32) -> bool {
         self.mesh.parts.get(super::BACKGROUND).is_some_and(|faces| faces.binary_search(&face).is_ok())

@@ -24,7 +24,11 @@ fn a_path_is_edited_scaled_and_undone_with_its_project() {
     sandbox.run("path add p tour --view 6 3");
     sandbox.run("path remove p tour --key 3");
     let listing = sandbox.run("path add p tour --eye 0,0,1 --target 0,0,4 --before 2");
-    assert_eq!(eyes(&listing), [dvec3(-0.375, 0.0, 0.0), DVec3::Z, dvec3(0.375, 0.0, 0.0)]);
+    let expected = [dvec3(-0.375, 0.0, 0.0), DVec3::Z, dvec3(0.375, 0.0, 0.0)];
+    assert!(
+        eyes(&listing).len() == 3
+            && eyes(&listing).iter().zip(expected).all(|(eye, at)| eye.distance(at) < 1e-3)
+    );
     assert_eq!(listing["paths"][0]["warnings"], json!([]));
     sandbox.refuses("path add p tour --eye 1,1,1 --target 1,1,1", "two different");
     sandbox.refuses("path remove p tour --key 4", "the path has 3");

@@ -222,7 +222,7 @@ export class Target {
   }
 }
 
-/** The float that has an unsigned integer's bits, for a uniform block. It must be small, or the float could be a NaN. */
+/** The float with an unsigned integer's bits, for a uniform block. A large one could make a NaN. */
 export function bitsOf(integer: number): number {
   return new Float32Array(Uint32Array.of(integer).buffer)[0] ?? 0;
 }

@@ -33,6 +33,11 @@ function levelled(pose: Pose): Pose {
   };
 }
 
+/** From a photo's very place the lumigraph is that photo, passers-by and all. A tiny step avoids that. */
+function besidePhoto(photo: Pose): Pose {
+  return levelled({ ...photo, position: add(photo.position, rotate(photo.rotation, [1e-4, 0, 0])) });
+}
+
 export class Visitor {
   pose: Pose = { position: [0, 0, 1], rotation: [1, 0, 0, 0] };
   /** How far ahead the point is that an orbit turns about, and that has no disparity. */
@@ -44,7 +49,7 @@ export class Visitor {
 
   constructor(readonly scene: Scene) {
     this.zone = new Zone(scene);
-    this.place(levelled(this.home));
+    this.place(besidePhoto(this.home));
   }
 
   private get home(): Pose {
@@ -62,7 +67,8 @@ export class Visitor {
     const focalsFor = (field: Vec2): Vec2 => [size[0] / 2 / field[0], size[1] / 2 / field[1]];
     const [across, down] = focalsFor(this.scene.start.covered_field);
     const ofPhoto = focalsFor(this.scene.start.photo_field);
-    const filled = Math.min(Math.max(...ofPhoto), MOST_CROP * Math.min(...ofPhoto));
+    const mostCrop = this.scene.lumigraphs[0].surroundings ? 1 : MOST_CROP;
+    const filled = Math.min(Math.max(...ofPhoto), mostCrop * Math.min(...ofPhoto));
     const ofPath = this.ride?.field && Math.max(size[1] / 2 / this.ride.field, across / INSET);
     return { ...this.pose, lens: centredLens(size, ofPath ?? Math.max(across, down, filled) / INSET) };
   }
@@ -89,7 +95,7 @@ export class Visitor {
   private glideTo(destination: Pose): void {
     const from = this.pose;
     const poseAt = (share: number): Pose =>
-      between(from, levelled(destination), share * share * (3 - 2 * share));
+      between(from, besidePhoto(destination), share * share * (3 - 2 * share));
     this.lens = undefined;
     this.ride = { seconds: GLIDE_SECONDS, elapsed: 0, poseAt };
   }

@@ -38,7 +38,7 @@ export class Zone {
     return leastBy(places, (place) => distance(place, point)) ?? point;
   }
 
-  /** The nearest place to `wanted` that is in the zone. One who is outside already, as after a path, is not pulled in. */
+  /** The nearest place to `wanted` in the zone. One who is outside already, as after a path, is not pulled in. */
   allowedPosition(from: Vec3, wanted: Vec3): Vec3 {
     const radius = Math.max(this.scene.zone.radius, distance(from, this.nearestPlace(from)));
     const anchor = this.nearestPlace(wanted);

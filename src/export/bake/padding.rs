@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::{DVec3, IVec2, UVec2, Vec3, Vec4};
+use glam::{DVec3, DVec4, IVec2, UVec2, Vec3, Vec4};
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
@@ -66,7 +66,7 @@ fn nearest_seen_colours(texels: &Texels, cells: &Cells, consensus: &Grid<Option<
         let some = seen.iter().step_by(seen.len().div_ceil(MOST_COMPARED).max(1));
         let weighted =
             some.map(|(at, colour)| colour.as_dvec3().extend(1.0) / (at.distance(*place) + 1e-9).powi(4));
-        let sum: glam::DVec4 = weighted.sum();
+        let sum: DVec4 = weighted.sum();
         if sum.w > 0.0 { (sum.truncate() / sum.w).as_vec3() } else { Vec3::splat(128.0) }
     };
     places.par_iter().map(colour_near).collect()

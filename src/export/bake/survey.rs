@@ -5,7 +5,7 @@ use image::RgbaImage;
 
 use super::Source;
 use super::cells::{Cells, Probe};
-use crate::geometry::{Grid, sample_colour};
+use crate::geometry::{Grid, cells_of, sample_colour};
 
 /// A photo that is so many levels from the others is trusted a quarter as much. It may show a passer-by.
 const DISAGREEMENT: f32 = 40.0;
@@ -81,8 +81,8 @@ impl<'a> Survey<'a> {
         Some(trust(sighting, self.consensus[cell]?))
     }
 
-    /// What brings a photo's colours to the consensus, so that no step shows where another photo takes over. In w is how
-    /// far the photo is trusted there.
+    /// What brings a photo's colours to the consensus, so that no step shows where another photo takes over. In w is
+    /// how far the photo is trusted there.
     pub fn levelling(&self, photo: usize) -> Grid<Vec4> {
         let cells = self.cells;
         let difference = |cell: UVec2| {
@@ -107,7 +107,7 @@ impl<'a> Survey<'a> {
         let photos = self.sightings.len();
         let mut own = vec![vec![PRIOR; photos]; charts];
         let mut typical = own.clone();
-        for cell in crate::geometry::cells_of(self.cells.charts.size) {
+        for cell in cells_of(self.cells.charts.size) {
             let Some(chart) = self.cells.charts[cell].map(|chart| chart as usize) else { continue };
             let trusts = || (0..photos).filter_map(|photo| Some((photo, self.trust_in(photo, cell)?)));
             let contrast_in = |photo: usize| self.sightings[photo][cell].contrast;

@@ -68,7 +68,7 @@ impl<'a> Cutter<'a> {
             numbers.iter().map(|&number| node_of(mesh, creases, densities, number)).collect();
         Self {
             creases,
-            flattener: Flattener { mesh, densities, up },
+            flattener: Flattener { mesh, creases, densities, up },
             largest_area: LARGEST_SHARE * nodes.iter().map(|node| node.area).sum::<f64>(),
             nodes,
         }

@@ -8,7 +8,8 @@ use glam::{DMat2, DVec2, DVec3, dvec2};
 use nalgebra::Complex;
 
 use super::{Chart, area_of};
-use crate::geometry::{Mesh, are_coplanar, outline_of, upright};
+use crate::export::creases::Creases;
+use crate::geometry::{Mesh, Plane, are_coplanar, outline_of};
 
 /// How far a chart may depart from its faces' true shapes.
 #[derive(Clone, Copy)]
@@ -29,6 +30,7 @@ pub(super) const TOLERANCES: [Tolerance; 4] = [
 
 pub(super) struct Flattener<'a> {
     pub mesh: &'a Mesh,
+    pub creases: &'a Creases,
     pub densities: &'a [f64],
     pub up: DVec3,
 }
@@ -44,14 +46,10 @@ impl Flattener<'_> {
 
     /// For faces in one plane.
     pub fn projected(&self, faces: Vec<u32>) -> Chart {
-        let normal = self.normal(faces[0]).normalize();
-        let plane_from_scene = upright(normal, self.up).transpose();
         let [origin, ..] = self.mesh.triangle(faces[0]);
-        let flat =
-            |&face: &u32| self.mesh.triangle(face).map(|at| (plane_from_scene * (at - origin)).truncate());
-        let triangles = faces.iter().map(flat).collect();
-        let is_upright = faces.len() > 1 && normal.dot(self.up).abs() < 0.95;
-        self.finished(Chart { faces, triangles, is_upright })
+        let flat = Plane { origin, normal: self.normal(faces[0]).normalize() }.chart();
+        let triangles = faces.iter().map(|&face| self.mesh.triangle(face).map(flat)).collect();
+        self.finished(Chart { faces, triangles, is_upright: false })
     }
 
     /// Nothing if the map folds, overlaps itself or stretches too much.
@@ -80,12 +78,30 @@ impl Flattener<'_> {
         own_shape(self.mesh.triangle(face)).map(|corner| corner * self.densities[face as usize])
     }
 
-    /// Gives a chart the area that its faces ask for, and turns it to have the smallest box.
+    /// Gives a chart the area that its faces ask for. A modeled wall is stood upright, and anything else is turned to
+    /// have the smallest box.
     fn finished(&self, chart: Chart) -> Chart {
         let wanted: f64 = chart.faces.iter().map(|&face| area_of(self.wanted_shape(face))).sum();
         let scale = (wanted / chart.area()).sqrt();
-        let turn = if chart.is_upright { DVec2::X } else { tightest_turn(&chart) };
-        chart.mapped(|place| turn.rotate(place) * scale)
+        let is_modeled = chart.faces.len() > 1 && self.creases.is_modeled(chart.faces[0]);
+        let uphill = self.uphill(&chart).filter(|_| is_modeled);
+        let turn = uphill.map_or_else(|| tightest_turn(&chart), |uphill| dvec2(uphill.y, uphill.x));
+        Chart { is_upright: uphill.is_some(), ..chart.mapped(|place| turn.rotate(place) * scale) }
+    }
+
+    /// The unit vector in a chart along which the surface rises, unless it is nearly level on the whole.
+    fn uphill(&self, chart: &Chart) -> Option<DVec2> {
+        const LEAST_SLOPE: f64 = 0.3;
+        let mut rise = DVec2::ZERO;
+        let mut rise_if_sheer = 0.0;
+        for (&face, &[a, b, c]) in chart.faces.iter().zip(&chart.triangles) {
+            let [first, second, third] = self.mesh.triangle(face);
+            // The gradient of the height, times twice the face's area in the chart.
+            rise += (a - c).perp() * (second - first).dot(self.up)
+                + (b - a).perp() * (third - first).dot(self.up);
+            rise_if_sheer += (self.normal(face).length() * 2.0 * area_of([a, b, c])).sqrt();
+        }
+        (rise.length() > LEAST_SLOPE * rise_if_sheer).then(|| rise.normalize())
     }
 
     fn stretch(&self, chart: &Chart) -> f64 {

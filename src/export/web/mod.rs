@@ -68,7 +68,7 @@ impl<'a> Placed<'a> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PageOptions {
-    /// With nothing, it is the name of the first project's folder.
+    /// With nothing, it is made of the names of the projects' folders.
     pub title: Option<String>,
     /// The share of the photos' pixels that is kept. With nothing, all are unless the page would be too large.
     pub keep: Option<f64>,
@@ -131,7 +131,8 @@ pub fn publish(
     for scene in scenes {
         prepared.push(PreparedScene::new(scene, options.order, &mut remarks, progress)?);
     }
-    let title = options.title.clone().unwrap_or_else(|| title_of(scenes[0].project));
+    let names: Vec<String> = scenes.iter().map(|scene| title_of(scene.project)).collect();
+    let title = options.title.clone().unwrap_or(names.join(" · "));
     let mut page_at = |compression: Compression| -> Result<Page, Error> {
         let mut files = Files::default();
         let mut scenes = Vec::new();
@@ -145,10 +146,12 @@ pub fn publish(
     let mut chosen = 0;
     let mut page = page_at(ladder[chosen])?;
     if let Some(most) = options.most_bytes.filter(|&most| page.bytes() > most) {
-        // A search by halving, for the first rung at which it fits.
+        // A search by halving, for the first rung at which it fits. It begins at the last that trims no further, since
+        // trimming may have to wait for a ranking.
+        let mut first_guess = ladder.iter().rposition(|rung| rung.keep == ladder[0].keep);
         let mut untried = 1..ladder.len();
         while !untried.is_empty() {
-            let rung = untried.start + (untried.len() - 1) / 2;
+            let rung = first_guess.take().unwrap_or(untried.start + (untried.len() - 1) / 2);
             let attempt = page_at(ladder[rung])?;
             untried = if attempt.bytes() <= most { untried.start..rung } else { rung + 1..untried.end };
             if attempt.bytes() <= most || page.bytes() > most {

@@ -20,7 +20,8 @@ const CONTROLS: &str = include_str!("../../../web/src/controls.html");
 /// The shaders, as the build has translated them.
 const PROGRAMS: &str = include_str!(concat!(env!("OUT_DIR"), "/web_programs.json"));
 /// A page can reach nothing but its own folder.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; \
+                      img-src data:; connect-src 'self'";
 
 /// Refuses a place at which no page can be written, and says whether it is one file.
 pub(super) fn check(output: &Path) -> Result<bool, Error> {

@@ -9,6 +9,8 @@ use crate::geometry::{Grid, cells_of};
 
 /// A tile is one of JPEG's blocks.
 const TILE: u32 = 8;
+/// At this quality, halving the colours' resolution would be what shows most.
+const FULL_COLOUR_FROM: u8 = 85;
 
 pub(super) fn tiles_in(photo: UVec2) -> UVec2 {
     (photo - 1) / TILE + 1
@@ -45,7 +47,11 @@ pub(super) fn jpeg(photo: &RgbaImage, quality: u8) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, quality);
     encoder.set_quantization_tables(QuantizationTableType::ImageMagick, QuantizationTableType::ImageMagick);
-    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+    encoder.set_sampling_factor(if quality < FULL_COLOUR_FROM {
+        SamplingFactor::R_4_2_0
+    } else {
+        SamplingFactor::R_4_4_4
+    });
     encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
     encoder.set_optimized_huffman_tables(true);
     encoder

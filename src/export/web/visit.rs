@@ -6,6 +6,7 @@ use super::lumigraph::PreparedLumigraph;
 use super::manifest::{Path, PathSample, Start, Zone};
 use crate::formats::Remarks;
 use crate::geometry::{Camera, Lens, Ray};
+use crate::proxy::Proxy;
 
 /// How far the visitor may leave the photos' places, and how far approach what they show, in the subject's distance.
 const LEEWAY: f32 = 0.12;
@@ -17,22 +18,28 @@ fn cameras_of<'a>(lumigraph: &'a PreparedLumigraph) -> impl Iterator<Item = &'a 
     lumigraph.published.iter().map(|&view| &lumigraph.project.capture.views[view].camera)
 }
 
-/// Unless a view is wanted, it is the one that is most like all the others, and so has photos on every side.
+/// Unless a view is wanted, it is the one that is most like all the others, and so has photos on every side. One
+/// that looks steeply down is avoided, since people know a thing best from its side.
 pub(super) fn start(lumigraph: &PreparedLumigraph, wanted: Option<usize>) -> Start {
+    /// The sine of the steepest pitch that does not count against a view.
+    const LEVEL_ENOUGH: f64 = 0.45;
     const WIDENINGS: [f64; 8] = [1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0];
     let capture = &lumigraph.project.capture;
     let unit = lumigraph.frame.unit;
-    let oddness = |&view: &usize| -> f64 {
-        cameras_of(lumigraph).map(|other| other.unlikeness(&capture.views[view].camera, unit)).sum()
+    let oddness = |&view: &usize| {
+        let camera = &capture.views[view].camera;
+        let total: f64 = cameras_of(lumigraph).map(|other| other.unlikeness(camera, unit)).sum();
+        let steepness = (camera.forward().dot(capture.up).abs() - LEVEL_ENOUGH).max(0.0);
+        total / lumigraph.published.len() as f64 + 3.0 * steepness
     };
     let medoid = || lumigraph.published.iter().copied().min_by(|a, b| oddness(a).total_cmp(&oddness(b)));
     let view = wanted.or_else(medoid).unwrap_or_default();
 
     let photo = capture.upright_camera(view);
-    let proxy = crate::proxy::Proxy::new(lumigraph.proxy.clone());
+    let proxy = Proxy::new(lumigraph.proxy.clone());
     let is_covered = |widening: DVec2| {
         let wider = Camera { lens: Lens { focal: photo.lens.focal / widening, ..photo.lens }, ..photo };
-        let surface = |ray: &Ray| proxy.cast(ray, |_| true).map(|hit| hit.point);
+        let surface = |ray: &Ray| proxy.first_point(ray);
         lumigraph.surroundings().is_some() || capture.uncovered_share(&wider, unit, surface) < 0.04
     };
     let widest = |axis: DVec2| {
@@ -91,11 +98,7 @@ pub(super) fn paths(lumigraph: &PreparedLumigraph, remarks: &mut Remarks) -> Vec
     const MOST_SAMPLES: f64 = 600.0;
     let project = lumigraph.project;
     let mut paths = Vec::new();
-    for (name, path) in &project.paths {
-        let Some(motion) = path.motion(project.capture.up) else {
-            remarks.warn(format!("the path `{name}` has only one key, and is left out"));
-            continue;
-        };
+    for (name, motion) in project.motions(remarks) {
         remarks.warnings.extend(project.path_warning(name, None));
         let intervals = (motion.seconds * SAMPLES_PER_SECOND).ceil().min(MOST_SAMPLES) as u32;
         let sample = |step: u32| {
@@ -106,7 +109,7 @@ pub(super) fn paths(lumigraph: &PreparedLumigraph, remarks: &mut Remarks) -> Vec
         paths.push(Path {
             name: name.clone(),
             seconds: motion.seconds as f32,
-            is_loop: path.is_loop,
+            is_loop: project.paths[name].is_loop,
             samples: (0..=intervals).map(sample).collect(),
         });
     }

@@ -109,7 +109,7 @@ export class SurfacePasses {
     return fused;
   }
 
-  /** Points lie as far apart as the eye's pixels, at the subject. Fewer would leave cracks, and more fatten outlines. */
+  /** At the subject, points lie one pixel apart. Fewer would leave cracks, and more fatten outlines. */
   private warp(store: Store, photo: Candidate, raster: Camera): void {
     const map = mapPinhole(photo);
     const eye = pinholeOf(raster);
