@@ -1,4 +1,4 @@
-//! Latency beside a bare loopback round trip, a million crowded frames at 1,000 Hz, and C3D beside ezc3d.
+//! Latency and a relay beside bare loopback, a million crowded frames at 1,000 Hz, and C3D beside ezc3d.
 //!
 //! `cargo bench --bench tracking [-- FRAMES]`. The million takes 17 minutes, so the default is 20,000.
 
@@ -12,15 +12,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use glam::{DQuat, DVec3};
+use vergence::calibration::RigCalibration;
 use vergence::geometry::Rigid;
 use vergence::tracking::{
-    Assumptions, Backlog, Body, Event, Frame, Marker, Replay, Rig, Server, Source, Stream, StreamOptions,
-    Take, learn,
+    Assumptions, Backlog, Body, Event, Frame, Marker, Replay, Rig, Sending, Server, Source, Stream,
+    StreamOptions, Take, learn,
 };
 
 fn main() -> Result<()> {
     let frames = std::env::args().nth(1).and_then(|count| count.parse().ok()).unwrap_or(20_000);
     latency()?;
+    relay()?;
     c3d()?;
     crowd(frames)
 }
@@ -87,14 +89,49 @@ fn latency() -> Result<()> {
             times.push(start.elapsed().as_secs_f64());
         }
     }
+    print_percentiles("Latency", &["bare loopback round trip", "datagram to solved pose"], times);
+    Ok(())
+}
+
+fn print_percentiles(title: &str, cases: &[&str; 2], mut times: [Vec<f64>; 2]) {
     times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-    for (name, rank) in [("median", 2500), ("99th percentile", 4950)] {
-        println!("Latency, {name}");
-        timing::print_ratios(
-            &["bare loopback round trip", "datagram to solved pose"],
-            &[times[0][rank], times[1][rank]],
-        );
+    for (name, percent) in [("median", 50), ("99th percentile", 99)] {
+        println!("{title}, {name}");
+        timing::print_ratios(cases, &times.each_ref().map(|times| times[times.len() * percent / 100]));
     }
+}
+
+/// From a datagram of Vicon's to the calibrated camera as FreeD, beside a thread that only passes the datagram on.
+fn relay() -> Result<()> {
+    let stage = UdpSocket::bind("127.0.0.1:0")?;
+    let stage_address = stage.local_addr()?;
+    let hop = UdpSocket::bind("127.0.0.1:0")?;
+    let hop_address = hop.local_addr()?;
+    thread::spawn(move || {
+        let mut buffer = [0; 1024];
+        while hop.recv(&mut buffer).and_then(|length| hop.send_to(&buffer[..length], stage_address)).is_ok() {
+        }
+    });
+    let mut sending = Sending::default();
+    sending.camera = Some(RigCalibration::read(Path::new("calibration/rig.toml"))?.camera(Some("rig")));
+    let freed = format!("freed://{stage_address}").parse()?;
+    let relay = Server::relay(&"vicon-udp://127.0.0.1:0".parse()?, Assumptions::default(), &freed, &sending)?;
+    let relay_address = (hop_address.ip(), relay.source().context("a relay has a source")?.port).into();
+
+    let tracker = UdpSocket::bind("127.0.0.1:0")?;
+    let mut times = [Vec::new(), Vec::new()];
+    for number in 1..=10_000_u32 {
+        let mut datagram = [&number.to_le_bytes()[..], &[1, 0, 72, 0], b"rig", &[0; 21]].concat();
+        datagram.extend([number.into(), 200.0, 1500.0, 0.1, 0.2, 0.3].into_iter().flat_map(f64::to_le_bytes));
+        datagram.resize(256, 0);
+        for (address, times) in [hop_address, relay_address].into_iter().zip(&mut times) {
+            thread::sleep(Duration::from_micros(500));
+            let start = Instant::now();
+            tracker.send_to(&datagram, address).and_then(|_| stage.recv(&mut [0; 1024]))?;
+            times.push(start.elapsed().as_secs_f64());
+        }
+    }
+    print_percentiles("Relay", &["bare loopback hop", "Vicon's datagram to FreeD"], times);
     Ok(())
 }
 

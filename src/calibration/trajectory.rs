@@ -46,6 +46,13 @@ impl Trajectory {
         )
     }
 
+    /// Samples a second. Stamps are often rounded, so it is a mean over the steps that have no gap.
+    pub fn rate(&self) -> f64 {
+        let steps =
+            self.samples.array_windows().map(|[a, b]| b.0 - a.0).filter(|&step| step < 1.5 * self.step);
+        steps.clone().count() as f64 / steps.sum::<f64>()
+    }
+
     pub fn start(&self) -> f64 {
         self.samples[0].0
     }

@@ -47,7 +47,7 @@ pub struct Import {
     /// Which of the take's bodies is the rig [default: the calibration's]
     #[arg(long, value_name = "NAME", requires = "track")]
     body: Option<String>,
-    /// Video time + S = tracker time [default: found from the picture's motion]
+    /// Video time + S = tracker time [default: found from timecode and the picture's motion]
     #[arg(long, value_name = "S", requires = "track", allow_negative_numbers = true, value_parser = values::finite)]
     time_offset: Option<f64>,
     #[command(flatten)]
@@ -86,7 +86,15 @@ impl Import {
 
     pub fn run(self, console: &Console) -> Result<()> {
         let ImportReport {
-            project, skipped, too_fast, time_offset, video_frames, images_from, remarks, ..
+            project,
+            skipped,
+            too_fast,
+            time_offset,
+            time_offset_deviation,
+            video_frames,
+            images_from,
+            remarks,
+            ..
         } = self.import(console)?;
         console.remark(&remarks);
         skipped
@@ -126,7 +134,11 @@ impl Import {
         if let Some(offset) = time_offset {
             json["time_offset_s"] = offset.into();
             json["too_fast"] = too_fast.into();
-            text += &format!("\nThe video began at {offset:.4} s of the take");
+            let milliseconds = time_offset_deviation.unwrap_or_default() * 1e3;
+            json["time_offset_deviation_ms"] = milliseconds.into();
+            let margin =
+                if milliseconds > 0.0 { format!("± {milliseconds:.1} ms") } else { "as given".into() };
+            text += &format!("\nThe video began at {offset:.4} s of the take, {margin}");
         }
         console.report(json, text)?;
         console.suggest("proxy auto", &self.project, "");

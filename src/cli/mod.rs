@@ -1,7 +1,6 @@
 //! Arguments in, a library call, text or JSON out.
 
 mod calibrate;
-mod calibrate_rig;
 mod console;
 mod demo;
 mod detail;
@@ -24,7 +23,6 @@ mod timing;
 mod track;
 mod values;
 mod views;
-mod watch;
 
 use std::io;
 use std::process::ExitCode;

@@ -2,19 +2,20 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use vergence::calibration::RigCalibration;
 use vergence::tracking::{
-    self, Backlog, Event, Frame, Rig, Source, Statistics, Stream, StreamOptions, Take, Up,
+    self, Backlog, Event, Frame, Rig, Source, Statistics, Stream, StreamOptions, Take, TrackedCamera, Up,
 };
 
 use super::console::catch_interrupt;
 use super::{Console, values};
 
 /// How often a wait for frames looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(100);
+pub const PATIENCE: Duration = Duration::from_millis(100);
 
 /// The markers of all the frames that are held in memory together.
 const MOST_MARKERS: usize = 2_000_000;
@@ -34,7 +35,7 @@ pub struct Assumptions {
     /// The vertical axis [default: y for OptiTrack, else z]
     #[arg(long, ignore_case = true)]
     up: Option<Axis>,
-    /// A Vicon CSV file's RX, RY and RZ are XYZ Euler angles, not a rotation vector
+    /// A file's RX, RY and RZ are XYZ Euler angles, not a rotation vector
     #[arg(long)]
     euler: bool,
 }
@@ -71,9 +72,36 @@ impl Rigs {
 }
 
 #[derive(Args)]
+pub struct Calibrated {
+    /// Add the pose of the calibrated camera's lens, as the body `camera`, or `camera:lens` if that name is taken
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
+    /// Which of the bodies is the camera's rig [default: the calibration's], or the one for FreeD or TUM
+    #[arg(long, value_name = "NAME")]
+    pub body: Option<String>,
+}
+
+impl Calibrated {
+    pub fn camera(&self) -> Result<Option<TrackedCamera>> {
+        let calibration = self.calibration.as_deref().map(RigCalibration::read).transpose()?;
+        Ok(calibration.map(|calibration| calibration.camera(self.body.as_deref())))
+    }
+
+    /// Refuses a `--body` that would have no effect.
+    pub fn check(&self, holds_one_body: bool) -> Result<()> {
+        ensure!(
+            self.body.is_none() || self.calibration.is_some() || holds_one_body,
+            "--body names the rig of a --calibration, or the one body for FreeD or TUM"
+        );
+        Ok(())
+    }
+}
+
+#[derive(Args)]
 pub struct Reading {
-    /// vicon://HOST, vicon-udp://BIND, tarsus://HOST, natnet://HOST, vrpn://NAME@HOST (each with :PORT if not the
-    /// usual one), or a take: C3D, Vicon or Motive CSV, TRC, TUM, EuRoC, or what `track record` wrote
+    /// vicon://HOST, vicon-udp://BIND, tarsus://HOST, natnet://HOST, qtm://HOST, vrpn://NAME@HOST (each with :PORT
+    /// if not the usual one), or a take: C3D, TRC, Vicon or Motive CSV, Qualisys TSV, a list of poses with times, or
+    /// what `track record` wrote
     pub source: Source,
     /// Stop after N frames
     #[arg(long, value_name = "N")]
@@ -135,27 +163,42 @@ impl Reading {
         Ok((count, statistics))
     }
 
-    /// All of a take, or some `seconds` of a live source, during which the user is asked to do a `task`.
-    pub fn gather(&self, console: &Console, rig: Rig, seconds: f64, task: &str) -> Result<Take> {
+    /// Hands `take` all of a take, or some `seconds` of a live source, during which the user is asked to do a `task`.
+    pub fn each_frame_for(
+        &self,
+        console: &Console,
+        rig: Rig,
+        seconds: f64,
+        task: &str,
+        mut take: impl FnMut(Frame) -> ControlFlow<()>,
+    ) -> Result<()> {
         let mut options = self.assumptions.options(rig, Backlog::All);
-        let mut frames = Vec::<Frame>::new();
         options.real_time = false;
         let is_timed = matches!(self.source, Source::Live(_)) && self.frames.is_none();
         if is_timed {
             console.log(format_args!("For the next {seconds} seconds, {task}"));
         }
         let mut start = None;
-        let mut markers = 0;
         self.each_frame(console, options, |frame| {
+            let is_over = take(frame).is_break()
+                || (is_timed && start.get_or_insert_with(Instant::now).elapsed().as_secs_f64() > seconds);
+            Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok(())
+    }
+
+    /// The same frames, kept in memory.
+    pub fn gather(&self, console: &Console, rig: Rig, seconds: f64, task: &str) -> Result<Take> {
+        let mut frames = Vec::<Frame>::new();
+        let mut markers = 0;
+        self.each_frame_for(console, rig, seconds, task, |frame| {
             markers += frame.markers.len() + frame.unlabeled.len();
             if markers > MOST_MARKERS {
                 console.note(format_args!("took the first {} frames, which are plenty", frames.len()));
-                return Ok(ControlFlow::Break(()));
+                return ControlFlow::Break(());
             }
             frames.push(frame);
-            let is_over = is_timed
-                && start.get_or_insert_with(std::time::Instant::now).elapsed().as_secs_f64() > seconds;
-            Ok(if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            ControlFlow::Continue(())
         })?;
         Ok(Take::new(frames))
     }

@@ -70,11 +70,7 @@ pub(crate) type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// Replaces files that belong together. None is touched until all have been written.
 pub(crate) fn replace_together(files: &[(PathBuf, Fill)]) -> Result<(), Error> {
-    let write = |(path, fill): &(PathBuf, Fill)| {
-        std::fs::create_dir_all(path.with_file_name(""))
-            .and_then(|()| write_beside(path, fill))
-            .map_err(Error::writing(path))
-    };
+    let write = |(path, fill): &(PathBuf, Fill)| write_beside(path, fill).map_err(Error::writing(path));
     let written = files.iter().map(write).collect::<Result<Vec<_>, _>>()?;
     written
         .iter()
@@ -82,10 +78,12 @@ pub(crate) fn replace_together(files: &[(PathBuf, Fill)]) -> Result<(), Error> {
         .try_for_each(|(new, (path, _))| rename(new.path(), path).map_err(Error::writing(path)))
 }
 
-fn write_beside(
+/// Writes what is to be renamed to `path`.
+pub(crate) fn write_beside(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
+    std::fs::create_dir_all(path.with_file_name(""))?;
     let mut out = BufWriter::new(temporary_beside(path)?);
     fill(&mut out)?;
     let written = out.into_inner()?;

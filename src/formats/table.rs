@@ -16,7 +16,31 @@ pub(crate) struct Row {
 }
 
 pub(crate) fn as_number(cell: &str) -> Option<f64> {
-    cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok().filter(|_| !cell.ends_with(',')))
+    let plain = |cell: &str| {
+        cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok().filter(|_| !cell.ends_with(',')))
+    };
+    plain(cell).or_else(|| is_grouped(cell).then(|| plain(&cell.replace(GROUP_MARKS, "")))?)
+}
+
+/// What some countries put between thousands. A comma or a point there cannot be told from a decimal mark.
+const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// Whether a cell is a number such as `1 100,5`.
+fn is_grouped(cell: &str) -> bool {
+    let unsigned = cell.trim_start_matches(['-', '+']);
+    let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, ""));
+    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let Some((first, rest)) = whole.split_once(GROUP_MARKS) else { return false };
+    (1..=3).contains(&first.len())
+        && are_digits(first)
+        && are_digits(fraction)
+        && rest.split(GROUP_MARKS).all(|group| group.len() == 3 && are_digits(group))
+}
+
+/// Whether a cell holds several numbers.
+fn is_glued(cell: &str) -> bool {
+    !is_grouped(cell)
+        && cell.split([' ', '\t', ';', '|']).filter(|part| as_number(part).is_some()).count() > 1
 }
 
 /// The separator that yields the most numbers, and leaves the fewest glued together, in the last lines, where
@@ -24,15 +48,19 @@ pub(crate) fn as_number(cell: &str) -> Option<f64> {
 fn separator(text: &str) -> Option<u8> {
     let last_lines =
         || text.rsplit(['\n', '\r']).filter(|line| line.contains(|c: char| c.is_ascii_digit())).take(20);
-    let score = |separator: Option<u8>| -> isize {
+    let cells = |separator: Option<u8>| {
         let is_separator =
-            |c: char| separator.map_or(c.is_whitespace(), |separator| c == char::from(separator));
-        let cells =
-            last_lines().flat_map(|line| line.split(is_separator)).map(|cell| cell.trim().trim_matches('"'));
-        let is_glued = |cell: &str| {
-            cell.split([' ', '\t', ';', '|']).filter(|part| as_number(part).is_some()).count() > 1
-        };
-        cells.map(|cell| if as_number(cell).is_some() { 1 } else { -2 * isize::from(is_glued(cell)) }).sum()
+            move |c: char| separator.map_or(c.is_whitespace(), |separator| c == char::from(separator));
+        last_lines().flat_map(move |line| line.split(is_separator)).map(|cell| cell.trim().trim_matches('"'))
+    };
+    // Splitting at the spaces inside numbers would yield more of them.
+    let keeps_groups = |&byte: &u8| cells(Some(byte)).any(is_grouped) && !cells(Some(byte)).any(is_glued);
+    if let Some(separator) = [b'\t', b';', b'|'].into_iter().find(keeps_groups) {
+        return Some(separator);
+    }
+    let score = |separator| -> isize {
+        let worth = |cell| if as_number(cell).is_some() { 1 } else { -2 * isize::from(is_glued(cell)) };
+        cells(separator).map(worth).sum()
     };
     [None, Some(b','), Some(b'|'), Some(b';'), Some(b'\t')]
         .into_iter()
@@ -226,6 +254,16 @@ mod tests {
                 "{row}"
             );
         }
+    }
+
+    #[test]
+    fn marks_between_thousands_do_not_split_a_number() {
+        for row in
+            ["1\t1 100,5\t-12 345 678", "1;1\u{a0}100,5;-12\u{a0}345\u{a0}678", "1,1'100.5,-12'345'678"]
+        {
+            assert_eq!(rows(row)[0].all([0, 1, 2]), Ok(Some([1.0, 1100.5, -12_345_678.0])), "{row}");
+        }
+        assert_eq!(rows("1\t100 200 300 0.5")[0].width(), 5);
     }
 
     #[test]

@@ -44,13 +44,14 @@ struct Field {
     default: Option<PathBuf>,
 }
 
+/// Nothing for an empty field. Windows puts quotes around a path that is copied.
+pub(super) fn typed_path(text: &str) -> Option<PathBuf> {
+    Some(text.trim().trim_matches('"')).filter(|text| !text.is_empty()).map(PathBuf::from)
+}
+
 impl Field {
     fn path(&self) -> Option<PathBuf> {
-        // Windows puts quotes around a path that is copied.
-        Some(self.text.trim().trim_matches('"'))
-            .filter(|text| !text.is_empty())
-            .map(PathBuf::from)
-            .or(self.default.clone())
+        typed_path(&self.text).or(self.default.clone())
     }
 }
 

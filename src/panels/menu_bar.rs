@@ -14,6 +14,7 @@ enum Action {
     Asks(Purpose),
     RefinePoses,
     Rank,
+    Tracking,
     Close,
 }
 
@@ -23,8 +24,7 @@ struct FileItem {
     action: Action,
 }
 
-/// The first three need no open project.
-const FILE_MENU: [FileItem; 13] = [
+const FILE_MENU: [FileItem; 14] = [
     FileItem { name: "Open a project…", chord: "Ctrl+O", action: Action::Asks(Purpose::Open) },
     FileItem { name: "Import a video or photos…", chord: "Ctrl+N", action: Action::Asks(Purpose::Import) },
     FileItem { name: "Make the demo street…", chord: "Ctrl+D", action: Action::Asks(Purpose::Demo) },
@@ -39,6 +39,7 @@ const FILE_MENU: [FileItem; 13] = [
     },
     FileItem { name: "Render the camera path…", chord: "Ctrl+R", action: Action::Asks(Purpose::Film) },
     FileItem { name: "Publish a web page…", chord: "Ctrl+Shift+P", action: Action::Asks(Purpose::Publish) },
+    FileItem { name: "Watch motion capture…", chord: "Ctrl+T", action: Action::Tracking },
     FileItem { name: "Close the project", chord: "Ctrl+W", action: Action::Close },
 ];
 
@@ -47,13 +48,20 @@ fn act(action: Action, folder: Option<&Path>, outbox: &mut Outbox) {
         Action::Asks(purpose) => outbox.dialog = Some(Dialog::new(purpose, folder)),
         Action::RefinePoses => outbox.requests.push(Request::Start(Task::RefinePoses)),
         Action::Rank => outbox.requests.push(Request::Start(Task::Rank)),
+        Action::Tracking => outbox.tracking.toggle(),
         Action::Close => outbox.requests.push(Request::StartPage),
     }
 }
 
 pub(super) fn take_chord(chord: &str, folder: Option<&Path>, outbox: &mut Outbox) -> bool {
-    let items = if folder.is_some() { &FILE_MENU[..] } else { &FILE_MENU[..3] };
-    items.iter().find(|item| item.chord == chord).map(|item| act(item.action, folder, outbox)).is_some()
+    let needs_no_project = |item: &FileItem| {
+        matches!(
+            item.action,
+            Action::Asks(Purpose::Open | Purpose::Import | Purpose::Demo) | Action::Tracking
+        )
+    };
+    let mut items = FILE_MENU.iter().filter(|item| folder.is_some() || needs_no_project(item));
+    items.find(|item| item.chord == chord).map(|item| act(item.action, folder, outbox)).is_some()
 }
 
 pub(super) fn show(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {

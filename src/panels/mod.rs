@@ -13,6 +13,7 @@ mod start_page;
 mod status_bar;
 mod theme;
 mod tool_bar;
+mod tracking;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use dialogs::Dialog;
 use egui::{CentralPanel, Context, Panel, Rect, Ui, ViewportId};
 use glam::{DVec2, UVec2};
 use photo_strip::PhotoStrip;
+use tracking::TrackingPanel;
 use winit::dpi::PhysicalPosition;
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -30,6 +32,7 @@ use crate::editor::{Command, Editor};
 use crate::export::FilmOptions;
 use crate::progress::Stage;
 use crate::render::{Painting, Stereo};
+use crate::tracking::{Rig, Source};
 
 /// The panels' sizes, in points.
 const MENU_HEIGHT: f32 = 28.0;
@@ -116,6 +119,7 @@ pub(crate) enum Page<'a> {
 struct Outbox {
     requests: Vec<Request>,
     dialog: Option<Dialog>,
+    tracking: TrackingPanel,
 }
 
 impl Outbox {
@@ -152,6 +156,12 @@ impl Interface {
         }
     }
 
+    /// Fills in the tracking panel with what the station was started with.
+    pub fn suggest_tracking(&mut self, source: Option<&Source>, rig: &Rig) {
+        self.outbox.tracking.source = source.map(Source::to_string).unwrap_or_default();
+        self.outbox.tracking.rig = rig.clone();
+    }
+
     /// Forgets the last project's photos.
     pub fn clear(&mut self) {
         self.strip = PhotoStrip::default();
@@ -159,7 +169,9 @@ impl Interface {
 
     /// Whether it would look different if it were laid out again.
     pub fn is_stale(&self) -> bool {
-        self.wants_frame.load(Ordering::Relaxed) || self.outbox.dialog.as_ref().is_some_and(Dialog::has_news)
+        self.wants_frame.load(Ordering::Relaxed)
+            || self.outbox.tracking.has_news()
+            || self.outbox.dialog.as_ref().is_some_and(Dialog::has_news)
     }
 
     fn is_modal(&self) -> bool {
@@ -219,6 +231,7 @@ impl Interface {
                 }
                 Page::Modeling(modeling) => scene = self.lay_out_modeling(ui, modeling),
             }
+            self.outbox.tracking.show(ui);
             dialogs::show(ui, page, &mut self.outbox);
         });
         self.input.handle_platform_output(&self.window, output.platform_output);

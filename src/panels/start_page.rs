@@ -57,6 +57,9 @@ fn choices(ui: &mut Ui, outbox: &mut Outbox) {
             outbox.dialog = Some(Dialog::new(purpose, None));
         }
     }
+    if wide(ui, Button::new("Watch motion capture…").shortcut_text("Ctrl+T"), 26.0) {
+        outbox.tracking.toggle();
+    }
 }
 
 fn recent_projects(ui: &mut Ui, recent: &[PathBuf], outbox: &mut Outbox) {

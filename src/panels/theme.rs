@@ -8,6 +8,7 @@ use egui_system_font_provider::SystemFontProvider;
 /// As the selection is drawn in the scene.
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 176, 46);
 pub(super) const TROUBLE: Color32 = Color32::from_rgb(255, 128, 116);
+pub(super) const GOOD: Color32 = Color32::from_rgb(110, 205, 130);
 const PANEL: Color32 = Color32::from_rgb(36, 38, 44);
 const INK: Color32 = Color32::from_rgb(222, 225, 231);
 const FAINT_INK: Color32 = Color32::from_rgb(150, 156, 168);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Draft, Error, ImportReport, Skipped};
-use crate::calibration::{self, ImageMotion, RigCalibration, pose_footage};
+use crate::calibration::{self, Filmed, ImageMotion, RigCalibration, pose_footage};
 use crate::formats::video::Video;
 use crate::formats::{self, Remarks, View, file, write_picture};
 use crate::geometry::Camera;
@@ -23,7 +23,7 @@ pub struct TrackedFootage {
     pub calibration: RigCalibration,
     /// The rig's name, if it is not the calibration's.
     pub body: Option<String>,
-    /// Video time + this = tracker time, if it is not to be found from the picture's motion.
+    /// Video time + this = tracker time, if it is not to be found from timecode and the picture's motion.
     pub time_offset: Option<f64>,
 }
 
@@ -61,17 +61,17 @@ pub fn import_footage(
         let keep = || {
             if index % stride == 0 { write_picture(&draft.photo_path(&name(index)), &frame) } else { Ok(()) }
         };
-        rayon::join(keep, || tracked.time_offset.is_none().then(|| motion.push(&frame))).0?;
+        rayon::join(keep, || motion.push(&frame)).0?;
     }
 
+    let mut remarks = Remarks { notes: source.conversions().map(String::from).collect(), warnings: vec![] };
     let footage = pose_footage(
-        &source.times,
-        &motion,
-        &lens,
-        &tracked.take.frames,
+        Filmed { video: &source, motion: &motion, lens: &lens },
+        &tracked.take,
         tracked.body.as_deref(),
         &tracked.calibration,
         tracked.time_offset,
+        &mut remarks,
     )?;
     let mut views = Vec::new();
     let mut skipped = Vec::new();
@@ -103,6 +103,7 @@ pub fn import_footage(
         time_offset: Some(footage.offset),
         video_frames: Some(source.times.len()),
         images_from: file::resolved(video),
-        remarks: Remarks { notes: source.conversions().map(String::from).collect(), warnings: vec![] },
+        time_offset_deviation: Some(footage.deviation),
+        remarks,
     })
 }

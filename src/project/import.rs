@@ -38,6 +38,8 @@ pub struct ImportReport {
     pub too_fast: Vec<String>,
     /// For tracked footage: video time + this = tracker time.
     pub time_offset: Option<f64>,
+    /// Its standard deviation, which is 0 if it was given.
+    pub time_offset_deviation: Option<f64>,
     /// For a video, how many frames it had before it was thinned.
     pub video_frames: Option<usize>,
     /// The folder, or the video, that the photos came from.
@@ -193,6 +195,7 @@ pub(super) fn assemble(
         skipped,
         too_fast: vec![],
         time_offset: None,
+        time_offset_deviation: None,
         video_frames: None,
         images_from: formats::file::resolved(&folder),
         remarks,

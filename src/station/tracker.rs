@@ -15,7 +15,7 @@ const ABSENCE: Duration = Duration::from_secs(1);
 const NOTICE: Duration = Duration::from_secs(8);
 
 pub(super) struct Tracker {
-    stream: Stream,
+    pub stream: Stream,
     pub props: Props,
     /// Whether the props must not edit: the modeler is flying, or another device is in mid-pinch.
     is_paused: bool,

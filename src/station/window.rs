@@ -17,6 +17,7 @@ use crate::input::chord_of;
 use crate::panels::{Interface, Modeling, Notice, Page, Request, Status};
 use crate::project::ProjectWriter;
 use crate::render::Stereo;
+use crate::tracking::Stream;
 
 /// After this long with no input, the lumigraph is drawn again at full size.
 const REST: Duration = Duration::from_millis(250);
@@ -53,7 +54,10 @@ pub(super) fn run(
             return station.map(|station| station.session.finish()).transpose().and(Err(error.into()));
         }
     };
-    let interface = Interface::new(window.desktop.window().clone());
+    let mut interface = Interface::new(window.desktop.window().clone());
+    let tracker = station.as_ref().and_then(|station| station.tracker.as_ref());
+    let stream = tracker.map(|tracker| &tracker.stream).or(options.tracking.as_ref());
+    interface.suggest_tracking(stream.map(Stream::source), options.setup.rig());
     let mut shell = Shell {
         tasks: Tasks::default(),
         desk: Desk::default(),

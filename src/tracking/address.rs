@@ -21,15 +21,21 @@ pub enum Protocol {
     NatNet,
     /// VRPN, over TCP.
     Vrpn,
+    /// The real-time protocol of Qualisys Track Manager, over TCP.
+    Qtm,
+    /// FreeD's camera messages, over UDP. They are only sent.
+    FreeD,
 }
 
 /// Each protocol's scheme and usual port, in the order of [`Protocol`].
-const SCHEMES: [(Protocol, &str, u16); 5] = [
+const SCHEMES: [(Protocol, &str, u16); 7] = [
     (Protocol::ViconUdp, "vicon-udp", 51001),
     (Protocol::DataStream, "vicon", 801),
     (Protocol::Tarsus, "tarsus", 800),
     (Protocol::NatNet, "natnet", 1510),
     (Protocol::Vrpn, "vrpn", 3883),
+    (Protocol::Qtm, "qtm", 22223),
+    (Protocol::FreeD, "freed", 40000),
 ];
 
 /// `SCHEME://HOST[:PORT]`, or `vrpn://DEVICE[,DEVICE…]@HOST[:PORT]`.

@@ -19,8 +19,12 @@ pub enum Error {
     Server { address: Address, cause: String },
     #[error("no rigid body was found: {0}")]
     NothingRigid(String),
-    #[error("cannot serve this take as {address}: {cause}")]
+    #[error("cannot serve this as {address}: {cause}")]
     Unservable { address: Address, cause: String },
+    #[error("the calibration was made for another definition of {body}: {cause}; calibrate again")]
+    OtherLayout { body: String, cause: String },
+    #[error("{0}")]
+    BadRequest(String),
     #[error("cannot start a thread for tracking: {0}")]
     Thread(io::Error),
 }

@@ -100,7 +100,7 @@ pub struct Assumptions {
     pub rate: Option<f64>,
     /// The vertical axis. Without this, it is the one usual for the source.
     pub up: Option<Up>,
-    /// Whether three rotation columns in a Vicon CSV file are XYZ Euler angles, and not a rotation vector.
+    /// Whether columns named RX, RY and RZ are XYZ Euler angles, and not a rotation vector.
     pub euler_angles: bool,
 }
 

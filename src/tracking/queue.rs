@@ -1,11 +1,10 @@
 //! The hand-over from the thread that receives frames to whoever reads them.
 
 use std::collections::VecDeque;
-use std::ops::Deref;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Error, Frame, Solver};
+use super::{Error, Frame};
 
 /// What a [`Stream`](super::Stream) has to tell.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +55,15 @@ struct Waiting {
     last_number: Option<i64>,
 }
 
+impl Waiting {
+    fn count(&mut self, number: i64) {
+        let gap = self.last_number.replace(number).map_or(0, |last| number.saturating_sub(last).max(1) - 1);
+        self.statistics.frames += 1;
+        self.statistics.dropped = self.statistics.dropped.saturating_add(gap as u64);
+        self.statistics.last_arrival = Some(Instant::now());
+    }
+}
+
 pub(super) struct Queue {
     waiting: Mutex<Waiting>,
     arrival: Condvar,
@@ -78,18 +86,16 @@ impl Queue {
         self.arrival.notify_one();
     }
 
-    fn push(&self, frame: Frame) {
+    /// Counts a frame that went elsewhere.
+    pub fn count(&self, number: i64) {
+        self.lock().count(number);
+    }
+
+    pub fn push(&self, frame: Frame) {
         self.change(|waiting| {
-            let gap = waiting
-                .last_number
-                .replace(frame.number)
-                .map_or(0, |last| frame.number.saturating_sub(last).max(1) - 1);
-            let statistics = &mut waiting.statistics;
-            statistics.frames += 1;
-            statistics.dropped = statistics.dropped.saturating_add(gap as u64);
-            statistics.last_arrival = Some(Instant::now());
+            waiting.count(frame.number);
             if matches!(self.backlog, Backlog::Newest(most) if waiting.frames.len() >= most) {
-                statistics.overtaken += waiting.frames.drain(..).len() as u64;
+                waiting.statistics.overtaken += waiting.frames.drain(..).len() as u64;
             }
             waiting.frames.push_back(frame);
         });
@@ -119,8 +125,9 @@ impl Queue {
         self.notify("connected again");
     }
 
+    /// The first outcome stands.
     pub fn end(&self, outcome: Result<(), Error>) {
-        self.change(|waiting| waiting.outcome = Some(outcome));
+        self.change(|waiting| waiting.outcome = waiting.outcome.take().or(Some(outcome)));
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -144,28 +151,6 @@ impl Queue {
             Some(outcome) if next.is_none() => std::mem::replace(outcome, Ok(())).map(|()| Some(Event::End)),
             _ => Ok(next),
         }
-    }
-}
-
-/// The receiving thread's end of the queue. Bodies are solved here, so that the solver sees every frame however
-/// many the reader skips.
-pub(super) struct Feed {
-    pub queue: Arc<Queue>,
-    pub solver: Solver,
-}
-
-impl Feed {
-    pub fn push(&mut self, mut frame: Frame) {
-        self.solver.solve(&mut frame);
-        self.queue.push(frame);
-    }
-}
-
-impl Deref for Feed {
-    type Target = Queue;
-
-    fn deref(&self) -> &Queue {
-        &self.queue
     }
 }
 

@@ -1,11 +1,12 @@
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use super::queue::{Feed, Queue};
+use super::feed::Feed;
+use super::queue::Queue;
 use super::serve::Pacer;
 use super::take::TakeFile;
 use super::worker::Worker;
-use super::{Assumptions, Backlog, Error, Event, Frame, Rig, Solver, Source, Statistics, live};
+use super::{Assumptions, Backlog, Error, Event, Frame, Rig, Source, Statistics, TrackedCamera, live};
 
 /// How to read a source.
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct StreamOptions {
     pub assumed: Assumptions,
     /// Its bodies are found among each frame's markers.
     pub rig: Rig,
+    /// Its pose is added to each frame, as the last body.
+    pub camera: Option<TrackedCamera>,
     /// By default, only the newest frame waits.
     pub backlog: Backlog,
     /// Whether a take plays at its own rate, which is the default, or as fast as it is read.
@@ -26,6 +29,7 @@ impl Default for StreamOptions {
         Self {
             assumed: Assumptions::default(),
             rig: Rig::default(),
+            camera: None,
             backlog: Backlog::Newest(1),
             real_time: true,
         }
@@ -53,7 +57,7 @@ impl Stream {
     pub fn open(source: &Source, options: StreamOptions) -> Result<Self, Error> {
         let is_instant = matches!(source, Source::Take(_)) && !options.real_time;
         let queue = Arc::new(Queue::new(if is_instant { Backlog::All } else { options.backlog }));
-        let mut feed = Feed { queue: Arc::clone(&queue), solver: Solver::new(&options.rig) };
+        let mut feed = Feed::new(Arc::clone(&queue), &options.rig, options.camera);
         let file = match source {
             Source::Take(path) => TakeFile::open(path, options.assumed)?,
             Source::Live(address) => {

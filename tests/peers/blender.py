@@ -33,6 +33,7 @@ def describe(thing: bpy.types.Object) -> dict[str, object]:
             bpy.context.scene.frame_set(frame)
             places.append(list(thing.matrix_world.translation))
         described["ends"] = places
+        described["last_axes"] = [list(axis) for axis in thing.matrix_world.to_3x3().transposed()]
         described["seconds"] = last / bpy.context.scene.render.fps
     return described
 

@@ -10,13 +10,14 @@ use crate::fitted_shapes::assert_lies_in;
 use crate::harness::{Sandbox, eventually, json_lines, keep, psnr};
 use crate::screen::Screen;
 use crate::wall::{TRIANGLE, Wall};
+use crate::waved_rig::{Wave, camera_list};
 use crate::window::{recorded, saved};
 
 /// Where things are in a window of the default size.
 const SCENE_CORNER: DVec2 = dvec2(132.0, 28.0);
 const SCENE_SIZE: UVec2 = UVec2::new(916, 574);
 const TRY_THE_DEMO: DVec2 = dvec2(600.0, 284.0);
-const FIRST_RECENT: DVec2 = dvec2(600.0, 382.0);
+const FIRST_RECENT: DVec2 = dvec2(600.0, 414.0);
 const LEVEL: DVec2 = dvec2(60.0, 64.0);
 const BUILD_A_PROXY: DVec2 = dvec2(60.0, 89.0);
 const WORK_PLANE: DVec2 = dvec2(60.0, 139.0);
@@ -188,4 +189,35 @@ fn the_interface_is_at_screen_depth_and_grows_with_the_screens_density() {
     let mut command = screen.command(&sandbox, "open p");
     let _station = screen.focus(crate::harness::Running::start(command.env("WINIT_X11_SCALE_FACTOR", "2")));
     eventually("a tool bar twice the size", || (screen.shot()[(240, 374)].0 == [112, 76, 16]).then_some(()));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
+fn the_tracking_panel_draws_a_live_camera_and_fills_its_bars_as_the_rig_is_waved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wave.take", Wave::new(0.0, 30.0).take());
+    sandbox.write("camera.txt", camera_list(1.0, 20.0, 1.0, 1.0));
+    sandbox.run("calibrate rig --rig-poses wave.take --camera-poses camera.txt -o rig.toml");
+    let mut server = sandbox.spawn("track serve wave.take --as vicon://127.0.0.1:0 --loop");
+    let url = server.await_log("Serving").rsplit(' ').next().unwrap().to_owned();
+    let screen = Screen::new();
+    let _station = screen.open(&sandbox, "open");
+    screen.await_start_page();
+    screen.act("key ctrl+t sleep 0.5");
+    screen.act(&format!("type {url}"));
+    screen.act("key Tab sleep 0.2 key Tab sleep 0.2 type rig.toml");
+    screen.act("key Return");
+    let count = |shot: &RgbImage, columns: std::ops::Range<u32>, colour: [u8; 3]| {
+        let is_near =
+            |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(level, ink)| level.abs_diff(ink) < 30);
+        shot.enumerate_pixels()
+            .filter(|(x, y, pixel)| columns.contains(x) && *y > 150 && is_near(pixel))
+            .count()
+    };
+    eventually("full bars beside a frustum", || {
+        let shot = screen.shot();
+        keep("tracking-panel", &shot);
+        (count(&shot, 200..510, [110, 205, 130]) > 3000 && count(&shot, 520..1070, [255, 176, 46]) > 100)
+            .then_some(())
+    });
 }

@@ -12,6 +12,7 @@ use vergence::demo::DemoScene;
 use vergence::geometry::{Camera, Rigid};
 
 use crate::harness::{Sandbox, parse, quoted, repository};
+use crate::waved_rig::Wave;
 
 const FPS: f64 = 25.0;
 const FRAMES: u32 = 100;
@@ -127,6 +128,30 @@ fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
     let rms = (squares.iter().sum::<f64>() / squares.len() as f64).sqrt();
     println!("{rms:.2} px RMS; {imported}");
     assert!(rms < 1.0 && squares.len() > 250);
+
+    let error_ms = (parse::<f64>(&imported["time_offset_s"]) - START).abs() * 1e3;
+    let deviation_ms: f64 = parse(&imported["time_offset_deviation_ms"]);
+    assert!(deviation_ms < 3.0 && error_ms < 4.0 * deviation_ms, "{imported}");
+
+    let import =
+        |project: &str, flags: &str| sandbox.run(&format!("import {flags} {project} --calibration rig.toml"));
+    sandbox.write("fast.txt", tracked(|t| filming(t * 1.2), 0..1200));
+    let at_another_rate = import("fast", "walk.mp4 --track fast.txt");
+    assert!(
+        at_another_rate["warnings"].to_string().contains("the camera ran at 30 Hz and not 25"),
+        "{at_another_rate}"
+    );
+    let given = import("given", "walk.mp4 --track walk.txt --time-offset 6.3");
+    assert!(given["warnings"].to_string().contains("fits a time offset of 6.21"), "{given}");
+
+    // Only timecode can place a picture that shows nothing.
+    sandbox.write("coded.take", Wave::new(0.0, 5.0).take());
+    sandbox.ffmpeg(&format!(
+        "-f lavfi -i color=gray:{}x{}:25:0.4 -timecode 10:00:03:05 blank.mov",
+        lens.size.x, lens.size.y
+    ));
+    let coded = import("coded", "blank.mov --track coded.take");
+    assert!((parse::<f64>(&coded["time_offset_s"]) - 3.2).abs() < 0.006, "{coded}");
 
     sandbox.refuses(
         "import walk.mp4 other --track waved.txt --calibration rig.toml",

@@ -92,6 +92,15 @@ impl Sandbox {
         json_lines(&self.command(line).arg("--json").output().unwrap())
     }
 
+    /// All that a command that must succeed prints for people.
+    #[track_caller]
+    pub fn says(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        assert!(output.status.success(), "`{line}`: {said}");
+        said
+    }
+
     /// Checks that a command exits with 1 and one message that holds `expected`.
     #[track_caller]
     pub fn refuses(&self, line: &str, expected: &str) {

@@ -24,7 +24,7 @@ type Grid = BTreeMap<[i32; 2], DVec2>;
 #[derive(Clone, Debug)]
 pub struct Board {
     corners: UVec2,
-    square: f64,
+    pub(super) square: f64,
     charuco: Option<CharucoBoardSpec>,
 }
 

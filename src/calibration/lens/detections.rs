@@ -1,18 +1,15 @@
 //! A board, sought in every photo of a set or every frame of a video.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::UVec2;
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::{DynamicImage, GrayImage};
 use rayon::prelude::*;
 
-use super::Board;
+use super::{Board, Pictures};
 use crate::calibration::Error;
 use crate::calibration::resection::Correspondence;
-use crate::capture::decode_bytes;
 use crate::formats::file;
-use crate::formats::heic;
-use crate::formats::video::Video;
 use crate::geometry::Lens;
 use crate::progress::{Progress, steps};
 
@@ -33,6 +30,9 @@ pub struct BoardDetections {
     pub(crate) views: Vec<Sighting>,
     pub(super) size: UVec2,
     pub(crate) symmetry: u8,
+    /// The side of a square.
+    pub(crate) square: f64,
+    pub(crate) pictures: Pictures,
 }
 
 impl BoardDetections {
@@ -43,10 +43,9 @@ impl BoardDetections {
             let (corners, is_located) = board.find(&picture).unwrap_or_default();
             (UVec2::from(picture.dimensions()), Sighting { name, time, corners, is_located })
         };
-        let is_photo = |path: &Path| ImageFormat::from_path(path).is_ok() || heic::is_heic(path);
-        let mut found: Vec<(UVec2, Sighting)> = match paths {
-            [path] if path.is_file() && !is_photo(path) => {
-                let video = Video::open(path)?;
+        let pictures = Pictures::open(paths)?;
+        let mut found: Vec<(UVec2, Sighting)> = match &pictures {
+            Pictures::Video(video) => {
                 let stride = video.times.len().div_ceil(MOST_FRAMES);
                 let step = steps(progress, TASK, video.times.len());
                 let frames = video
@@ -63,21 +62,10 @@ impl BoardDetections {
                 };
                 frames.par_bridge().map(look).collect::<Result<_, Error>>()?
             }
-            _ => {
-                let expand = |path: &PathBuf| {
-                    if path.is_dir() {
-                        file::listed(path).map(|all| all.into_iter().filter(|path| is_photo(path)).collect())
-                    } else {
-                        Ok(vec![path.clone()])
-                    }
-                };
-                let photos = paths.iter().map(expand).collect::<Result<Vec<Vec<_>>, _>>()?.concat();
+            Pictures::Photos(photos) => {
                 let step = steps(progress, TASK, photos.len());
                 let look = |path: &PathBuf| {
-                    let bytes = if heic::is_heic(path) { heic::to_jpeg(path) } else { file::read(path) }?;
-                    let photo =
-                        decode_bytes(&bytes).map_err(|cause| crate::formats::Error::content(path, cause))?;
-                    Ok(look(file::own_name(path), None, photo.into_luma8()))
+                    Ok(look(file::own_name(path), None, Pictures::read_photo(path)?.into_luma8()))
                 };
                 photos.par_iter().map(look).inspect(|_| step()).collect::<Result<_, Error>>()?
             }
@@ -108,6 +96,8 @@ impl BoardDetections {
             size: *size,
             views: found.into_iter().map(|(_, view)| view).collect(),
             symmetry: board.symmetry(),
+            square: board.square,
+            pictures,
         })
     }
 

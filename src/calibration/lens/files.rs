@@ -1,15 +1,13 @@
-//! Lens files: ours, and OpenCV's YAML, whose first pixel is centred on 0 and not on 0.5.
+//! Reading and writing lens files.
 
 use std::path::Path;
 
-use glam::{UVec2, dvec2};
-use yaml_rust2::{Yaml, YamlLoader};
+use glam::dvec2;
 
+use super::foreign;
 use crate::calibration::{Error, stored};
-use crate::formats::{Malformed, file, text};
+use crate::formats::{Malformed, file};
 use crate::geometry::{Distortion, Lens};
-
-const LARGEST_YAML: usize = 4 << 20;
 
 pub(crate) fn check(lens: &Lens) -> Result<(), Malformed> {
     let is_sound = lens.size.min_element() > 0
@@ -25,10 +23,20 @@ pub(crate) fn check(lens: &Lens) -> Result<(), Malformed> {
     }
 }
 
-/// Reads a lens in our TOML or JSON, or in the YAML of OpenCV or ROS.
+/// Reads a lens in our TOML or JSON, in the YAML, XML or JSON of OpenCV, or in the YAML of ROS or Kalibr.
+///
+/// Where a file of Kalibr's has several cameras, a path such as `camchain.yaml#cam1` chooses one.
 pub fn read_lens(path: &Path) -> Result<Lens, Error> {
-    let parse =
-        |text: &str| if text.contains("camera_matrix") { from_yaml(text) } else { stored::parse(text) };
+    let chosen = path.to_str().and_then(|path| path.rsplit_once('#')).filter(|_| !path.exists());
+    let (path, camera) = chosen.map_or((path, None), |(path, camera)| (Path::new(path), Some(camera)));
+    let parse = |text: &str| match foreign::parse(text, camera)? {
+        Some(lens) => Ok(lens),
+        None => stored::parse(text).map_err(|cause| {
+            Malformed(format!(
+                "{cause}; lenses are read from our own files, and from OpenCV's, ROS's and Kalibr's"
+            ))
+        }),
+    };
     Ok(file::parse_text(path, |text| parse(text).and_then(|lens| check(&lens).map(|()| lens)))?)
 }
 
@@ -42,47 +50,6 @@ pub fn write_lens(path: &Path, lens: &Lens) -> Result<(), Error> {
         }),
         _ => stored::write(path, "A lens, in pixels. The centre of the top-left pixel is (0.5, 0.5).", lens),
     }?)
-}
-
-fn from_yaml(text: &str) -> Result<Lens, Malformed> {
-    // Aliases can make a small file expand without bound, and OpenCV writes none.
-    if text.len() > LARGEST_YAML || text.contains('*') && text.contains('&') {
-        return Err(Malformed::new("a lens's YAML may be at most 4 MiB, and may have no aliases"));
-    }
-    // OpenCV's first line, `%YAML:1.0`, is not YAML.
-    let lines: Vec<&str> =
-        text::lines(text).map(|(_, line)| if line.starts_with('%') { "" } else { line }).collect();
-    let documents = YamlLoader::load_from_str(&lines.join("\n")).map_err(Malformed::new)?;
-    let root = documents.first().unwrap_or(&Yaml::BadValue);
-    let lacks = |key: &str| Malformed(format!("it has no readable `{key}`"));
-    let numbers = |key: &str| {
-        let entries = root[key]["data"]
-            .as_vec()
-            .map(|data| data.iter().map(|entry| entry.as_f64().or(entry.as_i64().map(|whole| whole as f64))));
-        entries.and_then(Iterator::collect::<Option<Vec<f64>>>).ok_or_else(|| lacks(key))
-    };
-    let side = |key: &str| root[key].as_i64().and_then(|side| side.try_into().ok()).ok_or_else(|| lacks(key));
-    let [fx, _, cx, _, fy, cy, _, _, _] = numbers("camera_matrix")?[..] else {
-        return Err(lacks("camera_matrix"));
-    };
-    let terms = numbers("distortion_coefficients")?;
-    if terms.iter().skip(8).any(|&term| term != 0.0) {
-        return Err(Malformed::new("thin-prism and tilt terms are not supported"));
-    }
-    let term = |index: usize| terms.get(index).copied().unwrap_or(0.0);
-    let is_fisheye =
-        root["fisheye_model"].as_i64() == Some(1) || root["distortion_model"].as_str() == Some("equidistant");
-    let distortion = if is_fisheye {
-        Distortion::Fisheye { radial: [0, 1, 2, 3].map(term) }
-    } else {
-        Distortion::Brown { radial: [0, 1, 4, 5, 6, 7].map(term), tangential: [2, 3].map(term) }
-    };
-    Ok(Lens {
-        size: UVec2::new(side("image_width")?, side("image_height")?),
-        focal: dvec2(fx, fy),
-        principal: dvec2(cx, cy) + 0.5,
-        distortion,
-    })
 }
 
 fn to_yaml(lens: &Lens) -> Option<String> {
@@ -121,6 +88,7 @@ fn to_yaml(lens: &Lens) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use glam::UVec2;
     use proptest::prelude::*;
 
     use super::*;
@@ -133,8 +101,9 @@ mod tests {
         fn yaml_keeps_every_term_and_damage_never_panics(radial in prop::array::uniform6(-1.0..1.0), seed: u64) {
             let distortion = Distortion::Brown { radial, tangential: [1e-7, -0.002] };
             let lens = Lens { distortion, ..Lens::pinhole(UVec2::new(640, 480), 533.1) };
-            prop_assert_eq!(from_yaml(&to_yaml(&lens).unwrap().replace('\n', "\r\n")), Ok(lens));
-            let _ = from_yaml(&String::from_utf8_lossy(&damaged(to_yaml(&lens).unwrap().as_bytes(), seed)));
+            prop_assert_eq!(foreign::parse(&to_yaml(&lens).unwrap().replace('\n', "\r\n"), None), Ok(Some(lens)));
+            let damaged = damaged(to_yaml(&lens).unwrap().as_bytes(), seed);
+            let _ = foreign::parse(&String::from_utf8_lossy(&damaged), None);
         }
     }
 }

@@ -4,6 +4,8 @@ mod board;
 mod corner;
 mod detections;
 mod files;
+mod foreign;
+mod pictures;
 
 pub use board::Board;
 pub use detections::BoardDetections;
@@ -11,6 +13,8 @@ pub(super) use detections::Sighting;
 pub(super) use files::check;
 pub use files::{read_lens, write_lens};
 use glam::{DVec2, UVec2};
+
+pub(super) use pictures::{Pictures, is_photo};
 
 use super::Error;
 use super::least_squares::Bundle;

@@ -3,7 +3,10 @@
 //! A camera turns through the same angle as its rig, however it is mounted. So the angles that it turned through
 //! over short spans are slid along the rig's path until they agree.
 
+use rayon::prelude::*;
+
 use super::model::PoseSample;
+use crate::calibration::rates::Clock;
 use crate::calibration::trajectory::Trajectory;
 use crate::geometry::{Rigid, median, quantile};
 
@@ -88,6 +91,38 @@ pub(super) fn search(path: &Trajectory, samples: &[PoseSample]) -> Option<Search
         candidates.extend([0.0, path.start() - first]);
     }
     Some(Search { curve, candidates, rival: None })
+}
+
+/// The clocks that best place an excerpt of the camera's poses on the path, where the two may run at any rates
+/// within a factor of four. The best comes first.
+pub(super) fn search_rates(path: &Trajectory, excerpt: &[PoseSample], epoch: f64) -> Vec<Clock> {
+    /// Half of this, over the excerpt's half, must be a time in which the motion changes little.
+    const RATIO_STEP: f64 = 1.01;
+    const RATIO_STEPS: i32 = 140;
+    const FEW_SPANS: usize = 60;
+    let grid = path.resampled(STEP);
+    let first = excerpt[0].time;
+    let with_end = |start: &'_ PoseSample| {
+        let end = excerpt.get(excerpt.partition_point(|sample| sample.time < start.time + SPAN.start))?;
+        Some(([start.time, end.time], chord(&start.scene_from_camera, &end.scene_from_camera)))
+    };
+    let spans: Vec<_> =
+        excerpt.iter().step_by(excerpt.len().div_ceil(FEW_SPANS)).filter_map(with_end).collect();
+    let best_at = |ratio: f64| {
+        let ticks = |time: f64| ((time - first) * ratio / STEP).round() as usize;
+        let spans: Vec<_> = spans.iter().map(|&(times, filmed)| (times.map(ticks), filmed)).collect();
+        let (lead, scores) = agreement(&grid, &spans, chord)?;
+        let (shift, score) = scores.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let start = path.start() + (shift as f64 - lead as f64) * STEP;
+        let drift = ratio - 1.0;
+        Some((score, Clock { offset: start - first - drift * (first - epoch), drift, epoch }))
+    };
+    let mut found: Vec<(f64, Clock)> = (-RATIO_STEPS..=RATIO_STEPS)
+        .into_par_iter()
+        .filter_map(|step| best_at(RATIO_STEP.powi(step)))
+        .collect();
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    found.into_iter().take(PEAKS).map(|(_, clock)| clock).collect()
 }
 
 /// The score of every shift of the spans along the grid, and the shift that aligns their starts.

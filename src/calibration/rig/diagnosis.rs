@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::model::{Pair, Problem, RigModel, typical_errors};
-use super::refine::Fit;
+use super::refine::{Fit, OFFSET};
 use super::{Attempt, Poses, RigOptions};
 use crate::calibration::Error;
 use crate::calibration::prop::{fixed_point, swings};
@@ -15,7 +15,7 @@ const WORST_SHARE: f64 = 0.15;
 /// Less than this is noise, however little the camera travels.
 const HARMLESS_SHIFT: f64 = 0.02;
 /// An axis of the rig must swing by this much for the camera's place along it to show.
-const LEAST_SWING: f64 = 2.5f64.to_radians();
+pub(super) const LEAST_SWING: f64 = 2.5f64.to_radians();
 /// No tracked volume is this many metres across.
 const WIDEST_VOLUME: f64 = 15.0;
 
@@ -26,6 +26,9 @@ pub(super) fn check_rig_unit(rig: &Poses) -> Result<(), Error> {
     let radius = median(steps.map(|place| place.distance(middle))).unwrap_or_default();
     if rig.is_metric || radius < WIDEST_VOLUME {
         return Ok(());
+    }
+    if let Some(doubt) = &rig.doubt {
+        return Err(Error::Ambiguous(format!("{doubt}; if it was read rightly, give its --rig-unit")));
     }
     Err(Error::Misfit(format!(
         "wrong unit? The rig typically strays {radius:.0} from its middle, which looks like \
@@ -42,7 +45,7 @@ fn travel(model: &RigModel, pairs: &[Pair]) -> f64 {
 impl Problem {
     /// The typical errors, if they are too large to be noise.
     pub(super) fn misfit(&self, model: &RigModel) -> Option<String> {
-        let pairs = self.some_pairs(model.offset, 500);
+        let pairs = self.some_pairs(model.clock, 500);
         let [turn, shift] = typical_errors(model, &pairs);
         let travel = travel(model, &pairs);
         let fits = turn < WORST_TURN && shift < HARMLESS_SHIFT.max(WORST_SHARE * travel);
@@ -68,8 +71,24 @@ pub(super) fn explain(
             .filter(|other| other.problem.misfit(&other.model).is_none())
             .map(|other| other.model)
     };
-    if let Some(RigModel { scale, .. }) =
-        (!attempt.problem.finds_scale).then(|| fitted(rig, camera)).flatten()
+    if let Some(given) = options.time_offset {
+        let found = Attempt::best(rig, camera, &RigOptions { time_offset: None, ..options.clone() }).ok();
+        let found = found.map(|mut other| {
+            other.allow_for_drift();
+            other
+        });
+        if let Some(Attempt { model, .. }) =
+            found.filter(|other| other.problem.misfit(&other.model).is_none())
+        {
+            return Error::Misfit(format!(
+                "the poses fit at a time offset of {:.4} s with clocks whose rates are as {:.4} to 1, and not at \
+                 {given} s; leave out --time-offset",
+                model.clock.offset,
+                1.0 + model.clock.drift
+            ));
+        }
+    }
+    if let Some(RigModel { scale, .. }) = (!attempt.problem.free.scale).then(|| fitted(rig, camera)).flatten()
     {
         let units = [
             (0.001, "the camera's are millimetres: give --camera-unit mm"),
@@ -96,6 +115,9 @@ pub(super) fn explain(
             "the {side} poses are inverted: they fit only as the world's pose in the {side}'s \
              frame; give --invert-{side}, or drop it if given"
         )),
+        None if let Some(doubt) = rig.doubt.as_ref().or(camera.doubt.as_ref()) => {
+            Error::Ambiguous(format!("no calibration fits: at best, {misfit}. {doubt}"))
+        }
         None => Error::Misfit(format!(
             "no calibration fits: at best, {misfit}. Check that both recordings are of the same \
              motion and overlap in time, that the camera cannot slip on its rig, and that the \
@@ -112,11 +134,23 @@ fn axis_name(axis: DVec3) -> String {
     )
 }
 
-/// What the motion of these poses leaves undetermined, each with the motion that would mend it.
-pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<String> {
+/// What the motion of some poses leaves undetermined. The fit's covariance does not show it all, since it takes the
+/// noise in the rig's poses for motion.
+pub(super) struct Undetermined {
+    /// The rig's axes along which the camera may be anywhere.
+    pub axes: Vec<DVec3>,
+    pub includes_scale: bool,
+    /// Each names the motion that would mend it.
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn undetermined(fit: &Fit, pairs: &[Pair]) -> Undetermined {
     let model = &fit.model;
     let mut warnings = Vec::new();
     let swings = swings(pairs.iter().map(|pair| pair.tracker_from_rig));
+    let steady = (0..3).filter(|&axis| swings.eigenvalues[axis] < LEAST_SWING.powi(2));
+    let mut axes: Vec<DVec3> =
+        steady.map(|axis| DVec3::from_slice(swings.eigenvectors.column(axis).as_slice())).collect();
     let (steadiest, least) = swings.eigenvalues.argmin();
     if swings.eigenvalues.max() < LEAST_SWING.powi(2) {
         warnings.push(
@@ -133,10 +167,12 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
     }
 
     let travel = travel(model, pairs);
-    let off_pivot =
-        fixed_point(pairs.iter().map(|pair| pair.tracker_from_rig)).map_or(travel, |pivot| pivot.residual);
+    let pivot = fixed_point(pairs.iter().map(|pair| pair.tracker_from_rig));
+    let off_pivot = pivot.as_ref().map_or(travel, |pivot| pivot.residual);
     let [turn_error, shift_error] = typical_errors(model, pairs);
-    if problem.finds_scale && off_pivot < (0.1 * travel).max(3.0 * shift_error) {
+    let includes_scale = fit.free.scale && off_pivot < (0.1 * travel).max(3.0 * shift_error);
+    if includes_scale {
+        axes.extend(pivot.and_then(|pivot| (model.rig_from_camera.translation - pivot.tip).try_normalize()));
         warnings.push(
             "the rig only turns about one point, so the scale trades against the camera's position on \
              it; add translation toward and away from that point, or give --metric"
@@ -151,7 +187,7 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
                 .into(),
         );
     }
-    if problem.finds_offset && fit.covariance[(13, 13)].sqrt() > 0.02 {
+    if fit.free.offset && fit.deviation(OFFSET) > 0.02 {
         warnings.push(
             "the motion is too steady to fix the time offset; add sharp starts, stops and changes of \
              direction"
@@ -167,5 +203,5 @@ pub(super) fn warnings(problem: &Problem, fit: &Fit, pairs: &[Pair]) -> Vec<Stri
              tracker's origin; if both inputs are inverted, give --invert-rig --invert-camera"
         ));
     }
-    warnings
+    Undetermined { axes, includes_scale, warnings }
 }

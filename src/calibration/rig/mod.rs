@@ -5,10 +5,15 @@
 //! tracker_from_rig(t + offset) * rig_from_camera = tracker_from_scene * (scale * scene_from_camera(t))
 //! ```
 
+mod assumptions;
+mod attempt;
+mod check;
 mod clock;
 mod diagnosis;
+mod figures;
 mod kept;
 mod model;
+mod overlay;
 mod pairing;
 mod poses;
 mod refine;
@@ -19,8 +24,9 @@ mod seed;
 mod tests;
 mod validation;
 
+use attempt::Attempt;
+pub use check::{Fault, FaultKind, RigCheck, check_rig};
 pub use kept::RigCalibration;
-use model::{Problem, RigModel};
 pub use poses::{ListFormat, Poses};
 use refine::refine;
 pub use result::{Deviations, RigSolution};
@@ -51,16 +57,15 @@ pub struct RigOptions {
 /// `scene_from_camera`.
 pub fn calibrate_rig(rig: &Poses, camera: &Poses, options: &RigOptions) -> Result<RigSolution, Error> {
     diagnosis::check_rig_unit(rig)?;
-    let attempt = Attempt::best(rig, camera, options)?;
+    let mut attempt = Attempt::best(rig, camera, options)?;
+    attempt.allow_for_drift();
     if let Some(misfit) = attempt.problem.misfit(&attempt.model) {
         return Err(diagnosis::explain(misfit, &attempt, rig, camera, options));
     }
-    let Attempt { mut problem, model, clock } = attempt;
+    let Attempt { mut problem, model, search } = attempt;
     problem.use_images();
-    let fit = refine(&problem, model, &|_| true).ok_or_else(diverged)?;
-    // A board's poses carry the given lens, fitted to its photos.
-    let lens = options.lens.filter(|_| camera.board_symmetry.is_none()).or(camera.lens());
-    RigSolution::new(&problem, &fit, clock, rig.body.clone(), lens).ok_or_else(diverged)
+    let fit = refine(&problem, model, problem.free, &|_| true).ok_or_else(diverged)?;
+    RigSolution::new(&problem, &fit, search, rig, camera, options).ok_or_else(diverged)
 }
 
 fn diverged() -> Error {
@@ -68,47 +73,4 @@ fn diverged() -> Error {
         "the solution is not finite; check that the poses are sound, and that the rig both turns and moves"
             .into(),
     )
-}
-
-/// The best pairing of the poses, and the fit to them.
-struct Attempt {
-    problem: Problem,
-    model: RigModel,
-    clock: Option<clock::Search>,
-}
-
-impl Attempt {
-    fn best(rig: &Poses, camera: &Poses, options: &RigOptions) -> Result<Self, Error> {
-        let solve = |problem: Problem| {
-            let (starts, mut clock) = match (problem.path(), options.time_offset) {
-                (Some(path), None) => clock::search(path, &problem.samples)
-                    .map_or((vec![0.0], None), |found| (found.candidates.clone(), Some(found))),
-                (_, given) => (vec![given.unwrap_or(0.0)], None),
-            };
-            // A few dozen poses tell the candidates apart. An overlap of a few poses fits anything.
-            let most = starts.iter().map(|&offset| problem.overlap(offset).len()).max().unwrap_or(0);
-            let fair = starts.into_iter().filter(|&offset| problem.overlap(offset).len() >= most / 5);
-            let stride = most.div_ceil(120).max(1);
-            let fits = fair.filter_map(|offset| {
-                Some(refine(&problem, seed::robust(&problem, offset)?, &|index| index % stride == 0)?.model)
-            });
-            let mut ranked: Vec<(f64, RigModel)> =
-                fits.map(|model| (problem.badness(&model), model)).collect();
-            ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let &(badness, model) =
-                ranked.first().ok_or_else(|| pairing::too_few(most, problem.path().is_some()))?;
-            let rival = ranked
-                .iter()
-                .find(|(other, rival)| *other < 2.0 * badness && (rival.offset - model.offset).abs() > 0.2);
-            clock.iter_mut().for_each(|clock| clock.rival = rival.map(|(_, rival)| rival.offset));
-            Ok((badness, Self { problem, model, clock }))
-        };
-        let outcomes = pairing::problems(rig, camera, options)?.into_iter().map(solve);
-        let badness =
-            |outcome: &Result<(f64, Self), Error>| outcome.as_ref().map_or(f64::INFINITY, |found| found.0);
-        outcomes
-            .min_by(|a, b| badness(a).total_cmp(&badness(b)))
-            .unwrap_or_else(|| Err(pairing::too_few(0, false)))
-            .map(|found| found.1)
-    }
 }

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use nalgebra::Matrix6;
 
+use crate::calibration::rates::Clock;
 use crate::calibration::resection::{Correspondence, resect};
 use crate::calibration::trajectory::{Trajectory, turn};
 use crate::geometry::{Camera, Lens, Rigid, centroid, median};
@@ -13,7 +14,16 @@ pub(super) struct RigModel {
     /// Applied after the scale.
     pub tracker_from_scene: Rigid,
     pub scale: f64,
-    pub offset: f64,
+    pub clock: Clock,
+}
+
+/// Which unknowns a fit may change. It always places the scene.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Free {
+    pub mount: bool,
+    pub scale: bool,
+    pub offset: bool,
+    pub drift: bool,
 }
 
 impl RigModel {
@@ -65,8 +75,7 @@ pub(super) struct Pair<'a> {
 pub(super) struct Problem {
     pub samples: Vec<PoseSample>,
     rig: RigPoses,
-    pub finds_scale: bool,
-    pub finds_offset: bool,
+    pub free: Free,
     /// Amid the cameras. The scene is turned and scaled about this, which keeps those apart from its position.
     pub middle: DVec3,
 }
@@ -76,10 +85,14 @@ impl Problem {
         let middle =
             centroid(samples.iter().map(|sample| sample.scene_from_camera.translation)).unwrap_or_default();
         Self {
-            finds_offset: finds_offset && matches!(rig, RigPoses::Path(_)),
+            free: Free {
+                mount: true,
+                scale: finds_scale,
+                offset: finds_offset && matches!(rig, RigPoses::Path(_)),
+                drift: false,
+            },
             samples,
             rig,
-            finds_scale,
             middle,
         }
     }
@@ -88,38 +101,44 @@ impl Problem {
         if let RigPoses::Path(path) = &self.rig { Some(path) } else { None }
     }
 
-    pub fn pair(&self, index: usize, offset: f64) -> Option<Pair<'_>> {
+    /// With no drift.
+    pub fn clock(&self, offset: f64) -> Clock {
+        Clock { offset, drift: 0.0, epoch: self.samples.first().map_or(0.0, |first| first.time) }
+    }
+
+    pub fn pair(&self, index: usize, clock: Clock) -> Option<Pair<'_>> {
         let sample = &self.samples[index];
         let tracker_from_rig = match &self.rig {
             RigPoses::Stills(poses) => poses[index],
-            RigPoses::Path(path) => path.at(sample.time + offset)?,
+            RigPoses::Path(path) => path.at(clock.tracker_time(sample.time))?,
         };
         Some(Pair { index, sample, tracker_from_rig })
     }
 
     /// The samples between the rig's first pose and its last.
-    pub fn overlap(&self, offset: f64) -> std::ops::Range<usize> {
-        let before = |time: f64| self.samples.partition_point(|sample| sample.time + offset < time);
+    pub fn overlap(&self, clock: Clock) -> std::ops::Range<usize> {
+        let before =
+            |time: f64| self.samples.partition_point(|sample| clock.tracker_time(sample.time) < time);
         self.path().map_or(0..self.samples.len(), |path| before(path.start())..before(path.end().next_up()))
     }
 
     /// The samples at which the rig was tracked.
-    pub fn pairs(&self, offset: f64) -> impl Iterator<Item = Pair<'_>> + Clone {
-        self.overlap(offset).filter_map(move |index| self.pair(index, offset))
+    pub fn pairs(&self, clock: Clock) -> impl Iterator<Item = Pair<'_>> + Clone {
+        self.overlap(clock).filter_map(move |index| self.pair(index, clock))
     }
 
     /// An even sample of them.
-    pub fn some_pairs(&self, offset: f64, most: usize) -> Vec<Pair<'_>> {
-        let overlap = self.overlap(offset);
+    pub fn some_pairs(&self, clock: Clock, most: usize) -> Vec<Pair<'_>> {
+        let overlap = self.overlap(clock);
         overlap
             .clone()
             .step_by(overlap.len().div_ceil(most).max(1))
-            .filter_map(|index| self.pair(index, offset))
+            .filter_map(|index| self.pair(index, clock))
             .collect()
     }
 
     pub fn badness(&self, model: &RigModel) -> f64 {
-        badness(model, &self.some_pairs(model.offset, 300))
+        badness(model, &self.some_pairs(model.clock, 300))
     }
 
     /// Puts each sample that has image observations where its reprojection error is least, and notes the curvature

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::calibration::lens::{Pictures, is_photo};
 use crate::calibration::resection::{Correspondence, pose_from_plane, resect};
 use crate::calibration::trajectory::choose_body;
 use crate::calibration::{BoardDetections, Error};
-use crate::formats::{self, Columns, Reconstruction, colmap, file, is_video, table, text};
+use crate::formats::pose_list::{self, Reading};
+use crate::formats::{self, Columns, Reconstruction, colmap, file, is_video, some_of};
 use crate::geometry::{Camera, Lens, Rigid};
-use crate::tracking::{Assumptions, Rig, Take};
+use crate::tracking::{Assumptions, Frame, LayoutObserver, Rig, Take, Timecode, Up};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
@@ -30,6 +32,8 @@ pub struct ListFormat {
     pub invert: bool,
     /// Which of a take's bodies is meant.
     pub body: Option<String>,
+    /// The one that is meant if `body` names none, provided that the take has it.
+    pub usual_body: Option<String>,
     /// Makes bodies of a take's markers.
     pub rig: Rig,
     /// For a take that does not say.
@@ -45,7 +49,20 @@ pub struct Poses {
     pub(super) is_metric: bool,
     /// For a chessboard, in how many ways it can be turned and look the same to the detector.
     pub(super) board_symmetry: Option<u8>,
+    /// The side of that board's squares.
+    pub(super) square: Option<f64>,
     pub(super) warnings: Vec<String>,
+    /// Another way to read their file, in case they do not fit.
+    pub(super) doubt: Option<String>,
+    /// Where they came from, for the report.
+    pub(super) source: Option<String>,
+    pub(super) up: Up,
+    pub(super) layout: Option<LayoutObserver>,
+    /// The frames of a take that have a timecode.
+    pub(super) timecoded: Vec<Frame>,
+    /// The timecode of a video's first frame.
+    pub(super) video_start: Option<Timecode>,
+    pub(super) video_rate: Option<f64>,
 }
 
 impl Poses {
@@ -63,7 +80,7 @@ impl Poses {
         }
     }
 
-    /// Reads a list of poses, a take, a COLMAP model, a project, or a folder with one take for each still.
+    /// Reads a list of poses, a take, a COLMAP model, a project, or a folder with one take or pose for each still.
     pub fn read(path: &Path, format: &ListFormat) -> Result<Self, Error> {
         // A list of poses may well be named `cameras.txt`.
         let is_model = |_: &PathBuf| {
@@ -73,9 +90,9 @@ impl Poses {
         let mut poses = match colmap::locate(path, &mut remarks).filter(is_model) {
             Some(model) => {
                 let poses = Self::of_model(colmap::read_checked(&model, &mut remarks)?);
-                Self { warnings: remarks.warnings, ..poses }
+                Self { warnings: remarks.warnings, ..poses }.in_unit(format.unit)
             }
-            None if path.is_dir() => Self::of_still_takes(path, format)?,
+            None if path.is_dir() => Self::of_stills(path, format)?,
             None if is_video(path) => {
                 let cause =
                     "a video has no poses; give the --board that it shows, or `vergence import` it first";
@@ -83,17 +100,24 @@ impl Poses {
             }
             None => Self::of_file(path, format)?,
         };
-        poses.is_metric |= format.unit.is_some();
-        for entry in poses.entries.iter_mut().filter(|_| format.unit.is_some()) {
-            let unit = format.unit.unwrap_or(1.0);
-            entry.pose.iter_mut().for_each(|pose| pose.translation *= unit);
-            entry
-                .image
-                .iter_mut()
-                .flat_map(|(_, correspondences)| correspondences)
-                .for_each(|correspondence| correspondence.0 *= unit);
-        }
+        poses.source = Some(path.display().to_string());
         Ok(if format.invert { poses.inverted() } else { poses })
+    }
+
+    /// Makes metres of lengths in a unit, if that is known.
+    fn in_unit(mut self, unit: Option<f64>) -> Self {
+        let Some(unit) = unit else { return self };
+        for entry in &mut self.entries {
+            entry.pose.iter_mut().for_each(|pose| pose.translation *= unit);
+            let correspondences = entry.image.iter_mut().flat_map(|(_, correspondences)| correspondences);
+            correspondences.for_each(|correspondence| correspondence.0 *= unit);
+        }
+        Self { is_metric: true, ..self }
+    }
+
+    /// Video time + this = the time of the rig's take, where both have timecode.
+    pub(super) fn offset_by_timecode(&self, rig: &Self) -> Option<f64> {
+        self.video_start?.time_in(&rig.timecoded, self.video_rate?)
     }
 
     /// What had to be assumed or left out in reading them.
@@ -116,7 +140,17 @@ impl Poses {
                 image: Some((lens, view.corners.clone())),
             }
         };
+        let (video, source) = match &detections.pictures {
+            Pictures::Video(video) => (Some(video), video.path.display().to_string()),
+            Pictures::Photos(photos) => {
+                (None, some_of(&photos.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>()))
+            }
+        };
         Ok(Self {
+            square: Some(detections.square),
+            source: Some(source),
+            video_start: video.and_then(|video| Timecode::parse(video.timecode.as_deref()?)),
+            video_rate: video.map(|video| video.rate()),
             entries: detections.views.iter().map(entry).collect(),
             is_metric: true,
             board_symmetry: Some(detections.symmetry),
@@ -142,74 +176,85 @@ impl Poses {
     }
 
     fn of_file(path: &Path, format: &ListFormat) -> Result<Self, Error> {
-        let take = match format.columns {
-            Some(_) => None,
-            None => Some(Take::read_bodies(path, format.assumed, &format.rig)),
-        };
-        // A plain list also reads as a take of one body, but has no units of its own.
-        let is_list = |take: &Take| {
+        // A plain list also reads as a take of one body, but need not be in metres.
+        let may_be_list = |take: &Take| {
             take.frames[0].rate == format.assumed.rate
                 && matches!(&take.frames[0].bodies[..], [body] if &*body.name == "body")
         };
-        let not_a_take = match take {
-            Some(Ok(take)) if is_list(&take) && format.rig.bodies().is_empty() => {
-                return Ok(Self {
-                    body: None,
-                    is_metric: false,
-                    ..Self::of_take(take, &ListFormat::default())?
-                });
+        let take =
+            match format.columns.is_none().then(|| Take::read_bodies(path, format.assumed, &format.rig)) {
+                Some(Ok(take)) if !may_be_list(&take) => return Self::of_take(take, format),
+                other => other,
+            };
+        let read = |text: &str| pose_list::read(text, format.columns.as_ref(), format.assumed.euler_angles);
+        let named = |text: String| format!("{}: {text}", path.display());
+        match (file::parse_text(path, read), take) {
+            (Ok(Reading::Read(list)), _) => {
+                let entry = |row: pose_list::Entry| Entry {
+                    time: row.time,
+                    name: row.name,
+                    pose: row.pose,
+                    image: None,
+                };
+                let poses = Self {
+                    entries: list.entries.into_iter().map(entry).collect(),
+                    warnings: list.warnings.into_iter().chain(list.doubt.clone()).map(named).collect(),
+                    doubt: list.doubt.map(named),
+                    up: format.assumed.up.unwrap_or_default(),
+                    ..Self::default()
+                };
+                Ok(poses.in_unit(format.unit.or(list.metres)))
             }
-            Some(Ok(take)) => return Self::of_take(take, format),
-            other => other.and_then(Result::err),
-        };
-        let rows = file::parse(path, |bytes| Ok(table::rows(&text::decode(bytes))))?;
-        let columns = match (&format.columns, &Columns::guess(&rows)[..], not_a_take) {
-            (Some(columns), ..) | (None, [columns], _) => columns.clone(),
-            (None, [], Some(error)) => return Err(error.into()),
-            (None, guesses, _) => {
-                let guesses: Vec<String> = guesses.iter().map(|columns| format!("\"{columns}\"")).collect();
-                return Err(Error::Ambiguous(format!(
-                    "{}: its columns may be {}; say which with --rig-columns or --camera-columns",
-                    path.display(),
-                    guesses.join(" or ")
-                )));
+            (_, Some(Ok(take))) => Self::of_take(take, format),
+            (Ok(Reading::Ambiguous(ways)), _) => {
+                let ways: Vec<String> = ways.iter().map(|columns| format!("\"{columns}\"")).collect();
+                let euler = if ways[0].contains("roll") { ", which are Euler angles" } else { "" };
+                Err(Error::Ambiguous(named(format!(
+                    "its columns may be {}{euler}; say which with --rig-columns or --camera-columns",
+                    ways.join(" or ")
+                ))))
             }
-        };
-        let entries = columns.read(&rows).map_err(|cause| formats::Error::content(path, cause))?;
-        Ok(Self {
-            entries: entries
-                .into_iter()
-                .map(|row| Entry { time: row.time, name: row.name, pose: row.pose, image: None })
-                .collect(),
+            (_, Some(Err(not_a_take))) => Err(not_a_take.into()),
+            (Err(error), None) => Err(error.into()),
+            (Ok(Reading::NotAList), None) => Err(formats::Error::content(path, "no row holds a pose").into()),
+        }
+    }
+
+    fn of_take(mut take: Take, format: &ListFormat) -> Result<Self, Error> {
+        let is_there = |name: &&str| take.frames.iter().any(|frame| frame.pose(name).is_some());
+        let body = choose_body(
+            &take.frames,
+            format.body.as_deref().or(format.usual_body.as_deref().filter(is_there)),
+        )?;
+        let entry = |frame: &Frame| Entry { time: frame.time, pose: frame.pose(&body), ..Entry::default() };
+        let poses = Self {
+            entries: take.frames.iter().map(entry).collect(),
+            is_metric: true,
+            up: take.frames[0].up,
+            layout: Some(take.layout_of(&body)),
+            body: Some(body),
+            timecoded: take.frames.extract_if(.., |frame| frame.timecode.is_some()).collect(),
+            warnings: take.warnings,
             ..Self::default()
-        })
+        };
+        Ok(poses.in_unit(format.unit))
     }
 
-    fn of_take(take: Take, format: &ListFormat) -> Result<Self, Error> {
-        let body = choose_body(&take.frames, format.body.as_deref())?;
-        let entries = take
-            .frames
-            .iter()
-            .map(|frame| Entry { time: frame.time, pose: frame.pose(&body), ..Entry::default() })
-            .collect();
-        Ok(Self { entries, body: Some(body), is_metric: true, board_symmetry: None, warnings: take.warnings })
-    }
-
-    /// Each take's mean pose, under its file's name.
-    fn of_still_takes(folder: &Path, format: &ListFormat) -> Result<Self, Error> {
-        let mut stills = Self { is_metric: true, ..Self::default() };
-        for path in file::listed(folder)? {
-            let take = Self::of_take(Take::read_bodies(&path, format.assumed, &format.rig)?, format)?;
-            let seen = (1..).map(f64::from).zip(take.entries.iter().filter_map(|entry| entry.pose));
+    /// Each file's mean pose, under its name.
+    fn of_stills(folder: &Path, format: &ListFormat) -> Result<Self, Error> {
+        let mut stills = Self::default();
+        for path in file::listed(folder)?.into_iter().filter(|path| !is_photo(path)) {
+            let mut still = Self::of_file(&path, format)?;
+            let seen = (1..).map(f64::from).zip(still.entries.iter().filter_map(|entry| entry.pose));
             let pose = seen
                 .reduce(|(_, mean), (count, pose)| (count, mean.interpolate(pose, count.recip())))
                 .map(|(_, mean)| mean);
-            stills.entries.push(Entry {
-                name: path.file_name().map(|name| name.to_string_lossy().into_owned()),
-                pose,
-                ..Entry::default()
-            });
-            stills.body = take.body;
+            stills.entries.push(Entry { name: Some(file::own_name(&path)), pose, ..Entry::default() });
+            // What is said of one file is said of all.
+            let cause = |warning: &str| warning.split_once(": ").map(|(_, cause)| cause.to_owned());
+            still.warnings.retain(|new| stills.warnings.iter().all(|known| cause(known) != cause(new)));
+            stills.warnings.append(&mut still.warnings);
+            stills = Self { entries: stills.entries, warnings: stills.warnings, ..still };
         }
         Ok(stills)
     }
@@ -217,12 +262,7 @@ impl Poses {
     pub(super) fn inverted(&self) -> Self {
         let entry =
             |entry: &Entry| Entry { pose: entry.pose.map(Rigid::inverse), image: None, ..entry.clone() };
-        Self {
-            entries: self.entries.iter().map(entry).collect(),
-            body: self.body.clone(),
-            warnings: self.warnings.clone(),
-            ..*self
-        }
+        Self { entries: self.entries.iter().map(entry).collect(), ..self.clone() }
     }
 
     /// The lens of the middle photo, which speaks for all.

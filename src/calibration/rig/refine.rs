@@ -1,12 +1,16 @@
-//! Gauss–Newton on all fourteen unknowns under a Cauchy loss, and their covariance.
+//! Gauss–Newton on all fifteen unknowns under a Cauchy loss, and their covariance.
 
 use glam::{DMat3, DQuat, DVec3};
 use nalgebra::{Matrix3, Matrix6, SMatrix, SVector, Vector6};
 
-use super::model::{Pair, Problem, RigModel, typical_errors};
+use super::model::{Free, Pair, Problem, RigModel, typical_errors};
 
-/// In order: the turn and the move of the camera on its rig, those of the scene, the log of the scale, the offset.
-pub(super) const UNKNOWNS: usize = 14;
+/// First come the turn and the move of the camera on its rig, and then those of the scene.
+pub(super) const UNKNOWNS: usize = 15;
+/// It is a logarithm.
+pub(super) const SCALE: usize = 12;
+pub(super) const OFFSET: usize = 13;
+pub(super) const DRIFT: usize = 14;
 pub(super) type Covariance = SMatrix<f64, UNKNOWNS, UNKNOWNS>;
 type Increment = SVector<f64, UNKNOWNS>;
 
@@ -24,7 +28,14 @@ const CORRELATION_TIME: f64 = 2.0;
 pub(super) struct Fit {
     pub model: RigModel,
     pub noise: Noise,
+    pub free: Free,
     pub covariance: Covariance,
+}
+
+impl Fit {
+    pub fn deviation(&self, unknown: usize) -> f64 {
+        self.covariance[(unknown, unknown)].sqrt()
+    }
 }
 
 /// The three sources of a pose's error: turns, moves, and a multiple of what its pixels leave loose.
@@ -56,8 +67,7 @@ impl Noise {
     /// From the medians. Where there are pixels, the likeliest way of sharing the error with them.
     fn estimate(model: &RigModel, pairs: &[Pair]) -> Self {
         // A fit hides part of the error, the more so the fewer poses there are.
-        let unhide =
-            (6.0 * pairs.len() as f64 / (6.0 * pairs.len() as f64 - UNKNOWNS as f64).max(3.0)).sqrt();
+        let unhide = (6.0 * pairs.len() as f64 / (6.0 * pairs.len() as f64 - DRIFT as f64).max(3.0)).sqrt();
         let [turn, shift] =
             typical_errors(model, pairs).map(|typical| (typical * unhide / MEDIAN_NORM).max(1e-7));
         let plain = Self { turn, shift, pixels: 0.0 };
@@ -92,7 +102,7 @@ fn stacked([turn, shift]: [DVec3; 2]) -> Vector6<f64> {
 }
 
 /// How a pose's error changes with each unknown.
-fn jacobian(problem: &Problem, model: &RigModel, pair: &Pair) -> SMatrix<f64, 6, UNKNOWNS> {
+fn jacobian(problem: &Problem, model: &RigModel, free: Free, pair: &Pair) -> SMatrix<f64, 6, UNKNOWNS> {
     let into_camera = DMat3::from_quat(model.filmed(pair.sample.scene_from_camera).rotation.conjugate());
     let rig = DMat3::from_quat(pair.tracker_from_rig.rotation);
     let reach = model.tracker_from_scene.rotation
@@ -109,50 +119,53 @@ fn jacobian(problem: &Problem, model: &RigModel, pair: &Pair) -> SMatrix<f64, 6,
     ] {
         jacobian.fixed_view_mut::<3, 3>(row, column).copy_from(&Matrix3::from(block));
     }
-    if problem.finds_scale {
-        jacobian.set_column(12, &stacked([DVec3::ZERO, -(into_camera * reach)]));
+    if !free.mount {
+        jacobian.columns_mut(0, 6).fill(0.0);
     }
-    if let Some([spin, speed]) = problem
-        .path()
-        .filter(|_| problem.finds_offset)
-        .and_then(|path| path.velocity(pair.sample.time + model.offset))
+    if free.scale {
+        jacobian.set_column(SCALE, &stacked([DVec3::ZERO, -(into_camera * reach)]));
+    }
+    let path = problem.path().filter(|_| free.offset || free.drift);
+    if let Some([spin, speed]) =
+        path.and_then(|path| path.velocity(model.clock.tracker_time(pair.sample.time)))
     {
-        jacobian.set_column(
-            13,
-            &stacked([
-                into_camera * spin,
-                into_camera * (speed + spin.cross(rig * model.rig_from_camera.translation)),
-            ]),
-        );
+        let camera_speed = speed + spin.cross(rig * model.rig_from_camera.translation);
+        let change = stacked([into_camera * spin, into_camera * camera_speed]);
+        jacobian.set_column(OFFSET, &(change * f64::from(free.offset)));
+        jacobian
+            .set_column(DRIFT, &(change * f64::from(free.drift) * (pair.sample.time - model.clock.epoch)));
     }
     jacobian
 }
 
 fn stepped(model: &RigModel, step: &Increment, middle: DVec3) -> RigModel {
     let part = |start: usize| DVec3::from_slice(&step.as_slice()[start..]);
-    let RigModel { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, offset } = *model;
+    let RigModel { rig_from_camera: mut camera, tracker_from_scene: mut scene, scale, mut clock } = *model;
     camera.rotation = (camera.rotation * DQuat::from_scaled_axis(part(0))).normalize();
     camera.translation += part(3);
     let anchor = scene * (middle * scale) + part(9);
-    let scale = scale * step[12].clamp(-1.0, 1.0).exp();
+    let scale = scale * step[SCALE].clamp(-1.0, 1.0).exp();
     scene.rotation = (DQuat::from_scaled_axis(part(6)) * scene.rotation).normalize();
     scene.translation = anchor - scene.rotation * (middle * scale);
-    RigModel {
-        rig_from_camera: camera,
-        tracker_from_scene: scene,
-        scale,
-        offset: offset + step[13].clamp(-0.1, 0.1),
-    }
+    // The offset and the drift make up for each other, so a long step is shortened in both alike.
+    let share = (0.1 / step[OFFSET].abs()).min(0.01 / step[DRIFT].abs()).min(1.0);
+    clock.offset += share * step[OFFSET];
+    clock.drift += share * step[DRIFT];
+    RigModel { rig_from_camera: camera, tracker_from_scene: scene, scale, clock }
 }
 
 /// Fits the samples whose indices are `chosen`.
-pub(super) fn refine(problem: &Problem, mut model: RigModel, chosen: &dyn Fn(usize) -> bool) -> Option<Fit> {
+pub(super) fn refine(
+    problem: &Problem,
+    mut model: RigModel,
+    free: Free,
+    chosen: &dyn Fn(usize) -> bool,
+) -> Option<Fit> {
     const MOST_ROUNDS: usize = 40;
     let indices: Vec<usize> = (0..problem.samples.len()).filter(|&index| chosen(index)).collect();
     let mut noise = None;
     for round in 1.. {
-        let pairs: Vec<Pair> =
-            indices.iter().filter_map(|&index| problem.pair(index, model.offset)).collect();
+        let pairs: Vec<Pair> = indices.iter().filter_map(|&index| problem.pair(index, model.clock)).collect();
         if pairs.len() < 3 {
             break;
         }
@@ -162,13 +175,14 @@ pub(super) fn refine(problem: &Problem, mut model: RigModel, chosen: &dyn Fn(usi
         let mut normal = Covariance::identity() / STEP_PRIOR.powi(2);
         let mut gradient = Increment::zeros();
         let mut gradients_by_block = Vec::<(f64, Increment)>::new();
-        gradient
-            .fixed_rows_mut::<3>(3)
-            .copy_from_slice(&(model.rig_from_camera.translation / LEVER_PRIOR.powi(2)).to_array());
+        if free.mount {
+            let pull = model.rig_from_camera.translation / LEVER_PRIOR.powi(2);
+            gradient.fixed_rows_mut::<3>(3).copy_from_slice(&pull.to_array());
+        }
         for pair in &pairs {
             let whitening = noise.whitening(pair, model.scale);
             let error = whitening * stacked(model.error(pair));
-            let slopes = whitening * jacobian(problem, &model, pair);
+            let slopes = whitening * jacobian(problem, &model, free, pair);
             let weight = (1.0 + error.norm_squared() / CAUCHY).recip();
             normal.gemm_tr(weight, &slopes, &slopes, 1.0);
             let block = if problem.path().is_some() {
@@ -193,9 +207,53 @@ pub(super) fn refine(problem: &Problem, mut model: RigModel, chosen: &dyn Fn(usi
             let inflation = Covariance::from_diagonal(&Increment::from_fn(|i, _| {
                 (observed[(i, i)] / inverse[(i, i)]).max(1.0).sqrt()
             }));
-            return Some(Fit { model, noise, covariance: inflation * inverse * inflation })
+            return Some(Fit { model, noise, free, covariance: inflation * inverse * inflation })
                 .filter(|_| step.iter().all(|v| v.is_finite()));
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec3;
+
+    use super::*;
+    use crate::calibration::rates::Clock;
+    use crate::calibration::rig::model::{PoseSample, RigPoses};
+    use crate::calibration::trajectory::Trajectory;
+    use crate::geometry::Rigid;
+
+    #[test]
+    fn the_jacobian_agrees_with_finite_differences() {
+        let pose = |turn: DVec3, place: DVec3| Rigid::new(DQuat::from_scaled_axis(turn), place);
+        let motion = |t: f64| pose(dvec3(t.sin(), 0.3 * t, (0.7 * t).cos()), dvec3(t.cos(), 0.2 * t, 1.0));
+        let model = RigModel {
+            rig_from_camera: pose(dvec3(1.2, -0.7, 2.1), dvec3(0.06, -0.11, 0.04)),
+            tracker_from_scene: pose(dvec3(-2.0, 0.4, 0.9), dvec3(3.0, -1.0, 2.0)),
+            scale: 0.37,
+            clock: Clock { offset: 0.5004, drift: 0.01, epoch: 1.0 },
+        };
+        let sample = |time: f64| PoseSample {
+            name: String::new(),
+            time,
+            scene_from_camera: model.predicted(motion(model.clock.tracker_time(time))),
+            image: None,
+            covariance: None,
+        };
+        let path = (0..9000).map(|tick| f64::from(tick) / 1000.0).map(|time| (time, Some(motion(time))));
+        let path = RigPoses::Path(Trajectory::new(path.collect()).unwrap());
+        let problem = Problem::new([1.0, 2.3, 4.1, 7.7].map(sample).into(), path, true, true);
+        let free = Free { drift: true, ..problem.free };
+        for (index, unknown) in (0..4).flat_map(|index| (0..UNKNOWNS).map(move |unknown| (index, unknown))) {
+            let error_after = |step: f64| {
+                let moved = stepped(&model, &(Increment::ith(unknown, step)), problem.middle);
+                stacked(moved.error(&problem.pair(index, moved.clock).unwrap()))
+            };
+            let numeric = (error_after(1e-5) - error_after(-1e-5)) / 2e-5;
+            let analytic = jacobian(&problem, &model, free, &problem.pair(index, model.clock).unwrap());
+            let miss = (analytic.column(unknown) - numeric).norm();
+            assert!(miss < 1e-3 * numeric.norm().max(0.1), "unknown {unknown}: {miss} of {numeric}");
+        }
+    }
 }

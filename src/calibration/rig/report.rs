@@ -1,21 +1,47 @@
 //! The self-contained HTML report.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use glam::{DVec2, dvec2};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::RigSolution;
+use super::figures::Figure;
 use super::result::Sample;
 use crate::calibration::Error;
 use crate::formats::chart::{STYLE, Series, chart};
 use crate::formats::file;
-use crate::geometry::median;
+use crate::geometry::{Distortion, Lens, median};
 
 const MOST_POINTS: usize = 2500;
 
+fn table(figures: Vec<Figure>) -> Markup {
+    html! { table { @for (label, figure) in figures { tr { th { (label) } td { (figure) } } } } }
+}
+
+fn describe_lens(lens: &Lens) -> String {
+    let Lens { size, focal, principal, distortion } = lens;
+    let terms = |terms: &[f64]| {
+        let used = terms.iter().rposition(|&term| term != 0.0).map_or(1, |last| last + 1);
+        format!("{:.5?}", &terms[..used])
+    };
+    let distortion = match distortion {
+        Distortion::None => "no distortion".into(),
+        Distortion::Brown { radial, tangential } => {
+            format!("radial {}, tangential {}", terms(radial), terms(tangential))
+        }
+        Distortion::Fisheye { radial } => format!("fisheye {}", terms(radial)),
+        other => format!("{other:.5?}"),
+    };
+    format!(
+        "{} × {} px, focal lengths {focal:.2}, principal point {principal:.2}, {distortion}",
+        size.x, size.y
+    )
+}
+
 impl RigSolution {
-    /// Writes one HTML page that needs no other file: the verdict, both trajectories, the clocks and the residuals.
+    /// Writes one HTML page that needs no other file: the verdict, the inputs, both trajectories, the clocks and the residuals.
     pub fn write_report(&self, path: &Path) -> Result<(), Error> {
         Ok(file::replace(path, |out| out.write_all(self.page().0.as_bytes()))?)
     }
@@ -34,7 +60,10 @@ impl RigSolution {
                     h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }
                     p.verdict.doubtful[self.judgement().is_err()] { strong { "Verdict: " } (self.verdict()) }
                     @for warning in &self.warnings { p.warning { strong { "Warning: " } (warning) "." } }
-                    table { @for (label, figure) in self.figures() { tr { th { (label) } td { (figure) } } } }
+                    h2 { "Result" }
+                    (table(self.figures()))
+                    h2 { "Inputs" }
+                    (table(self.record()))
                     h2 { "Trajectories" }
                     p {
                         "The camera's centre in the tracker's frame, " span.blue { "from the rig" } " and "
@@ -44,8 +73,23 @@ impl RigSolution {
                     section { (self.map("Along z", [0, 1])) (self.map("Along y", [0, 2])) }
                     h2 { "Residuals" }
                     section {
-                        (self.residuals("Rotation", 0, "degrees"))
-                        (self.residuals("Position", 1, "millimetres"))
+                        (self.residuals("Rotation", "degrees", |sample| sample.errors[0]))
+                        (self.residuals("Position", "millimetres", |sample| sample.errors[1]))
+                    }
+                    @if self.calibration.lens.is_some() {
+                        h2 { "Residuals in the picture" }
+                        p {
+                            @if self.inputs.has_observations {
+                                "Where the rig's pose puts each observed point, less where it was seen. "
+                            } @else {
+                                "How far the rig's pose shifts a subject 3 m away, against the camera's own pose. "
+                            }
+                            "A round cloud about 0 is noise; a streak or a ring is a wrong lens or clock."
+                        }
+                        section {
+                            (self.residuals("Each picture's RMS", "pixels", |sample| sample.pixel_error.unwrap_or(f64::NAN)))
+                            (self.pixel_cloud())
+                        }
                     }
                     @if let Some(clock) = &self.clock {
                         h2 { "Clock correlation" }
@@ -65,6 +109,29 @@ impl RigSolution {
                 }
             }
         }
+    }
+
+    /// When it was made, and from what.
+    fn record(&self) -> Vec<Figure> {
+        let inputs = &self.inputs;
+        let now = humantime::format_rfc3339_seconds(SystemTime::now())
+            .to_string()
+            .replace('T', " ")
+            .replace('Z', " UTC");
+        let markers = self.calibration.layout.as_ref().map(|layout| {
+            let places = layout.markers().map(|(name, place)| format!("{name} {:.1}", place * 1e3));
+            places.collect::<Vec<_>>().join(", ") + " mm"
+        });
+        let unchecked = "none came with its poses, so a later change of its axes cannot be noticed";
+        let rows = [
+            ("made", Some(format!("{now}, by Vergence {}", env!("CARGO_PKG_VERSION")))),
+            ("rig poses", inputs.rig_poses.clone()),
+            ("rig markers", markers.or(Some(unchecked.into()))),
+            ("camera poses", inputs.camera_poses.clone()),
+            ("board square", inputs.square.map(|side| format!("{:.2} mm", side * 1e3))),
+            ("lens", Some(self.calibration.lens.as_ref().map_or("unknown".into(), describe_lens))),
+        ];
+        rows.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
     }
 
     fn dots(&self, of_outliers: bool, class: [&'static str; 2], point: impl Fn(&Sample) -> DVec2) -> Series {
@@ -92,8 +159,20 @@ impl RigSolution {
         chart(title, axes.map(|axis| ["x, metres", "y, metres", "z, metres"][axis]), true, &series)
     }
 
-    fn residuals(&self, title: &str, part: usize, unit: &str) -> Markup {
-        let point = |sample: &Sample| dvec2(sample.time, sample.errors[part]);
+    fn pixel_cloud(&self) -> Markup {
+        let sound = self.samples.iter().filter(|sample| !sample.is_outlier);
+        let points =
+            sound.flat_map(|sample| &sample.pixel_residuals).map(|miss| dvec2(miss.x, -miss.y)).collect();
+        chart(
+            "Single points",
+            ["pixels to the right", "pixels up"],
+            true,
+            &[Series { class: "dots blue", points }],
+        )
+    }
+
+    fn residuals(&self, title: &str, unit: &str, error: fn(&Sample) -> f64) -> Markup {
+        let point = |sample: &Sample| dvec2(sample.time, error(sample));
         let series = [
             self.dots(false, ["dots blue", "dots large blue"], point),
             self.dots(true, ["dots red", "dots large red"], point),

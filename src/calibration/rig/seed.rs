@@ -6,6 +6,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 use super::model::{Pair, Problem, RigModel, badness};
+use crate::calibration::rates::Clock;
 use crate::calibration::trajectory::turn;
 use crate::geometry::{Rigid, fit_rigid, nearest_rotation, solve_linear};
 
@@ -14,15 +15,14 @@ const SUBSET: usize = 6;
 
 /// The best of both seeds, on all poses and on small random subsets, by their median errors. One gross outlier
 /// ruins a linear solve, but some subset is free of them.
-pub(super) fn robust(problem: &Problem, offset: f64) -> Option<RigModel> {
-    let pairs = problem.some_pairs(offset, 100);
+pub(super) fn robust(problem: &Problem, pairs: &[Pair], clock: Clock) -> Option<RigModel> {
     let mut random = SmallRng::seed_from_u64(0);
     if pairs.len() < super::FEWEST_POSES {
         return None;
     }
     let subset =
         |_| pairs.choose_multiple(&mut random, SUBSET.min(pairs.len() - 1)).copied().collect::<Vec<_>>();
-    let sets: Vec<Vec<Pair>> = (0..TRIALS).map(subset).chain([pairs.clone()]).collect();
+    let sets: Vec<Vec<Pair>> = (0..TRIALS).map(subset).chain([pairs.to_vec()]).collect();
     let turns = sets.iter().flat_map(|set| {
         [from_positions(set, problem.middle), from_turns(set)]
             .into_iter()
@@ -31,7 +31,7 @@ pub(super) fn robust(problem: &Problem, offset: f64) -> Option<RigModel> {
     });
     let seeds = turns
         .filter_map(|(set, turn)| complete(set, turn, problem))
-        .map(|model| (badness(&model, &pairs), RigModel { offset, ..model }));
+        .map(|model| (badness(&model, pairs), RigModel { clock, ..model }));
     seeds.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, model)| model)
 }
 
@@ -105,7 +105,7 @@ fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<RigM
         });
         solve_linear(equations).map(|unknowns| (unknowns, known_scale.unwrap_or(unknowns[6] / size)))
     };
-    let (unknowns, scale) = solve((!problem.finds_scale).then_some(1.0))
+    let (unknowns, scale) = solve((!problem.free.scale).then_some(1.0))
         .filter(|&(_, scale)| scale > 1e-12)
         .or_else(|| solve(Some(1.0)))?;
     let tracker_from_scene = Rigid::new(
@@ -116,6 +116,6 @@ fn complete(pairs: &[Pair], scene_turn: DQuat, problem: &Problem) -> Option<RigM
         rig_from_camera: Rigid::new(rotation, DVec3::from_slice(&unknowns)),
         tracker_from_scene,
         scale,
-        offset: 0.0,
+        clock: Clock::default(),
     })
 }

@@ -126,7 +126,10 @@ fn poor_motion_gets_a_warning_that_names_what_to_add() {
         (DVec3::splat(0.45), DVec3::ZERO, "add translation toward and away"),
     ];
     for (turning, moving, expected) in cases {
-        let warnings = solve(record(waved(turning, moving), 30, 2)).unwrap().warnings;
+        let solution = solve(record(waved(turning, moving), 30, 2)).unwrap();
+        let loosest = solution.standard_deviations.position_mm.max_element();
+        assert!(loosest > 500.0 && solution.verdict().contains("undetermined"), "{expected}: {loosest}");
+        let warnings = solution.warnings;
         assert!(warnings.iter().any(|warning| warning.contains(expected)), "{expected}: {warnings:?}");
     }
     let warnings = solve(record(|t| good_motion()(3.0 * (t * 0.9).sin()), 30, 3)).unwrap().warnings;

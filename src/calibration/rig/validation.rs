@@ -1,9 +1,9 @@
 //! The error on poses that the fit never saw. A small standard deviation cannot expose a wrong model; this can.
 
-use glam::dvec2;
+use glam::{DVec2, dvec2};
 use serde::Serialize;
 
-use super::model::{Pair, Problem, RigModel};
+use super::model::{Free, Pair, Problem, RigModel};
 use super::refine::refine;
 use crate::calibration::resection::residuals;
 use crate::geometry::{Camera, Lens, median};
@@ -42,7 +42,12 @@ pub struct HeldOut {
     pub reprojection_px: Option<ErrorStats>,
 }
 
-pub(super) fn held_out(problem: &Problem, model: &RigModel, lens: Option<Lens>) -> Option<HeldOut> {
+pub(super) fn held_out(
+    problem: &Problem,
+    model: &RigModel,
+    free: Free,
+    lens: Option<Lens>,
+) -> Option<HeldOut> {
     let samples = &problem.samples;
     let start = problem.samples[0].time;
     let is_long = problem.path().is_some() && samples[samples.len() - 1].time - start > 4.0 * BLOCK;
@@ -57,8 +62,8 @@ pub(super) fn held_out(problem: &Problem, model: &RigModel, lens: Option<Lens>) 
     };
     let mut errors = Vec::new();
     for fold in 0..folds {
-        let Some(fit) = refine(problem, *model, &|index| fold_of(index) != fold) else { continue };
-        let unseen = problem.pairs(fit.model.offset).filter(|pair| fold_of(pair.index) == fold);
+        let Some(fit) = refine(problem, *model, free, &|index| fold_of(index) != fold) else { continue };
+        let unseen = problem.pairs(fit.model.clock).filter(|pair| fold_of(pair.index) == fold);
         errors.extend(unseen.map(|pair| (fit.model.error(&pair), pixel_error(&fit.model, &pair, lens))));
     }
     Some(HeldOut {
@@ -68,7 +73,8 @@ pub(super) fn held_out(problem: &Problem, model: &RigModel, lens: Option<Lens>) 
     })
 }
 
-fn pixel_error(model: &RigModel, pair: &Pair, lens: Option<Lens>) -> Option<f64> {
+/// Where the rig puts each of a photo's points, less where it was seen.
+pub(super) fn pixel_residuals(model: &RigModel, pair: &Pair, lens: Option<Lens>) -> Option<Vec<DVec2>> {
     let imagined = lens.filter(|_| pair.sample.image.is_none()).map(|lens| {
         let filmed = Camera { lens, scene_from_camera: pair.sample.scene_from_camera };
         let pixels = [dvec2(0.25, 0.25), dvec2(0.75, 0.25), dvec2(0.25, 0.75), dvec2(0.75, 0.75)]
@@ -76,10 +82,20 @@ fn pixel_error(model: &RigModel, pair: &Pair, lens: Option<Lens>) -> Option<f64>
         (lens, pixels.map(|pixel| (filmed.ray(pixel).at(SUBJECT_DISTANCE / model.scale), pixel)).to_vec())
     });
     let (lens, correspondences) = pair.sample.image.as_ref().or(imagined.as_ref())?;
-    let squares = residuals(
-        &Camera { lens: *lens, scene_from_camera: model.predicted(pair.tracker_from_rig) },
-        correspondences,
+    let predicted = Camera { lens: *lens, scene_from_camera: model.predicted(pair.tracker_from_rig) };
+    let longest = lens.size.max_element().into();
+    let residuals = residuals(&predicted, correspondences);
+    Some(
+        residuals
+            .as_slice()
+            .chunks(2)
+            .map(|miss| DVec2::from_slice(miss).clamp_length_max(longest))
+            .collect(),
     )
-    .norm_squared();
-    Some((squares / correspondences.len() as f64).sqrt().min(lens.size.max_element().into()))
+}
+
+/// The root mean square of those.
+pub(super) fn pixel_error(model: &RigModel, pair: &Pair, lens: Option<Lens>) -> Option<f64> {
+    let residuals = pixel_residuals(model, pair, lens)?;
+    Some((residuals.iter().map(|miss| miss.length_squared()).sum::<f64>() / residuals.len() as f64).sqrt())
 }

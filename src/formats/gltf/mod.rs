@@ -1,10 +1,12 @@
 //! glTF 2.0, binary and text. Only its meshes are read.
 
+mod animation;
 mod read;
 mod scene;
 mod schema;
 mod write;
 
+pub(crate) use animation::{Motion, MovingThing};
 pub(super) use read::parse;
 pub(crate) use write::Document;
 

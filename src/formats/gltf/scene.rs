@@ -3,20 +3,22 @@
 use std::f64::consts::PI;
 use std::io;
 
-use glam::{DQuat, DVec3, Quat, Vec2, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
 use image::codecs::jpeg::JpegEncoder;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::animation::Channels;
 use super::write::{Document, INDEX_DATA, VERTEX_DATA};
 use super::{FLOAT, UNSIGNED_INT};
-use crate::formats::scene::{Corner, Material, Part, SceneCamera, SceneFile, TimedPose, ideal_lens};
+use crate::formats::scene::{Corner, Material, Part, SceneCamera, SceneFile, ideal_lens};
+use crate::geometry::Lens;
 
 const JPEG_QUALITY: u8 = 93;
 const UNLIT: &str = "KHR_materials_unlit";
 
 /// A glTF camera looks down -z, with y up.
-fn node_rotation(scene_from_camera: DQuat) -> DQuat {
+pub(super) fn node_rotation(scene_from_camera: DQuat) -> DQuat {
     (scene_from_camera * DQuat::from_rotation_x(PI)).normalize()
 }
 
@@ -104,60 +106,37 @@ impl Document {
         self.push("nodes", json!({"name": part.name, "mesh": mesh, "translation": origin}))
     }
 
-    /// Returns its node. The true lens is in its `extras`.
+    /// Returns its node.
     fn add_camera(&mut self, SceneCamera { name, camera, distance, animation }: &SceneCamera) -> usize {
-        let ideal = ideal_lens(&camera.lens);
-        let size = ideal.size.as_dvec2();
-        let perspective = json!({
-            "yfov": 2.0 * (size.y / 2.0 / ideal.focal.y).atan(), "aspectRatio": size.x / size.y,
-            "znear": 0.01 * distance, "zfar": 1000.0 * distance,
-        });
-        let index = self.push(
-            "cameras",
-            json!({"name": name, "type": "perspective", "perspective": perspective, "extras": {"lens": camera.lens}}),
-        );
+        let index = self.add_lens(name, &camera.lens, *distance);
         let rotation = node_rotation(camera.scene_from_camera.rotation);
         let node = self.push(
             "nodes",
             json!({"name": name, "camera": index, "rotation": rotation, "translation": camera.centre()}),
         );
         if !animation.is_empty() {
-            self.add_animation(name, node, animation);
+            let mut channels = Channels::default();
+            self.animate(&mut channels, node, animation, node_rotation);
+            self.add_animation(name, channels);
         }
         node
     }
 
-    fn add_animation(&mut self, name: &str, node: usize, poses: &[TimedPose]) {
-        let times: Vec<f32> = poses.iter().map(|pose| pose.seconds as f32).collect();
-        let translations: Vec<Vec3> =
-            poses.iter().map(|pose| pose.scene_from_camera.translation.as_vec3()).collect();
-        // Blender interpolates a quaternion's four numbers one by one, so its sign must not jump.
-        let continuous = |last: &mut Quat, pose: &TimedPose| {
-            let rotation = node_rotation(pose.scene_from_camera.rotation).as_quat();
-            *last = if rotation.dot(*last) < 0.0 { -rotation } else { rotation };
-            Some(*last)
-        };
-        let rotations: Vec<Quat> = poses.iter().scan(Quat::IDENTITY, continuous).collect();
-        let mut described = floats("SCALAR");
-        described["min"] = json!([times.first()]);
-        described["max"] = json!([times.last()]);
-        let input = self.accessor(&times, None, described);
-        let outputs = [
-            self.accessor(&translations, None, floats("VEC3")),
-            self.accessor(&rotations, None, floats("VEC4")),
-        ];
-        let channel =
-            |sampler: usize, path: &str| json!({"sampler": sampler, "target": {"node": node, "path": path}});
+    /// For a subject at about that distance. The true lens is in its `extras`.
+    pub(super) fn add_lens(&mut self, name: &str, lens: &Lens, distance: f64) -> usize {
+        let ideal = ideal_lens(lens);
+        let size = ideal.size.as_dvec2();
+        let perspective = json!({
+            "yfov": 2.0 * (size.y / 2.0 / ideal.focal.y).atan(), "aspectRatio": size.x / size.y,
+            "znear": 0.01 * distance, "zfar": 1000.0 * distance,
+        });
         self.push(
-            "animations",
-            json!({
-                "name": name, "samplers": outputs.map(|output| json!({"input": input, "output": output})),
-                "channels": [channel(0, "translation"), channel(1, "rotation")],
-            }),
-        );
+            "cameras",
+            json!({"name": name, "type": "perspective", "perspective": perspective, "extras": {"lens": lens}}),
+        )
     }
 }
 
-fn floats(kind: &str) -> Value {
+pub(super) fn floats(kind: &str) -> Value {
     json!({"componentType": FLOAT, "type": kind})
 }

@@ -10,14 +10,17 @@ use image::RgbImage;
 use super::hdr::Transfer;
 use super::{Running, as_url, command};
 use crate::formats::{Error, Program};
+use crate::geometry::median;
 
 /// It only ever stretches, so that no detail is lost.
 const SQUARE_PIXELS: &str = "scale=w=iw*max(sar\\,1):h=ih/min(sar\\,1):flags=lanczos,setsar=1";
 
 pub(crate) struct Video {
-    path: PathBuf,
+    pub path: PathBuf,
     /// Each frame's time from the first. The rate may vary.
     pub times: Vec<f64>,
+    /// That of its first frame, as a camera wrote it.
+    pub timecode: Option<String>,
     hdr: Option<Transfer>,
     is_interlaced: bool,
     has_square_pixels: bool,
@@ -69,7 +72,14 @@ impl Video {
         // A transport stream lists each one again under its program.
         let streams: HashSet<&str> =
             streams.split([',', '\r', '\n']).filter(|index| !index.is_empty()).collect();
+        let (_probe, tags) = start(
+            Program::Ffprobe,
+            path,
+            "-of default=nw=1:nk=1 -show_entries stream_tags=timecode:format_tags=timecode",
+        )?;
+        let tags = io::read_to_string(tags).map_err(Error::reading(path))?;
         Ok(Self {
+            timecode: tags.split_whitespace().next().map(String::from),
             has_other_streams: streams.len() > 1,
             path: path.into(),
             times: stamps.iter().map(|stamp| stamp - stamps[0]).collect(),
@@ -79,6 +89,14 @@ impl Video {
                 .all(|ratio| ["1:1", "0:1", "N/A"].contains(&ratio)),
             is_stretched: false,
         })
+    }
+
+    /// Its usual frames a second. Stamps are often rounded, so it is a mean over the frames that follow each other.
+    pub fn rate(&self) -> f64 {
+        let steps = || self.times.array_windows().map(|[before, after]| after - before);
+        let usual = median(steps()).unwrap_or_default();
+        let regular: Vec<f64> = steps().filter(|step| *step < 1.5 * usual).collect();
+        regular.len() as f64 / regular.iter().sum::<f64>()
     }
 
     /// A calibrated lens describes the pixels as they are stored, but COLMAP's has one focal length.

@@ -25,6 +25,11 @@ fn usual_tolerance() -> f64 {
     0.002
 }
 
+/// Keeps a rig file readable.
+pub(super) fn to_microns(place: DVec3) -> DVec3 {
+    (place * 1e6).round() / 1e6
+}
+
 impl Layout {
     pub(crate) fn new(name: &str, markers: IndexMap<String, DVec3>) -> Self {
         Self { name: name.into(), tolerance: usual_tolerance(), markers }

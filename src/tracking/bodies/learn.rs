@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use glam::DVec3;
 
-use super::Layout;
-use super::layout::MOST_MARKERS;
+use super::layout::{MOST_MARKERS, to_microns};
 use super::trails::{self, Trail};
+use super::{Layout, SAME_PLACE};
 use crate::geometry::{Rigid, centroid, fit_rigid, quantile};
 use crate::tracking::{Error, Frame, Rig};
 
@@ -26,6 +26,41 @@ pub struct LearnedBodies {
     pub residuals: Vec<f64>,
     /// Markers left out, and layouts that will track badly.
     pub warnings: Vec<String>,
+}
+
+impl LearnedBodies {
+    /// Gives each body the origin and axes that it has in an earlier rig, so that its poses keep their meaning.
+    /// Returns a note for each body that it replaces so. One whose markers differ gets a warning.
+    pub fn keep_axes_of(&mut self, earlier: &Rig) -> Vec<String> {
+        let mut notes = Vec::new();
+        for body in &mut self.rig.bodies {
+            let Some(replaced) = earlier.bodies.iter().find(|other| other.name == body.name) else {
+                continue;
+            };
+            let name = &replaced.name;
+            match body.align_with(replaced, SAME_PLACE) {
+                Ok(body_from_replaced) => {
+                    body.transform(body_from_replaced.inverse());
+                    notes.push(format!("this replaces the earlier {name}, which has the same markers"));
+                }
+                Err(cause) => self.warnings.push(format!(
+                    "this replaces the earlier {name}, with new axes: {cause}. Calibrations that were made with \
+                     the earlier one must be made again"
+                )),
+            }
+        }
+        notes
+    }
+
+    /// Puts each body's origin amid the named markers.
+    pub fn set_origin(&mut self, markers: &[String]) -> Result<(), Error> {
+        self.rig.bodies.iter_mut().try_for_each(|body| body.set_origin(markers)).map_err(Error::BadRequest)
+    }
+
+    /// Points each body's x axis from the first marker to the second, and its y axis to the side of the third.
+    pub fn set_axes(&mut self, markers: &[String; 3]) -> Result<(), Error> {
+        self.rig.bodies.iter_mut().try_for_each(|body| body.set_axes(markers)).map_err(Error::BadRequest)
+    }
 }
 
 fn subject(trail: &Trail) -> Option<&str> {
@@ -187,7 +222,6 @@ fn average_layout(name: &str, group: &[&Trail], frame_count: usize) -> Option<(L
         Some(label) => label.split_once(':').map_or(&**label, |(_, own)| own).to_owned(),
         None => format!("m{}", index + 1),
     };
-    let to_microns = |place: DVec3| (place * 1e6).round() / 1e6;
     let markers = group
         .iter()
         .enumerate()

@@ -8,8 +8,9 @@ use std::io;
 use std::net::UdpSocket;
 use std::time::Duration;
 
-use super::queue::Feed;
+use super::feed::Feed;
 use super::wire::datastream::DataStreamClient;
+use super::wire::qtm::QtmClient;
 use super::wire::tarsus::TarsusClient;
 use super::wire::vrpn::VrpnClient;
 use super::worker::Worker;
@@ -30,6 +31,10 @@ pub(super) fn start(
     assumed: Assumptions,
     mut feed: Feed,
 ) -> Result<(Address, Worker), Error> {
+    if address.protocol == Protocol::FreeD {
+        let cause = "FreeD is only sent, with `track serve --as`".into();
+        return Err(Error::BadAddress { text: address.to_string(), cause });
+    }
     let mut address = address.clone();
     let target =
         if address.protocol == Protocol::ViconUdp { address.resolve()? } else { address.destination()? };
@@ -48,6 +53,7 @@ pub(super) fn start(
             }
             (None, Protocol::NatNet) => natnet::receive(target, assumed, feed).await,
             (None, Protocol::Tarsus) => tcp::receive(target, |_| TarsusClient::new(assumed), feed).await,
+            (None, Protocol::Qtm) => tcp::receive(target, |_| QtmClient::new(assumed), feed).await,
             (None, Protocol::Vrpn) => {
                 tcp::receive(target, |count| VrpnClient::new(&address.devices, assumed, count), feed).await
             }

@@ -8,7 +8,7 @@ use socket2::{Domain, Socket, Type};
 use tokio::net::UdpSocket;
 
 use super::{DATAGRAM, PROBE_PERIOD, SILENCE, TICK, with_room};
-use crate::tracking::queue::Feed;
+use crate::tracking::feed::Feed;
 use crate::tracking::wire::natnet::{self, Inquiry, Message, Models, OLDEST, RawFrame, ServerInfo, Settings};
 use crate::tracking::{Assumptions, Frame, Up};
 

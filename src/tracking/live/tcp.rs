@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
 use super::{PROBE_PERIOD, SILENCE, TICK};
-use crate::tracking::queue::Feed;
+use crate::tracking::feed::Feed;
 use crate::tracking::wire::{Client, Output};
 
 const RETRY: Duration = Duration::from_millis(250);

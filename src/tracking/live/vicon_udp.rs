@@ -5,7 +5,7 @@ use tokio::net::UdpSocket;
 use tokio::time::timeout;
 
 use super::{DATAGRAM, SILENCE};
-use crate::tracking::queue::Feed;
+use crate::tracking::feed::Feed;
 use crate::tracking::wire::vicon_udp::{Assembler, decode};
 use crate::tracking::{Address, Assumptions, Up};
 

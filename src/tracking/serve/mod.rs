@@ -1,16 +1,28 @@
-//! Replaying a take as a live system would send it.
+//! Sending a take or a live source on, as a tracking system would.
 
+mod freed;
+mod pacing;
+mod retiming;
 mod tcp;
-mod vicon_udp;
+mod udp;
 
+use std::pin::Pin;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until};
+pub(super) use pacing::Pacer;
+use tokio::sync::{Notify, oneshot};
 
+use super::feed::{Feed, Outlet};
+use super::queue::Queue;
+use super::wire::Roster;
 use super::wire::datastream::DataStreamHost;
+use super::wire::qtm::QtmHost;
 use super::wire::tarsus::TarsusHost;
 use super::worker::Worker;
-use super::{Address, Error, Frame, Protocol, Take};
+use super::{
+    Address, Assumptions, Backlog, Error, Event, Frame, Protocol, Rig, Statistics, Take, TrackedCamera, live,
+};
 
 /// How a take is played.
 #[derive(Clone, Copy, Debug)]
@@ -28,27 +40,163 @@ impl Default for Replay {
     }
 }
 
-/// A take being served in the background. Dropping it stops the replay.
+/// What is added to the frames that are served, and when they are sent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sending {
+    /// Its bodies are found among each frame's markers.
+    pub rig: Rig,
+    /// Its pose is added to each frame, and is what FreeD sends.
+    pub camera: Option<TrackedCamera>,
+    /// What FreeD sends if there is no camera. It is not needed where there is only one body.
+    pub body: Option<String>,
+    /// The camera's number in FreeD's messages.
+    pub camera_id: u8,
+    /// Frames a second, from 1 to 1,000. Without this, each of the source's frames is sent.
+    pub rate: Option<f64>,
+    /// How long poses are held back, to meet video that comes later. It is at most 10 seconds.
+    pub delay: Duration,
+}
+
+impl Default for Sending {
+    fn default() -> Self {
+        Self {
+            rig: Rig::default(),
+            camera: None,
+            body: None,
+            camera_id: 1,
+            rate: None,
+            delay: Duration::ZERO,
+        }
+    }
+}
+
+/// One protocol's way out.
+struct Transport {
+    port: u16,
+    outlet: Outlet,
+    /// Tells when a client first asks for a frame, where there are clients.
+    wanted: Option<Arc<Notify>>,
+    /// It must run for frames to go out, and ends once the outlet has been dropped.
+    service: Pin<Box<dyn Future<Output = Result<(), Error>> + Send>>,
+}
+
+impl Transport {
+    /// `known` are the frames of a take. A live source has none yet.
+    fn open(
+        address: &Address,
+        known: &[Frame],
+        sending: &Sending,
+        queue: &Arc<Queue>,
+    ) -> Result<Self, Error> {
+        let refuse = |cause: &str| Err(unservable(address, cause));
+        if sending.rate.is_some_and(|rate| !(1.0..=1000.0).contains(&rate)) {
+            return refuse("the rate to send at must be from 1 to 1000 Hz");
+        }
+        if sending.delay > Duration::from_secs(10) {
+            return refuse("the delay is over the limit of 10 seconds");
+        }
+        let mut roster = Roster::of(known);
+        roster.rate = sending.rate.unwrap_or(roster.rate);
+        let queue = Arc::clone(queue);
+        let transport = match address.protocol {
+            Protocol::ViconUdp => udp::open_vicon(address, known, queue)?,
+            Protocol::FreeD => freed::open(address, known, sending, queue)?,
+            Protocol::DataStream => tcp::open::<DataStreamHost>(address, roster, queue)?,
+            Protocol::Tarsus => tcp::open::<TarsusHost>(address, roster, queue)?,
+            Protocol::Qtm => tcp::open::<QtmHost>(address, roster, queue)?,
+            Protocol::NatNet | Protocol::Vrpn => {
+                return refuse("only vicon://, tarsus://, qtm://, vicon-udp:// and freed:// are served");
+            }
+        };
+        Ok(Self { outlet: retiming::before(transport.outlet, sending)?, ..transport })
+    }
+
+    /// For a protocol with no connections, which has nothing to run.
+    fn of_datagrams(port: u16, mut send: impl FnMut(&Frame) -> Result<(), Error> + Send + 'static) -> Self {
+        let (failure, outcome) = oneshot::channel();
+        let mut failure = Some(failure);
+        let outlet = move |frame| {
+            if let Some(Err(error)) = failure.is_some().then(|| send(&frame)) {
+                failure.take().map(|failure| failure.send(error));
+            }
+        };
+        let service = async { outcome.await.map_or(Ok(()), Err) };
+        Self { port, outlet: Box::new(outlet), wanted: None, service: Box::pin(service) }
+    }
+}
+
+fn unservable(address: &Address, cause: impl Into<String>) -> Error {
+    Error::Unservable { address: address.clone(), cause: cause.into() }
+}
+
+/// A take or a live source that is being served in the background. Dropping it stops that.
+///
+/// For `vicon`, `tarsus` and `qtm` its address is the one to listen on. For `vicon-udp` and `freed` it is where the
+/// datagrams go.
 pub struct Server {
     address: Address,
+    queue: Arc<Queue>,
+    /// What receives a live source, and where.
+    source: Option<(Address, Worker)>,
     worker: Worker,
 }
 
 impl Server {
-    /// Starts to replay. For `vicon` and `tarsus` the address is the one to listen on, and the take begins when a
-    /// client first asks for a frame. For `vicon-udp` it is where the datagrams go.
-    pub fn start(mut take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
-        let refuse = |cause: &str| Error::Unservable { address: address.clone(), cause: cause.into() };
-        take.number_by_time().ok_or_else(|| refuse("it states no rate; give one with --rate"))?;
-        let (port, worker) = match address.protocol {
-            Protocol::ViconUdp => (address.port, vicon_udp::start(take, address, replay)?),
-            Protocol::DataStream => tcp::start::<DataStreamHost>(take, address, replay)?,
-            Protocol::Tarsus => tcp::start::<TarsusHost>(take, address, replay)?,
-            Protocol::NatNet | Protocol::Vrpn => {
-                return Err(refuse("only vicon://, tarsus:// and vicon-udp:// are served"));
+    /// Starts to replay a take. Where there are clients, it begins when the first asks for a frame.
+    pub fn start(take: Take, address: &Address, replay: Replay) -> Result<Self, Error> {
+        Self::start_with(take, address, replay, &Sending::default())
+    }
+
+    /// The same, with bodies or a camera added, or at another rate.
+    pub fn start_with(
+        mut take: Take,
+        address: &Address,
+        replay: Replay,
+        sending: &Sending,
+    ) -> Result<Self, Error> {
+        take.number_by_time()
+            .ok_or_else(|| unservable(address, "it states no rate; give one with --rate"))?;
+        let queue = Arc::new(Queue::new(Backlog::Newest(1)));
+        let mut feed = Feed::new(Arc::clone(&queue), &sending.rig, sending.camera.clone());
+        take.frames.iter_mut().try_for_each(|frame| feed.complete(frame))?;
+        let Transport { port, outlet, wanted, service } =
+            Transport::open(address, &take.frames, sending, &queue)?;
+        let perform = async move {
+            if let Some(wanted) = wanted {
+                wanted.notified().await;
             }
+            pacing::play(&take, replay, outlet).await;
+            Ok(())
         };
-        Ok(Self { address: Address { port, ..address.clone() }, worker })
+        let worker = Worker::spawn(async { tokio::try_join!(service, perform).map(drop) })?;
+        Ok(Self { address: Address { port, ..address.clone() }, queue, source: None, worker })
+    }
+
+    /// Starts to pass on a live source. Datagrams leave from the thread that receives its frames.
+    pub fn relay(
+        source: &Address,
+        assumed: Assumptions,
+        address: &Address,
+        sending: &Sending,
+    ) -> Result<Self, Error> {
+        let is_own_input = source.protocol == address.protocol
+            && source.port != 0
+            && source.destination()? == address.destination()?;
+        if is_own_input {
+            return Err(unservable(address, "that is the source itself; choose another port"));
+        }
+        let queue = Arc::new(Queue::new(Backlog::Newest(1)));
+        let Transport { port, outlet, service, .. } = Transport::open(address, &[], sending, &queue)?;
+        let mut feed = Feed::new(Arc::clone(&queue), &sending.rig, sending.camera.clone());
+        feed.outlet = Some(outlet);
+        let source = Some(live::start(source, assumed, feed)?);
+        Ok(Self {
+            address: Address { port, ..address.clone() },
+            queue,
+            source,
+            worker: Worker::spawn(service)?,
+        })
     }
 
     /// What is being served, with the port that was really taken if 0 was asked for.
@@ -56,85 +204,30 @@ impl Server {
         &self.address
     }
 
-    /// Whether the take is over.
+    /// The same for what is being relayed.
+    pub fn source(&self) -> Option<&Address> {
+        self.source.as_ref().map(|(address, _)| address)
+    }
+
+    /// How the source of a relay has fared.
+    pub fn statistics(&self) -> Statistics {
+        self.queue.statistics()
+    }
+
+    /// The next thing that the user should know, if one comes within `patience`. A relay's source can fail here.
+    pub fn notice(&self, patience: Duration) -> Result<Option<String>, Error> {
+        Ok(if let Some(Event::Notice(notice)) = self.queue.pop(patience)? { Some(notice) } else { None })
+    }
+
+    /// Whether the take is over, or the source has failed.
     pub fn is_finished(&self) -> bool {
         self.worker.is_finished()
     }
 
     /// Waits until it is.
     pub fn wait(self) -> Result<(), Error> {
-        self.worker.join()
+        self.worker.join()?;
+        while let Some(Event::Notice(_)) = self.queue.pop(Duration::ZERO)? {}
+        Ok(())
     }
-}
-
-/// `tokio`'s timer wakes on Windows's clock tick, every 16 ms, which would send frames in bursts. A thread's own sleep
-/// is finer there.
-async fn sleep_precisely_until(due: Instant) {
-    const CLOCK_TICK: Duration = Duration::from_millis(16);
-    if !cfg!(windows) {
-        return sleep_until(due).await;
-    }
-    if due > Instant::now() + 2 * CLOCK_TICK {
-        sleep_until(due - 2 * CLOCK_TICK).await;
-    }
-    let _ = tokio::task::spawn_blocking(move || std::thread::sleep(due.duration_since(Instant::now()))).await;
-}
-
-/// Waits until each frame of a take is due.
-pub(super) struct Pacer {
-    due: Instant,
-    previous_time: Option<f64>,
-    speed: f64,
-}
-
-impl Pacer {
-    pub fn new(speed: f64) -> Self {
-        Self { due: Instant::now(), previous_time: None, speed }
-    }
-
-    fn period_of(frame: &Frame) -> f64 {
-        frame.rate.unwrap_or(100.0).recip()
-    }
-
-    pub async fn wait_for(&mut self, frame: &Frame) {
-        /// Bounds a pause, so that a damaged time cannot stall the replay for good.
-        const LONGEST_PAUSE: f64 = 3600.0;
-        // Where the clock was reset, or the lap begins again, one period passes.
-        let before = std::mem::replace(&mut self.previous_time, frame.time);
-        let pause = frame.time.zip(before).map(|(now, before)| now - before).filter(|&pause| pause >= 0.0);
-        let pause = pause.unwrap_or(Self::period_of(frame)) / self.speed;
-        self.due += Duration::try_from_secs_f64(pause.min(LONGEST_PAUSE)).unwrap_or_default();
-        // The timer counts in milliseconds, so waiting for a moment that has passed would cap the rate.
-        if self.due > Instant::now() {
-            sleep_precisely_until(self.due).await
-        } else {
-            tokio::task::yield_now().await
-        }
-    }
-}
-
-/// Hands each frame to `deliver` when it is due.
-async fn play(
-    take: &Take,
-    replay: Replay,
-    mut deliver: impl FnMut(Frame) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let (Some(first), Some(last)) = (take.frames.first(), take.frames.last()) else { return Ok(()) };
-    let frames_per_lap = last.number.saturating_sub(first.number).saturating_add(1).max(1);
-    let time_per_lap =
-        last.time.zip(first.time).map_or(0.0, |(end, start)| end - start + Pacer::period_of(first));
-    let mut pacer = Pacer::new(replay.speed);
-    for lap in 0..if replay.looping { i64::MAX } else { 1 } {
-        pacer.previous_time = None;
-        for frame in &take.frames {
-            pacer.wait_for(frame).await;
-            let number = frame.number.wrapping_add(lap.wrapping_mul(frames_per_lap));
-            deliver(Frame {
-                number,
-                time: frame.time.map(|time| time + lap as f64 * time_per_lap),
-                ..frame.clone()
-            })?;
-        }
-    }
-    Ok(())
 }

@@ -3,6 +3,8 @@
 mod c3d;
 mod json_lines;
 mod motive;
+mod points;
+mod qualisys_tsv;
 mod reading;
 mod recorder;
 mod sheet;
@@ -10,14 +12,18 @@ mod sheet;
 mod tests;
 mod trc;
 mod vicon_csv;
+mod wide_csv;
+mod writing;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
 use reading::Sink;
 pub(super) use reading::TakeFile;
 pub use recorder::Recorder;
 
-use super::{Assumptions, Error, Frame, Rig, Solver};
+use super::{Assumptions, Body, Error, Frame, LayoutObserver, Rig, Solver};
 use crate::geometry::median;
 
 /// A recording, whole in memory.
@@ -28,31 +34,40 @@ pub struct Take {
     pub frames: Vec<Frame>,
     /// What had to be assumed or left out.
     pub warnings: Vec<String>,
+    /// What [`Self::read_bodies`] keeps of the markers.
+    layouts: IndexMap<Arc<str>, LayoutObserver>,
 }
 
 impl Take {
     /// A take of these frames.
     pub fn new(frames: Vec<Frame>) -> Self {
-        Self { frames, warnings: vec![] }
+        Self { frames, ..Self::default() }
     }
 
-    /// Reads C3D, Vicon or Motive CSV, TRC, TUM, EuRoC, or what a [`Recorder`] wrote, telling them apart by
-    /// content. The one body of a TUM or EuRoC file is named `body`.
+    /// Reads C3D, TRC, Vicon or Motive CSV, Qualisys TSV, a timed list of poses such as TUM's or EuRoC's, or what
+    /// Vergence wrote, telling them apart by content. The one body of a list is named `body`.
     pub fn read(path: &Path, assumed: Assumptions) -> Result<Self, Error> {
         let mut frames = Vec::new();
         let warnings = TakeFile::open(path, assumed)?.each_frame(|frame| frames.push(frame))?;
-        Ok(Self { frames, warnings })
+        Ok(Self { frames, warnings, ..Self::default() })
     }
 
     /// The same with a rig's bodies found, and without the markers, which are most of a long take's memory.
     pub fn read_bodies(path: &Path, assumed: Assumptions, rig: &Rig) -> Result<Self, Error> {
         let mut frames = Vec::new();
         let mut solver = Solver::new(rig);
+        let mut layouts = IndexMap::new();
         let warnings = TakeFile::open(path, assumed)?.each_frame(|mut frame| {
             solver.solve(&mut frame);
+            for Body { name, .. } in &frame.bodies {
+                layouts
+                    .entry(name.clone())
+                    .or_insert_with(|| LayoutObserver::new(name.clone(), rig))
+                    .observe(&frame);
+            }
             frames.push(Frame { markers: vec![], unlabeled: vec![], ..frame });
         })?;
-        Ok(Self { frames, warnings })
+        Ok(Self { frames, warnings, layouts })
     }
 
     #[cfg(test)]
@@ -63,7 +78,16 @@ impl Take {
             true
         };
         let warnings = reading::parse(bytes, assumed, &mut keep)?;
-        Ok(Self { frames, warnings })
+        Ok(Self { frames, warnings, ..Self::default() })
+    }
+
+    /// What its frames show of a body's markers.
+    pub(crate) fn layout_of(&self, body: &str) -> LayoutObserver {
+        self.layouts.get(body).cloned().unwrap_or_else(|| {
+            let mut observer = LayoutObserver::new(body.into(), &Rig::default());
+            self.frames.iter().for_each(|frame| observer.observe(frame));
+            observer
+        })
     }
 
     /// Finds a rig's bodies among the markers of every frame.

@@ -22,6 +22,11 @@ const EULER_ORDERS: [(&str, EulerRot); 6] = [
 pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
     let rows: Vec<Row> = table.rows(..100).collect();
     let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["Format Version"])) else {
+        if let Some(row) = rows.iter().take(5).find(|row| row.is(1, &["OptiTrack Data File"])) {
+            return Err(
+                row.error("this is the CSV of Tracking Tools or Motive before 1.7; export the take as C3D")
+            );
+        }
         let types = rows.iter().take(50).find(|row| row.is(1, &["Type"]));
         return types.map_or(Ok(false), |row| {
             Err(row.error("Motive's first line, with Format Version and the units, is missing"))
@@ -41,11 +46,13 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
         settings.error("the header rows Type, Name and Frame do not follow; export with the header included")
     };
     let last = rows.iter().position(|row| row.is(0, &["Frame"])).ok_or_else(cut_off)?;
-    let labelled = |label: &str| {
-        rows[..last].iter().find(|row| (0..3).any(|column| row.is(column, &[label]))).ok_or_else(cut_off)
+    // Format 1.21 and earlier do not label the header's rows.
+    let labelled = |label: &str, place: usize| {
+        let found = rows[..last].iter().find(|row| (0..3).any(|column| row.is(column, &[label])));
+        found.or(rows.get(place).filter(|_| last == 4)).ok_or_else(cut_off)
     };
-    let types = labelled("Type")?;
-    let names = labelled("Name")?;
+    let types = labelled("Type", 0)?;
+    let names = labelled("Name", 1)?;
     let quantities = &rows[last - 1];
     let components = &rows[last];
 
@@ -81,7 +88,7 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
                     name: name.into(),
                     position,
                     rotation,
-                    residual: parts.get("mean marker error").copied(),
+                    residual: parts.get("mean marker error").or(parts.get("error per marker")).copied(),
                 });
             }
             // A "Rigid Body Marker" is where the solved body puts a marker, not a measurement.

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use super::{c3d, json_lines, motive, trc, vicon_csv};
-use crate::formats::pose_list::Columns;
-use crate::formats::table::{Row, Table};
+use super::{c3d, json_lines, motive, qualisys_tsv, trc, vicon_csv, wide_csv};
+use crate::formats::pose_list::{self, Reading};
+use crate::formats::table::Table;
 use crate::formats::{self, Malformed, file, text};
+use crate::geometry::Rigid;
 use crate::tracking::{Assumptions, Body, Error, Frame};
 
 /// What a format's parser gives its frames to.
@@ -92,32 +93,42 @@ fn parse_text(text: &str, assumed: Assumptions, sink: &mut Sink) -> Result<(), M
     }
     let table = Table::of(text);
     // Each says whether the table was of its format.
-    for read in [trc::parse, motive::parse, vicon_csv::parse, pose_list] {
+    for read in [trc::parse, qualisys_tsv::parse, motive::parse, wide_csv::parse, vicon_csv::parse] {
         if table.len() == 0 || read(&table, assumed, sink)? {
             return Ok(());
         }
     }
-    Err(Malformed::new("this is not a take: not C3D, Vicon or Motive CSV, TRC, TUM, EuRoC or one of ours"))
+    parse_pose_list(text, assumed, sink)
 }
 
-fn pose_list(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
-    let rows: &[Row] = &table.rows(..).collect::<Vec<_>>();
-    let guesses: Vec<Columns> = Columns::guess(rows).into_iter().filter(Columns::is_timed).collect();
-    let columns = match &guesses[..] {
-        [] => return Ok(false),
-        [columns] => columns,
-        _ => {
+fn parse_pose_list(text: &str, assumed: Assumptions, sink: &mut Sink) -> Result<(), Malformed> {
+    let list = match pose_list::read(text, None, assumed.euler_angles)? {
+        Reading::Read(list) if list.entries[0].time.is_some() => list,
+        Reading::Ambiguous(ways) if ways[0].is_timed() => {
             return Err(Malformed::new(
                 "w may be first or last; name the rotation's columns qw, qx, qy and qz",
             ));
         }
+        Reading::Read(_) | Reading::Ambiguous(_) => {
+            return Err(Malformed::new(
+                "this is not a take: its poses have no times, or no header says which column holds them",
+            ));
+        }
+        Reading::NotAList => {
+            return Err(Malformed::new(
+                "this is not a take: not C3D, TRC, Vicon or Motive CSV, Qualisys TSV, a list of poses or one of ours",
+            ));
+        }
     };
+    sink.warnings.extend(list.warnings);
     let name: std::sync::Arc<str> = "body".into();
-    let mut frames = (0..).zip(columns.read(rows)?).map(|(number, entry)| Frame {
+    let in_metres =
+        |pose: Rigid| Rigid { translation: pose.translation * list.metres.unwrap_or(1.0), ..pose };
+    let mut frames = (0..).zip(list.entries).map(|(number, entry)| Frame {
         time: entry.time,
         up: assumed.up.unwrap_or_default(),
-        bodies: vec![Body::new(name.clone(), entry.pose)],
+        bodies: vec![Body::new(name.clone(), entry.pose.map(in_metres))],
         ..Frame::new(number, None)
     });
-    frames.try_for_each(|frame| sink.push(frame)).map(|()| true)
+    frames.try_for_each(|frame| sink.push(frame))
 }

@@ -48,7 +48,7 @@ impl Recorder {
 }
 
 /// A performance cannot be captured again, so `walk.take` becomes `walk.1.take`.
-fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
+pub(super) fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
     if !path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) {
         return Ok(None);
     }

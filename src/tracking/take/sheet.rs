@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, EulerRot};
+use glam::{DMat3, DQuat, DVec3, EulerRot};
 
 use crate::formats::Malformed;
 use crate::formats::table::Row;
@@ -22,6 +22,7 @@ impl Labels {
             || own.starts_with('*')
             || own.starts_with("unlabeled")
             || own.starts_with("unlabelled")
+            || name.to_lowercase().starts_with("unlabeled:")
         {
             return None;
         }
@@ -58,6 +59,8 @@ pub(super) enum Rotation {
     Vector(Triple),
     /// With the columns in the order of the turns.
     Euler(EulerRot, Triple),
+    /// By columns.
+    Matrix([usize; 9]),
 }
 
 pub(super) struct BodyColumns {
@@ -72,6 +75,8 @@ pub(super) struct Sheet {
     labels: Labels,
     markers: Vec<(Option<Arc<str>>, Triple)>,
     pub bodies: Vec<BodyColumns>,
+    /// Whether the origin is a place like any other, as it is in our own files.
+    pub keeps_origin: bool,
 }
 
 impl Sheet {
@@ -88,11 +93,19 @@ impl Sheet {
     pub fn fill(&self, frame: &mut Frame, row: &Row) -> Result<(), Malformed> {
         frame.markers.reserve_exact(self.markers.iter().filter(|(label, _)| label.is_some()).count());
         for (label, columns) in &self.markers {
-            frame.add_point(label, columns.read(row)?.filter(|&position| position != DVec3::ZERO));
+            frame.add_point(
+                label,
+                columns.read(row)?.filter(|&position| self.keeps_origin || position != DVec3::ZERO),
+            );
         }
         for body in &self.bodies {
             let rotation = match body.rotation {
                 Rotation::Quaternion(columns) => row.all(columns)?.map(DQuat::from_array),
+                Rotation::Matrix(columns) => row
+                    .all(columns)?
+                    .map(|values| DMat3::from_cols_array(&values))
+                    .filter(|matrix| (matrix.determinant() - 1.0).abs() < 0.01)
+                    .map(|matrix| DQuat::from_mat3(&matrix)),
                 Rotation::Vector(columns) => columns.read(row)?.map(DQuat::from_scaled_axis),
                 Rotation::Euler(order, columns) => {
                     columns.read(row)?.map(|turn| DQuat::from_euler(order, turn.x, turn.y, turn.z))
@@ -101,7 +114,7 @@ impl Sheet {
             let pose = rotation
                 .zip(body.position.read(row)?)
                 .and_then(|(rotation, position)| Rigid::checked(rotation, position));
-            let pose = pose.filter(|&pose| pose != Rigid::IDENTITY);
+            let pose = pose.filter(|&pose| self.keeps_origin || pose != Rigid::IDENTITY);
             let residual = body.residual.map(|column| row.optional(column)).transpose()?.flatten();
             frame.bodies.push(Body {
                 name: body.name.clone(),
@@ -126,4 +139,10 @@ pub(super) fn frame_number(row: &Row) -> Result<i64, Malformed> {
 /// A rate that a header states, if it is one.
 pub(super) fn rate(row: &Row, column: usize) -> Option<f64> {
     crate::formats::table::as_number(row.cell(column)).filter(|rate| rate.is_normal() && *rate > 0.0)
+}
+
+/// A name for a cell of a header. One that a spreadsheet would run as a formula gets an apostrophe before it.
+pub(super) fn as_text(name: &str) -> String {
+    let name = name.trim().replace(char::is_control, " ");
+    if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
 }

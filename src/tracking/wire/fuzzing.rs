@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::datastream::{DataStreamClient, DataStreamHost};
 use super::natnet::{self, Models, RawFrame};
+use super::qtm::{QtmClient, QtmHost};
 use super::tarsus::{TarsusClient, TarsusHost};
 use super::vrpn::VrpnClient;
 use super::{Client, Host, Output, Roster, vicon_udp};
@@ -32,6 +33,8 @@ pub fn decode_everywhere(bytes: &[u8]) {
     hear(DataStreamClient::new(Assumptions::default()), bytes);
     hear(TarsusClient::new(Assumptions::default()), bytes);
     hear(VrpnClient::new(&[], Assumptions::default(), 0), bytes);
+    hear(QtmClient::new(Assumptions::default()), bytes);
+    serve::<QtmHost>(bytes);
     serve::<DataStreamHost>(bytes);
     serve::<TarsusHost>(bytes);
     if let Ok((number, bodies)) = vicon_udp::decode(bytes) {

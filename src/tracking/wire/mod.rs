@@ -1,9 +1,11 @@
 //! Wire formats. Nothing here touches a socket or a clock: bytes go in, and frames and bytes come out.
 
 pub(super) mod datastream;
+pub(super) mod freed;
 #[cfg(fuzzing)]
 pub(super) mod fuzzing;
 pub(super) mod natnet;
+pub(super) mod qtm;
 pub(super) mod tarsus;
 #[cfg(test)]
 mod tests;
@@ -15,10 +17,10 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use super::Frame;
+use super::{Frame, Up};
 use crate::formats::Malformed;
 
-/// Vicon measures in millimetres.
+/// Vicon and Qualisys measure in millimetres.
 const MILLIMETRES: f64 = 1000.0;
 /// The longest message of any protocol over TCP.
 const LONGEST_MESSAGE: usize = 16 << 20;
@@ -88,11 +90,12 @@ impl Demand {
 }
 
 /// All that appears anywhere in a take, which a server announces before the first frame.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Roster {
     pub bodies: IndexSet<Arc<str>>,
     pub markers: IndexSet<Arc<str>>,
     pub rate: f64,
+    pub up: Up,
 }
 
 impl Roster {
@@ -105,7 +108,13 @@ impl Roster {
                 .map(|marker| marker.name.clone())
                 .collect(),
             rate: frames.iter().find_map(|frame| frame.rate).unwrap_or_default(),
+            up: frames.first().map(|frame| frame.up).unwrap_or_default(),
         }
+    }
+
+    pub fn covers(&self, frame: &Frame) -> bool {
+        frame.bodies.iter().all(|body| self.bodies.contains(&body.name))
+            && frame.markers.iter().all(|marker| self.markers.contains(&marker.name))
     }
 }
 

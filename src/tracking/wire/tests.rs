@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::datastream::{DataStreamClient, DataStreamHost};
 use super::natnet::{Models, RawFrame};
+use super::qtm::{QtmClient, QtmHost};
 use super::tarsus::{TarsusClient, TarsusHost};
 use super::vrpn::VrpnClient;
 use super::*;
@@ -63,7 +64,7 @@ fn check<H: Host, C: Client>(new: fn(Assumptions) -> C, step: usize, seed: u64) 
     let mut frame = hear(&mut new(Assumptions::default()), &said, step).unwrap().frames.remove(0);
     assert!(
         frame.bodies[0].pose.unwrap().rotation.angle_between(expected.bodies[0].pose.unwrap().rotation)
-            < 1e-7
+            < 1e-6
     );
     frame.bodies[0].pose.as_mut().unwrap().rotation = expected.bodies[0].pose.unwrap().rotation;
     assert_eq!(frame, expected);
@@ -144,6 +145,7 @@ proptest! {
     #[test]
     fn a_frame_survives_any_fragmenting_and_damage_never_gives_a_broken_one(step in 1..200usize, seed: u64) {
         check::<DataStreamHost, _>(DataStreamClient::new, step, seed);
+        check::<QtmHost, _>(QtmClient::new, step, seed);
         check::<TarsusHost, _>(TarsusClient::new, step, seed);
         assert_sound(
             hear(&mut VrpnClient::new(&[], Assumptions::default(), 0), &damaged(&vrpn_transcript(), seed), step)

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::ControlFlow::Continue;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,15 +10,15 @@ use clap::Args;
 use console::{Term, truncate_str};
 use glam::{DVec3, EulerRot};
 use serde::Serialize;
-use vergence::calibration::RigCalibration;
 use vergence::tracking::{Backlog, Body, Event, Frame, Grip, Stream};
 
-use super::Console;
-use super::console::printable;
-use super::source::{Reading, Rigs};
+use crate::cli::Console;
+use crate::cli::console::printable;
+use crate::cli::source::{Calibrated, Reading, Rigs};
 
 /// Lets a reader that keeps up see all of a burst. One that does not skips to the newest.
 const BURST: Backlog = Backlog::Newest(256);
+const NOTICES_SHOWN: usize = 3;
 const REDRAW: Duration = Duration::from_millis(100);
 
 /// Show frames as they come: a live table on a terminal, and otherwise a line each
@@ -27,12 +26,8 @@ const REDRAW: Duration = Duration::from_millis(100);
 #[command(after_help = "Examples:\n  vergence track watch vicon://10.0.0.2\n  \
                         vergence track watch walk.c3d --rig box.toml --json")]
 pub struct Watch {
-    /// Add the calibrated camera's pose, as the body `camera`
-    #[arg(long, value_name = "FILE")]
-    calibration: Option<PathBuf>,
-    /// Which of the bodies is the rig [default: the calibration's]
-    #[arg(long, value_name = "NAME", requires = "calibration")]
-    body: Option<String>,
+    #[command(flatten)]
+    calibrated: Calibrated,
     #[command(flatten)]
     rigs: Rigs,
     #[command(flatten)]
@@ -58,41 +53,30 @@ impl Watch {
     pub fn run(self, console: &Console) -> Result<()> {
         let rig = self.rigs.read()?;
         let mut grip = Grip::new(&rig);
-        let mut calibration = self.calibration.as_deref().map(RigCalibration::read).transpose()?;
-        calibration
-            .iter_mut()
-            .for_each(|calibration| calibration.body = self.body.clone().or(calibration.body.take()));
-        let mut is_first = true;
-        let mut describe = |mut frame: Frame| {
-            if let Some(calibration) = &mut calibration {
-                if std::mem::take(&mut is_first) && calibration.rig_in(&frame).is_none() {
-                    match &frame.bodies[..] {
-                        [only] if self.body.is_none() => {
-                            console.note(format_args!("taking {} for the calibration's rig", only.name));
-                            calibration.body = Some(only.name.to_string());
-                        }
-                        _ => console.note("the calibration's rig is not among the bodies; --body names it"),
-                    }
-                }
-                calibration.add_camera(&mut frame);
-            }
-            Line {
-                pincers: grip
-                    .as_mut()
-                    .map(|grip| Pincers { tip: grip.follow(&frame), pinch: grip.is_closed() }),
-                frame,
-            }
+        let mut describe = |frame: Frame| Line {
+            pincers: grip.as_mut().map(|grip| Pincers { tip: grip.follow(&frame), pinch: grip.is_closed() }),
+            frame,
         };
         let mut options = self.reading.assumptions.options(rig, BURST);
+        self.calibrated.check(false)?;
+        options.camera = self.calibrated.camera()?;
         let terminal = Term::stdout();
         options.real_time = !console.json && terminal.is_term();
         if options.real_time {
-            let mut table =
-                Table { terminal, newest: None, notice: None, counts: VecDeque::new(), lines_drawn: 0 };
+            let mut table = Table {
+                terminal,
+                newest: None,
+                notices: VecDeque::new(),
+                counts: VecDeque::new(),
+                lines_drawn: 0,
+            };
             let listen = |event, stream: &Stream| {
                 match event {
                     Some(Event::Frame(frame)) => table.newest = Some(describe(frame)),
-                    Some(Event::Notice(notice)) => table.notice = Some(notice),
+                    Some(Event::Notice(notice)) => {
+                        table.notices.push_back(notice);
+                        table.notices.drain(..table.notices.len().saturating_sub(NOTICES_SHOWN));
+                    }
                     _ => {}
                 }
                 table.refresh(stream).map(Continue)
@@ -123,7 +107,7 @@ fn one_line(frame: &Frame) -> String {
 struct Table {
     terminal: Term,
     newest: Option<Line>,
-    notice: Option<String>,
+    notices: VecDeque<String>,
     /// How many frames had come at each of the last redraws.
     counts: VecDeque<(Instant, u64)>,
     lines_drawn: usize,
@@ -151,10 +135,13 @@ impl Table {
                 statistics.dropped, statistics.strays, statistics.reconnections
             ),
         ];
-        lines.extend(self.notice.iter().map(|notice| format!("note: {notice}")));
+        let (height, width) = self.terminal.size();
+        for notice in &self.notices {
+            let letters: Vec<char> = format!("note: {notice}").chars().collect();
+            lines.extend(letters.chunks(usize::from(width).max(1)).map(String::from_iter));
+        }
         lines.extend(self.newest.iter().flat_map(rows));
 
-        let (height, width) = self.terminal.size();
         lines.truncate(usize::from(height).saturating_sub(1));
         self.terminal.clear_last_lines(std::mem::replace(&mut self.lines_drawn, lines.len()))?;
         let fitted = |line: &String| {

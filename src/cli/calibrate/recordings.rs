@@ -1,38 +1,26 @@
-//! `calibrate rig`.
+//! The flags that `calibrate rig` and `calibrate check` share: the two recordings, and how to read them.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use vergence::calibration::{
-    BoardDetections, ListFormat, Poses, RigOptions, calibrate_lens, calibrate_rig, read_lens,
+    BoardDetections, ListFormat, Poses, RigCalibration, RigOptions, calibrate_lens, read_lens,
 };
 use vergence::formats::Columns;
-use vergence::formats::Output;
 
-use super::calibrate::BoardFlags;
-use super::source::{Assumptions, Rigs};
-use super::{Console, values};
+use super::BoardFlags;
+use crate::cli::source::{Assumptions, Rigs};
+use crate::cli::{Console, values};
 
-/// Find where a camera sits on its tracked rig, with the scene's scale and the clocks' offset
 #[derive(Args)]
-#[command(after_help = "Examples:\n  vergence calibrate rig --rig-poses walk.c3d --rig camera.toml \
-                        --camera-poses scene --fps 25 -o rig.toml --report rig.html\n  \
-                        vergence calibrate rig --rig-poses arm.txt --camera-poses photos --board 9x6 \
-                        --square 25mm -o rig.toml")]
-pub struct CalibrateRig {
-    /// The rig in the tracker's frame: a take, a list of poses, or a folder with one take for each still
+pub struct RecordingFlags {
+    /// The rig in the tracker's frame: a take, a list of poses, or a folder with one take or pose for each still
     #[arg(long, value_name = "F")]
-    rig_poses: PathBuf,
+    pub rig_poses: PathBuf,
     /// The camera in its scene: a list of poses, a COLMAP model or a project; with --board, photos or a video
     #[arg(long, value_name = "F", num_args = 1.., required = true)]
     camera_poses: Vec<PathBuf>,
-    /// The calibration to write
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// Also write an HTML page with plots and a verdict
-    #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
     /// The camera's poses are in metres, which fixes the scale at 1
     #[arg(long)]
     metric: bool,
@@ -58,13 +46,14 @@ pub struct CalibrateRig {
     #[command(flatten)]
     target: BoardFlags,
     #[command(flatten)]
-    assumptions: Assumptions,
+    pub assumptions: Assumptions,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Where a list of poses is ambiguous")]
 struct Lists {
-    /// Its columns, from: t ns name x y z qx qy qz qw rx ry rz matrix _ (as in "qw qx qy qz x y z")
+    /// Its columns, as in "qw qx qy qz x y z" or "t x y z yaw pitch roll deg intrinsic-zyx". The words are: t ms us ns
+    /// nsec name body x y z qx qy qz qw rx ry rz roll pitch yaw a1 a2 a3 r11…r33 matrix _, deg or rad, and an order
     #[arg(long, value_name = "WORDS")]
     rig_columns: Option<Columns>,
     /// Likewise
@@ -84,11 +73,18 @@ struct Lists {
     invert_camera: bool,
 }
 
-impl CalibrateRig {
-    pub fn run(self, console: &Console) -> Result<()> {
-        Output::FileOfAnyName(&["toml"]).check(&self.output)?;
-        self.report.iter().try_for_each(|path| Output::FileOfAnyName(&["html", "htm"]).check(path))?;
-        let lists = self.lists;
+pub struct Recordings {
+    pub rig: Poses,
+    pub camera: Poses,
+    pub detections: Option<BoardDetections>,
+    pub options: RigOptions,
+}
+
+impl RecordingFlags {
+    /// A board is located with `--lens`, or else with a calibration's lens, or else with one that is found from it.
+    pub fn read(&self, calibration: Option<&RigCalibration>, console: &Console) -> Result<Recordings> {
+        let known_lens = calibration.and_then(|calibration| calibration.lens);
+        let lists = &self.lists;
         let mut options = RigOptions::default();
         options.metric = self.metric;
         options.time_offset = self.time_offset;
@@ -96,25 +92,25 @@ impl CalibrateRig {
         options.stills = self.stills;
         options.lens = self.lens.as_deref().map(read_lens).transpose()?;
         let mut of_rig = ListFormat::default();
-        let mut of_camera = ListFormat::default();
-        of_rig.columns = lists.rig_columns;
+        of_rig.columns.clone_from(&lists.rig_columns);
         of_rig.unit = lists.rig_unit;
         of_rig.invert = lists.invert_rig;
-        of_rig.body = self.body;
+        of_rig.body.clone_from(&self.body);
+        of_rig.usual_body = calibration.and_then(|calibration| calibration.body.clone());
         of_rig.rig = self.rigs.read()?;
         of_rig.assumed = self.assumptions.get();
-        of_camera.columns = lists.camera_columns;
+        let mut of_camera = ListFormat::default();
+        of_camera.columns.clone_from(&lists.camera_columns);
         of_camera.unit = lists.camera_unit;
         of_camera.invert = lists.invert_camera;
 
         let rig = Poses::read(&self.rig_poses, &of_rig)?;
-        let camera = match self.target.board()? {
-            Some(board) => {
-                let detections = BoardDetections::find(&self.camera_poses, &board, &console.progress())?;
-                Poses::of_board(
-                    &detections,
-                    &options.lens.map_or_else(|| calibrate_lens(&detections).map(|fit| fit.lens), Ok)?,
-                )?
+        let find = |board| BoardDetections::find(&self.camera_poses, &board, &console.progress());
+        let detections = self.target.board()?.map(find).transpose()?;
+        let camera = match &detections {
+            Some(detections) => {
+                let found = || calibrate_lens(detections).map(|fit| fit.lens);
+                Poses::of_board(detections, &options.lens.or(known_lens).map_or_else(found, Ok)?)?
             }
             None => {
                 ensure!(
@@ -125,15 +121,11 @@ impl CalibrateRig {
             }
         };
         rig.warnings().iter().chain(camera.warnings()).for_each(|warning| console.note(warning));
-        let solution = calibrate_rig(&rig, &camera, &options)?;
-        self.report.iter().try_for_each(|path| solution.write_report(path))?;
-        solution.calibration.write(&self.output)?;
-
-        solution.warnings.iter().for_each(|warning| console.log(format_args!("warning: {warning}")));
-        let figures: String =
-            solution.figures().iter().map(|(label, figure)| format!("{label:19}{figure}\n")).collect();
-        console.report(serde_json::to_value(&solution)?, figures + &solution.verdict())?;
-        console.suggest("import VIDEO PROJECT --track TAKE --calibration", &self.output, "");
-        Ok(())
+        Ok(Recordings { rig, camera, detections, options })
     }
+}
+
+/// A line for each figure, and then the verdict.
+pub fn summary(figures: &[(&str, String)], verdict: &str) -> String {
+    figures.iter().map(|(label, figure)| format!("{label:19}{figure}\n")).collect::<String>() + verdict
 }

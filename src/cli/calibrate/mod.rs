@@ -1,5 +1,9 @@
 //! `calibrate …`.
 
+mod check;
+mod recordings;
+mod rig;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,14 +16,14 @@ use vergence::calibration::{
 use vergence::formats::Output;
 use vergence::tracking::Rig;
 
-use super::calibrate_rig::CalibrateRig;
 use super::source::{Reading, Rigs};
 use super::{Console, values};
 
 /// Calibrate a tracked camera, a lens, a prop or a screen
 #[derive(Subcommand)]
 pub enum Calibrate {
-    Rig(Box<CalibrateRig>),
+    Rig(Box<rig::CalibrateRig>),
+    Check(Box<check::Check>),
     Lens(Lens),
     /// Write a printable board, as SVG
     #[command(
@@ -42,6 +46,7 @@ impl Calibrate {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
             Self::Rig(command) => command.run(console),
+            Self::Check(command) => command.run(console),
             Self::Lens(command) => command.run(console),
             Self::Prop(command) => command.run(console),
             Self::Screen(command) => command.run(console),
@@ -100,7 +105,7 @@ pub struct Lens {
     /// The lens to write: OpenCV's YAML if it ends in .yml or .yaml, and otherwise our own
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Only convert this lens file
+    /// Only convert this lens file: ours, OpenCV's, ROS's or Kalibr's (FILE#cam1 for one of several cameras)
     #[arg(long, value_name = "FILE", conflicts_with = "photos")]
     from: Option<PathBuf>,
     #[command(flatten)]
