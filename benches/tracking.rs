@@ -138,8 +138,9 @@ fn relay() -> Result<()> {
 fn c3d() -> Result<()> {
     for name in ["nexus29_walking", "markers_analogs", "Eb015vi"] {
         let path = format!("../shared/data/tracking/c3d/{name}.c3d");
-        let peer =
-            Command::new("target/peers/bin/python").args(["tests/peers/c3d.py", "--time", &path]).output();
+        let peer = Command::new("target/peers/bin/python")
+            .args(["tests/peers/c3d_points.py", "--time", &path])
+            .output();
         let Some(theirs) =
             peer.ok().and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse().ok())
         else {

@@ -6,9 +6,9 @@ use nalgebra::{Matrix6, Vector6};
 use super::trajectory::turn;
 use crate::geometry::{Rigid, nearest_rotation};
 
-/// The spread of a sweep of 20° to each side, and of one of 20 cm.
+/// The spread of a sweep of 20° to each side, and of one of 10 cm.
 const ENOUGH_TURN: f64 = 10f64.to_radians();
-const ENOUGH_MOVE: f64 = 0.1;
+const ENOUGH_MOVE: f64 = 0.05;
 /// Only poses this far apart count, so that a rest does not dilute the motion.
 const LEAST_TURN: f64 = 2f64.to_radians();
 const LEAST_MOVE: f64 = 0.02;
@@ -35,8 +35,8 @@ impl MotionCoverage {
 
     /// From 0 to 1 for the turns about the tracker's axes, and then for the moves along them.
     ///
-    /// Each is the spread that the other five do not explain. So a tilt that always comes with a pan does not count,
-    /// and nor does the move that a turn about a fixed pivot brings.
+    /// A turn counts as far as the other turns do not explain it, so that a tilt which always comes with a pan does
+    /// not. A move counts as far as nothing else explains it, so that swinging about a fixed pivot does not.
     pub fn shares(&self) -> [f64; 6] {
         let mean = nearest_rotation(self.poses.iter().map(|pose| DMat3::from_quat(pose.rotation)).sum());
         let Some(mean) = mean.filter(|_| self.poses.len() > 6) else { return [0.0; 6] };
@@ -50,8 +50,13 @@ impl MotionCoverage {
         let offsets = self.poses.iter().map(|pose| in_shares(pose) - middle);
         let covariance = offsets.map(|offset| offset * offset.transpose()).sum::<Matrix6<f64>>() / count;
         // Noise of this share keeps a slight motion from explaining a large one.
-        let precision = (covariance + Matrix6::identity() * 0.01).try_inverse().unwrap_or_default();
-        std::array::from_fn(|motion| (precision[(motion, motion)].recip() - 0.01).clamp(0.0, 1.0).sqrt())
+        let noisy = covariance + Matrix6::identity() * 0.01;
+        let of_all = noisy.try_inverse().unwrap_or_default();
+        let of_turns = noisy.fixed_view::<3, 3>(0, 0).into_owned().try_inverse().unwrap_or_default();
+        std::array::from_fn(|motion| {
+            let precision = if motion < 3 { of_turns[(motion, motion)] } else { of_all[(motion, motion)] };
+            (precision.recip() - 0.01).clamp(0.0, 1.0).sqrt()
+        })
     }
 }
 
@@ -78,7 +83,7 @@ mod tests {
         assert_eq!(shares_of(&free), [true; 6]);
         let level = |t: f64| Rigid { rotation: DQuat::from_rotation_z(0.5 * t.sin()), ..free(t) };
         assert_eq!(shares_of(&level), [false, false, true, true, true, true]);
-        let on_a_tripod = |t| Rigid::new(free(t).rotation, free(t).rotation * DVec3::Y * 0.5);
+        let on_a_tripod = |t| Rigid::new(free(t).rotation, free(t).rotation * DVec3::Y * 0.2);
         assert_eq!(shares_of(&on_a_tripod)[3..], [false; 3]);
     }
 }

@@ -54,7 +54,10 @@ fn separator(text: &str) -> Option<u8> {
         last_lines().flat_map(move |line| line.split(is_separator)).map(|cell| cell.trim().trim_matches('"'))
     };
     // Splitting at the spaces inside numbers would yield more of them.
-    let keeps_groups = |&byte: &u8| cells(Some(byte)).any(is_grouped) && !cells(Some(byte)).any(is_glued);
+    let keeps_groups = |&byte: &u8| {
+        let count = |test: fn(&str) -> bool| cells(Some(byte)).filter(|cell| test(cell)).count();
+        count(is_grouped) > count(is_glued)
+    };
     if let Some(separator) = [b'\t', b';', b'|'].into_iter().find(keeps_groups) {
         return Some(separator);
     }

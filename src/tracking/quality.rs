@@ -38,6 +38,8 @@ pub struct TrackQuality {
     pub name: Arc<str>,
     /// The frames in which it was seen.
     pub seen: usize,
+    /// Those of them in which it had exactly its last pose. They have no say in the jitter.
+    pub repeated: usize,
     /// The runs of frames in which it was not.
     pub gaps: usize,
     /// The frames in the longest of those.
@@ -90,6 +92,10 @@ impl Track {
         self.end_gap(index, numbers);
         self.last_seen = index + 1;
         self.quality.seen += 1;
+        if self.recent.last() == Some(&pose) {
+            self.quality.repeated += 1;
+            self.recent.clear();
+        }
         self.recent.push(pose);
         if let Ok(poses) = <[Rigid; 4]>::try_from(&self.recent[..]) {
             let third_difference = |[a, b, c, d]: [DVec3; 4]| (d - 3.0 * c + 3.0 * b - a).length() as f32;
@@ -164,14 +170,23 @@ impl QualityMeter {
             tracks.into_iter().map(|(name, track)| track.finish(name, numbers, is_body)).collect()
         };
         let missed = numbers.array_windows().map(|[a, b]| b.saturating_sub(*a).max(1) as u64 - 1);
+        let bodies: Vec<TrackQuality> = finished(self.bodies, true);
+        let mut hints = self.unposed.hints(1);
+        hints.extend(bodies.iter().filter(|body| 20 * body.repeated > body.seen).map(|body| {
+            format!(
+                "{} repeats its last pose exactly in {} of the frames that count as seen; some systems do so \
+                 while a body is lost",
+                body.name, body.repeated
+            )
+        }));
         Quality {
             frames: numbers.len(),
             dropped: missed.fold(0, u64::saturating_add),
             duration_s: self.last_time.zip(self.first_time).map(|(last, first)| last - first),
-            bodies: finished(self.bodies, true),
+            bodies,
             markers: finished(self.markers, false),
             unlabeled: self.unlabeled as f64 / numbers.len().max(1) as f64,
-            hints: self.unposed.hints(1),
+            hints,
         }
     }
 }

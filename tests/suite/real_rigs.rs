@@ -74,7 +74,12 @@ fn timed_sets_match_opencv_though_the_offset_is_not_given() {
         let offset = parse::<f64>(&found["time_offset_s"]);
         let after = |time: f64| rig.partition_point(|row| row.1[0] <= time);
         assert!((offset - known_offset).abs() < 0.012, "{set}: {offset}");
-        assert_eq!(found["warnings"], Value::Array(vec![]), "{set}");
+        // The Tango's odometry overstates distances by a twentieth.
+        let warnings: Vec<String> = parse(&found["warnings"]);
+        assert!(
+            warnings.iter().all(|warning| set == "eth_tango_easy" && warning.contains("scale 0.95")),
+            "{warnings:?}"
+        );
 
         let is_covered = |row: &&Row| {
             let [from, to] = [-0.1, 0.1].map(|side| after(row.1[0] + known_offset + side));
@@ -243,4 +248,31 @@ fn what_cannot_be_fitted_is_refused_by_name_and_replaces_nothing() {
         sandbox.refuses(&calibrate(rig, camera, flags), expected);
     }
     assert_eq!(sandbox.read("rig.toml"), "earlier");
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn five_seconds_of_a_real_rig_pass_its_check_and_fail_it_after_a_slip() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&calibrate("eth_robot_arm/rig.csv", "eth_robot_arm/camera.csv", "--metric"));
+    let camera = rows("eth_robot_arm/camera.csv");
+    let rig = shared("calibration/eth_robot_arm/rig.csv");
+    let check = format!("calibrate check rig.toml --rig-poses {rig} --camera-poses camera.txt --metric");
+    let excerpts = camera.chunk_by(|a, b| (a.1[0] / 5.0).floor() == (b.1[0] / 5.0).floor());
+    for excerpt in excerpts.filter(|excerpt| excerpt.len() > 100) {
+        sandbox.write("camera.txt", text(excerpt));
+        assert_eq!(sandbox.run(&check)["holds"], true);
+    }
+    let slipped = camera.iter().map(|(_, numbers)| {
+        let Rigid { rotation, translation } =
+            xyz_xyzw(&numbers[1..]) * Rigid::new(DQuat::from_rotation_x(0.07), DVec3::ZERO);
+        let values = translation.to_array().into_iter().chain(rotation.to_array());
+        values.fold(numbers[0].to_string(), |line, value| format!("{line} {value}")) + "\n"
+    });
+    sandbox.write("camera.txt", slipped.collect::<String>());
+    let output = sandbox.command(&check).output().unwrap();
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stdout).contains("slipped"),
+        "{output:?}"
+    );
 }

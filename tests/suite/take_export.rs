@@ -56,7 +56,7 @@ fn what_is_written_is_read_back_and_replaces_nothing() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
 fn ezc3d_a_trc_reader_pandas_and_evo_read_the_same_motion() {
     let millimetres = |point: &Value| parse::<DVec3>(point) / 1000.0;
-    let c3d = exported("c3d").ask_peer("c3d.py out.c3d");
+    let c3d = exported("c3d").ask_peer("c3d_points.py out.c3d");
     let trc = exported("trc").ask_peer("trajectory.py out.trc");
     assert_eq!(
         json!([trc["rate"], trc["unit"], c3d["rig:B"][30], trc["points"]["rig:B"][30][0]]),

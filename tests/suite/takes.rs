@@ -67,8 +67,9 @@ fn every_take_has_the_frames_and_gaps_that_other_readers_found() {
 #[ignore = "needs ../shared/data"]
 fn c3d_agrees_with_ezc3d_at_every_sample_and_leaves_model_outputs_out() {
     for name in ["gait-pig", "nexus29_walking", "Eb015vr"].map(|name| format!("c3d/{name}.c3d")) {
-        let theirs: HashMap<String, Vec<Option<DVec3>>> =
-            parse(&Sandbox::new().ask_peer(&format!("c3d.py {}", shared(&format!("tracking/{name}")))));
+        let theirs: HashMap<String, Vec<Option<DVec3>>> = parse(
+            &Sandbox::new().ask_peer(&format!("c3d_points.py {}", shared(&format!("tracking/{name}")))),
+        );
         for (index, frame) in read(&name).iter().enumerate() {
             assert!(frame.markers.len() > 20);
             for marker in &frame.markers {

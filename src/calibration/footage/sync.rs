@@ -99,22 +99,30 @@ fn at_best_rate(matcher: &Matcher, video_rate: f64) -> Option<Coarse> {
     .or(Some(as_stated))
 }
 
-/// Sharpens an offset, and adds drift for as long as the video's two halves disagree.
+/// Sharpens an offset. Where the video's two halves disagree, that is drift if it can be, and otherwise doubt.
 fn with_drift(matcher: &Matcher, mut clock: Clock) -> Sharp {
     /// In seconds between the halves.
     const HARMLESS: f64 = 0.003;
+    /// More than this would be another of the usual rates, which have been tried.
+    const LARGEST_CORRECTION: f64 = 0.0025;
+    let mut disagreement = 0.0;
     for _ in 0..3 {
         let frames = matcher.tracked_frames(clock);
         let (early, late) = frames.split_at(frames.len() / 2);
         let [first, second] = [early, late].map(|half| matcher.sharpen(clock, half));
         let difference = second.clock.offset - first.clock.offset;
-        if difference.abs() <= (SIGNIFICANT * first.deviation.hypot(second.deviation)).max(HARMLESS) {
+        disagreement = difference.abs() / first.deviation.hypot(second.deviation);
+        if disagreement < SIGNIFICANT || difference.abs() < HARMLESS {
             break;
         }
         let [start, end] = [early, late].map(|half| matcher.times[half[half.len() / 2]]);
         let drift = difference / (end - start);
+        if drift.abs() > LARGEST_CORRECTION {
+            break;
+        }
         clock.offset = first.clock.offset - drift * start;
         clock.drift += drift;
     }
-    matcher.sharpen(clock, &matcher.tracked_frames(clock))
+    let found = matcher.sharpen(clock, &matcher.tracked_frames(clock));
+    Sharp { deviation: found.deviation * disagreement.max(1.0), ..found }
 }

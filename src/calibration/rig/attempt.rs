@@ -21,8 +21,8 @@ pub(super) struct Attempt {
 impl Attempt {
     /// With clocks that run at the same rate.
     pub fn best(rig: &Poses, camera: &Poses, options: &RigOptions) -> Result<Self, Error> {
-        let by_timecode = camera.offset_by_timecode(rig);
-        let solve = |problem| Self::with_best_offset(problem, options.time_offset, by_timecode);
+        let likely = camera.offset_by_timecode(rig).or(options.likely_offset);
+        let solve = |problem| Self::with_best_offset(problem, options.time_offset, likely);
         let outcomes = pairing::problems(rig, camera, options)?.into_iter().map(solve);
         let badness = |outcome: &Result<Self, Error>| outcome.as_ref().map_or(f64::INFINITY, Self::badness);
         outcomes
@@ -34,15 +34,11 @@ impl Attempt {
         self.problem.badness(&self.model)
     }
 
-    fn with_best_offset(
-        problem: Problem,
-        given: Option<f64>,
-        by_timecode: Option<f64>,
-    ) -> Result<Self, Error> {
+    fn with_best_offset(problem: Problem, given: Option<f64>, likely: Option<f64>) -> Result<Self, Error> {
         let path = problem.path().filter(|_| given.is_none());
         let mut search = path.and_then(|path| clock::search(path, &problem.samples));
         let mut starts = search.as_ref().map_or(vec![given.unwrap_or(0.0)], |found| found.candidates.clone());
-        starts.extend(path.and(by_timecode));
+        starts.extend(path.and(likely));
         // A few dozen poses tell the candidates apart. An overlap of a few poses fits anything.
         let starts: Vec<Clock> = starts.into_iter().map(|offset| problem.clock(offset)).collect();
         let most = starts.iter().map(|&clock| problem.overlap(clock).len()).max().unwrap_or(0);
@@ -59,8 +55,8 @@ impl Attempt {
         let mut close =
             ranked.iter().take_while(|(other, _)| *other < 2.0 * badness).map(|&(_, model)| model);
         let is_near = |model: &RigModel, offset: f64| (model.clock.offset - offset).abs() < 0.2;
-        // Timecode tells apart the repeats of a motion.
-        let confirmed = by_timecode.and_then(|offset| close.clone().find(|model| is_near(model, offset)));
+        // A likely offset tells apart the repeats of a motion.
+        let confirmed = likely.and_then(|offset| close.clone().find(|model| is_near(model, offset)));
         if let Some(search) = search.as_mut().filter(|_| confirmed.is_none()) {
             search.rival =
                 close.find(|model| !is_near(model, best.clock.offset)).map(|rival| rival.clock.offset);
@@ -90,7 +86,9 @@ impl Attempt {
             overlap.first().zip(overlap.last()).map_or(0.0, |(first, last)| last.time - first.time);
         let drift = fit.model.clock.drift.abs();
         let is_significant = drift > SIGNIFICANT * fit.deviation(DRIFT) && drift * duration > HARMLESS;
-        let is_better = problem.badness(&fit.model) < 0.8 * self.badness();
+        // The slow errors of a few seconds can pass for drift, and they make its deviation too small.
+        let gain = if duration < 15.0 { 0.4 } else { 0.8 };
+        let is_better = problem.badness(&fit.model) < gain * self.badness();
         if is_significant && is_better && problem.misfit(&fit.model).is_none() {
             let offset = if free.offset { fit.model.clock.offset } else { self.model.clock.offset };
             self.model = RigModel { clock: Clock { offset, ..fit.model.clock }, ..fit.model };

@@ -28,6 +28,9 @@ const HARMLESS_TURN: f64 = 0.15f64.to_radians();
 const HARMLESS_SHIFT: f64 = 0.002;
 /// The same for the focal length, as a share of it.
 const HARMLESS_ZOOM: f64 = 0.01;
+/// Errors are far worse if they are so many times the calibration's own, and so many times small ones.
+const FAR_WORSE: f64 = 3.0;
+const SMALL_ERROR: TypicalError = TypicalError { rotation_deg: 0.1, position_mm: 2.0 };
 /// Recordings whose offset is this near to the calibration's are taken to use the same two clocks.
 const SAME_CLOCKS: f64 = 0.5;
 
@@ -105,7 +108,11 @@ pub fn check_rig(
         calibration.rig_from_camera
     });
 
-    let Attempt { mut problem, model, .. } = pair_up(rig, camera, options)?;
+    let Attempt { mut problem, model, .. } = pair_up(
+        rig,
+        camera,
+        &RigOptions { likely_offset: Some(calibration.time_offset_s), ..options.clone() },
+    )?;
     problem.use_images();
     let is_timed = problem.path().is_some();
     let freed =
@@ -128,10 +135,13 @@ pub fn check_rig(
     let optics = test_lens(calibration, &problem, camera, options, &mut remarks).or_else(|| {
         test_scale(&problem, &freed, camera)?.warning.filter(|_| !is_as_before(calibration, held_out))
     });
-    if let Some(misfit) = problem.misfit(&freed.model).filter(|_| optics.is_none()) {
+    if let Some(misfit) = test_fit(calibration, &problem, &freed.model).filter(|_| optics.is_none()) {
         fault(
             FaultKind::Unknown,
-            format!("no calibration fits these recordings: {misfit}; `calibrate rig` may say why"),
+            format!(
+                "no place of the camera fits these recordings: {misfit}; check that they \
+                 are of the same moments, and that the rig was tracked throughout"
+            ),
         );
     } else {
         let slip = test_slip(&problem, &freed, &held)
@@ -190,6 +200,17 @@ fn hold_mount(problem: &Problem, freed: &Fit, mount: Rigid) -> Option<Fit> {
     refine(problem, start, Free { mount: false, offset: false, drift: false, ..freed.free }, &|_| true)
 }
 
+/// Says how badly the poses fit even with the camera set free, if that is far worse than at the calibration.
+fn test_fit(calibration: &RigCalibration, problem: &Problem, freed: &RigModel) -> Option<String> {
+    let Some(typical) = calibration.typical_error else { return problem.misfit(freed) };
+    let [turn, shift] = typical_errors(freed, &problem.some_pairs(freed.clock, 500));
+    let degrees = turn.to_degrees();
+    let millimetres = shift * 1e3;
+    let is_worse = degrees > FAR_WORSE * typical.rotation_deg.max(SMALL_ERROR.rotation_deg)
+        || millimetres > FAR_WORSE * typical.position_mm.max(SMALL_ERROR.position_mm);
+    is_worse.then(|| format!("half the poses miss by more than {degrees:.1}° or {millimetres:.0} mm"))
+}
+
 fn test_slip(problem: &Problem, freed: &Fit, held: &Fit) -> Option<String> {
     let was = held.model.rig_from_camera;
     let is = freed.model.rig_from_camera;
@@ -204,9 +225,14 @@ fn test_slip(problem: &Problem, freed: &Fit, held: &Fit) -> Option<String> {
     let pairs = problem.some_pairs(freed.model.clock, 500);
     let [with_slip, without] = [freed, held].map(|fit| typical_errors(&fit.model, &pairs));
     let fits_better = (0..2).any(|part| without[part] > 1.15 * with_slip[part]);
+    let remedy = if turned.length() > 0.5 {
+        "that is so far that the two recordings may be of different moments"
+    } else {
+        "tighten it, and calibrate again"
+    };
     (is_large && fits_better).then(|| {
         format!(
-            "the camera has slipped on its rig by {}° and {} mm; tighten it, and calibrate again",
+            "the camera has slipped on its rig by {}° and {} mm; {remedy}",
             visibly(turned.length().to_degrees(), 2),
             visibly(moved.length() * 1e3, 1)
         )
@@ -223,12 +249,11 @@ fn error_ratio(calibration: &RigCalibration, errors: Option<HeldOut>, least: Typ
 /// Real poses have slow errors, which a few seconds cannot tell from a small slip.
 fn is_as_before(calibration: &RigCalibration, errors: Option<HeldOut>) -> bool {
     let least = TypicalError { rotation_deg: 1e-6, position_mm: 1e-6 };
-    error_ratio(calibration, errors, least).is_some_and(|ratio| ratio < 1.3)
+    error_ratio(calibration, errors, least).is_some_and(|ratio| ratio < 1.5)
 }
 
 fn compare_errors(calibration: &RigCalibration, errors: Option<HeldOut>) -> Option<String> {
-    let least = TypicalError { rotation_deg: 0.1, position_mm: 2.0 };
-    error_ratio(calibration, errors, least).filter(|&ratio| ratio > 3.0).map(|_| {
+    error_ratio(calibration, errors, SMALL_ERROR).filter(|&ratio| ratio > FAR_WORSE).map(|_| {
         "the errors are more than three times the calibration's, with no one cause; look at the tracking with \
          `track report`, and for blur in the footage"
             .into()

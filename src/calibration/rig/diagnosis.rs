@@ -28,7 +28,9 @@ pub(super) fn check_rig_unit(rig: &Poses) -> Result<(), Error> {
         return Ok(());
     }
     if let Some(doubt) = &rig.doubt {
-        return Err(Error::Ambiguous(format!("{doubt}; if it was read rightly, give its --rig-unit")));
+        return Err(Error::Ambiguous(format!(
+            "{doubt}; if it was read rightly, give --rig-unit mm or its other unit"
+        )));
     }
     Err(Error::Misfit(format!(
         "wrong unit? The rig typically strays {radius:.0} from its middle, which looks like \

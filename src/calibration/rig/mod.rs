@@ -51,6 +51,8 @@ pub struct RigOptions {
     pub stills: bool,
     /// Kept in the calibration, in place of a model's own.
     pub lens: Option<Lens>,
+    /// One more offset for the search to try.
+    pub(crate) likely_offset: Option<f64>,
 }
 
 /// Solves for the rig, or says why that cannot be done. `rig` is `tracker_from_rig`, and `camera` is

@@ -168,7 +168,7 @@ fn choose_time(layout: &mut Layout, labels: &[Label], data: &[&Row]) {
         column > 0 && stated(column - 1) == Some("t") && stated(column) == Some("ns") && is_small
     };
     let fraction = times.iter().copied().find(|&column| is_fraction(column));
-    times.retain(|&column| Some(column) != fraction && first.is_number(column));
+    times.retain(|&column| Some(column) != fraction && (first.is_number(column) || last.is_number(column)));
     times.sort_by_key(|&column| {
         let is_unset = first.cell(column) == last.cell(column) && fraction != Some(column + 1);
         let name = &labels[column].name;
@@ -194,7 +194,7 @@ fn layout(words: Vec<&'static str>, labels: &[Label], data: &[&Row]) -> Option<R
     let mut layout = Layout::of(Some(Columns { words, ..Columns::default() }).filter(Columns::holds_a_pose)?);
     choose_time(&mut layout, labels, data);
     let columns = &mut layout.columns;
-    let unit = |column: usize| labels[column].unit.as_deref().filter(|unit| !unit.is_empty());
+    let unit = |column: usize| labels[column].unit.as_deref().filter(|unit| !["", "-"].contains(unit));
     let angles = columns.find(ROTATION_VECTOR).or(columns.find(ROLL_PITCH_YAW));
     columns.angle_unit = angles.into_iter().flatten().filter_map(unit).find_map(AngleUnit::named);
 

@@ -13,13 +13,13 @@ use volume::VolumeView;
 use super::dialogs::typed_path;
 use super::theme;
 use crate::progress::Job;
-use crate::tracking::{Frame, Rig};
+use crate::tracking::{Frame, Rig, Up};
 
 const REDRAW: Duration = Duration::from_millis(33);
 const SIDE_WIDTH: f32 = 290.0;
 /// In the order of `MotionCoverage::shares`, with z up.
 const MOTIONS: [&str; 6] =
-    ["Tip about x", "Tip about y", "Pan", "Move along x", "Move sideways to x", "Move up and down"];
+    ["Tip about x", "Tip about y", "Pan", "Move along x", "Move along y", "Move up and down"];
 
 #[derive(Default)]
 enum Connection {
@@ -185,15 +185,17 @@ fn show_motions(ui: &mut Ui, monitor: &mut Monitor) {
     let Some(name) = monitor.followed.clone() else { return };
     theme::heading(ui, "Motion for a calibration");
     let shares = monitor.coverage.shares();
+    let is_y_up = monitor.frame.as_ref().is_some_and(|frame| frame.up == Up::Y);
+    let motions = MOTIONS.map(|motion| if is_y_up { motion.replace(" y", " z") } else { motion.into() });
     Grid::new("motions").num_columns(2).min_row_height(14.0).show(ui, |ui| {
-        for (motion, share) in MOTIONS.into_iter().zip(shares) {
+        for (motion, share) in motions.iter().zip(shares) {
             ui.label(motion);
             let colour = if share < 1.0 { theme::ACCENT } else { theme::GOOD };
             ui.add(ProgressBar::new(share as f32).fill(colour).desired_height(8.0));
             ui.end_row();
         }
     });
-    let missing = MOTIONS.into_iter().zip(shares).filter(|&(_, share)| share < 1.0);
+    let missing = motions.iter().zip(shares).filter(|&(_, share)| share < 1.0);
     let missing: Vec<String> = missing.map(|(motion, _)| motion.to_lowercase()).collect();
     match missing.len() {
         0 => ui.colored_label(theme::GOOD, format!("{name} has made every motion.")),

@@ -21,7 +21,10 @@ const EULER_ORDERS: [(&str, EulerRot); 6] = [
 
 pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
     let rows: Vec<Row> = table.rows(..100).collect();
-    let Some(start) = rows.iter().take(50).position(|row| row.is(0, &["Format Version"])) else {
+    let is_settings = |row: &Row| {
+        (0..row.width().min(50)).any(|column| row.is(column, &["Format Version", "Export Frame Rate"]))
+    };
+    let Some(start) = rows.iter().take(50).position(is_settings) else {
         if let Some(row) = rows.iter().take(5).find(|row| row.is(1, &["OptiTrack Data File"])) {
             return Err(
                 row.error("this is the CSV of Tracking Tools or Motive before 1.7; export the take as C3D")
