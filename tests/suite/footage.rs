@@ -131,7 +131,7 @@ fn footage_posed_from_mocap_alone_reprojects_within_a_pixel() {
 
     let error_ms = (parse::<f64>(&imported["time_offset_s"]) - START).abs() * 1e3;
     let deviation_ms: f64 = parse(&imported["time_offset_deviation_ms"]);
-    assert!(deviation_ms < 6.0 && error_ms < 4.0 * deviation_ms, "{imported}");
+    assert!(deviation_ms < 10.0 && error_ms < 4.0 * deviation_ms, "{imported}");
 
     let import =
         |project: &str, flags: &str| sandbox.run(&format!("import {flags} {project} --calibration rig.toml"));

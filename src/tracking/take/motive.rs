@@ -106,7 +106,7 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
         let mut frame = Frame {
             time: Some(row.number(1)?),
             up: assumed.up.unwrap_or(Up::Y),
-            ..Frame::new(frame_number(row)?, rate)
+            ..Frame::new(frame_number(row, 0)?, rate)
         };
         sheet.fill(&mut frame, row).map(|()| frame)
     };

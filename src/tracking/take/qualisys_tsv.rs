@@ -58,7 +58,7 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
     }
     let rate = keyed(&["FREQUENCY"]).and_then(|index| rate(&rows[index], 1));
     for (count, row) in (1..).zip(table.rows(data..)) {
-        let number = if leading > 0 { frame_number(&row)? } else { count };
+        let number = if leading > 0 { frame_number(&row, 0)? } else { count };
         let mut frame = Frame {
             // Qualisys counts frames from 1, and time from 0.
             time: rate.map(|rate| (number as f64 - 1.0) / rate),

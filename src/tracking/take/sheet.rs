@@ -127,8 +127,8 @@ impl Sheet {
 }
 
 /// The frame number in a row's first cell.
-pub(super) fn frame_number(row: &Row) -> Result<i64, Malformed> {
-    let number = row.number(0)?;
+pub(super) fn frame_number(row: &Row, column: usize) -> Result<i64, Malformed> {
+    let number = row.number(column)?;
     if number.fract() == 0.0 {
         Ok(number as i64)
     } else {

@@ -49,10 +49,10 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
     let rate = rate(values, 0);
     let origin = table
         .row(data)
-        .map(|first| Ok::<_, Malformed>((frame_number(&first)?, first.number(1)?)))
+        .map(|first| Ok::<_, Malformed>((frame_number(&first, 0)?, first.number(1)?)))
         .transpose()?;
     let frame = |row: &Row| {
-        let number = frame_number(row)?;
+        let number = frame_number(row, 0)?;
         let written = row.number(1)?;
         // Times are often written to three decimals, which the frame's number improves on.
         let counted =

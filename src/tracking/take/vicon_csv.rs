@@ -190,7 +190,7 @@ pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Res
         let mut repeats: IndexMap<i64, usize> = IndexMap::new();
         let starts = (header.end..end).filter_map(|row| Some((row, table.start_of(row, 1)?)));
         for (row, start) in starts.filter(|_| !sheets[section].is_empty()) {
-            let number = if header.is_timed { (row - header.end) as i64 } else { frame_number(&start)? };
+            let number = if header.is_timed { (row - header.end) as i64 } else { frame_number(&start, 0)? };
             let repeat = *repeats.entry(number).and_modify(|count| *count += 1).or_default();
             frames.entry(FrameKey { number, repeat }).or_default().push(Place { section, row });
         }

@@ -1,11 +1,12 @@
 //! Our own CSV: a row for each frame, with seven columns for each body and three for each marker.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::Sink;
 use super::sheet::{BodyColumns, Rotation, Sheet, Triple, as_text, frame_number};
 use crate::formats::Malformed;
-use crate::formats::table::Table;
+use crate::formats::table::{Row, Table};
 use crate::tracking::wire::Roster;
 use crate::tracking::{Assumptions, Frame};
 
@@ -44,41 +45,72 @@ pub(super) fn encode(frames: &[Frame], out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
+/// What a column holds.
+struct Heading<'a> {
+    name: &'a str,
+    /// An index into `PARTS`.
+    part: usize,
+}
+
+impl<'a> Heading<'a> {
+    fn of(cell: &'a str) -> Option<Self> {
+        PARTS.iter().enumerate().find_map(|(part, ending)| {
+            let (name, end) = cell.split_at_checked(cell.len().checked_sub(ending.len())?)?;
+            end.eq_ignore_ascii_case(ending).then(|| Self { name: name.trim_start_matches('\''), part })
+        })
+    }
+}
+
+/// A spreadsheet's user may add a column or two. With more, it is somebody else's list.
+const MOST_OTHER_COLUMNS: usize = 2;
+
 pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {
+    let find = |row: &Row, heading: &str| (0..row.width()).find(|&column| row.is(column, &[heading]));
     let found =
-        table.rows(..50).enumerate().find(|(_, row)| row.is(0, &TIMING[..1]) && row.is(1, &TIMING[1..]));
+        table.rows(..50).enumerate().find(|(_, row)| TIMING.iter().all(|name| find(row, name).is_some()));
     let Some((start, header)) = found else { return Ok(false) };
-    let name_before = |column: usize, part: &str| {
-        let cell = header.cell(column);
-        let (name, end) = cell.split_at_checked(cell.len().checked_sub(part.len())?)?;
-        end.eq_ignore_ascii_case(part).then(|| name.trim_start_matches('\''))
+    let [Some(number_column), Some(time_column)] = TIMING.map(|name| find(&header, name)) else {
+        return Ok(false);
     };
-    let has_parts = |column: usize, parts: &[&str]| {
-        (column..).zip(parts).all(|(at, part)| name_before(at, part).is_some())
-    };
+    let mut names = Vec::new();
+    let mut columns: HashMap<&str, [Option<usize>; 7]> = HashMap::new();
+    let mut others = Vec::new();
+    for column in (0..header.width()).filter(|column| ![number_column, time_column].contains(column)) {
+        let Some(Heading { name, part }) = Heading::of(header.cell(column)) else {
+            others.push(header.cell(column));
+            continue;
+        };
+        if !columns.contains_key(name) {
+            names.push(name);
+        }
+        columns.entry(name).or_default()[part] = Some(column);
+    }
+    others.retain(|heading| !heading.is_empty());
+    if others.len() > MOST_OTHER_COLUMNS {
+        return Ok(false);
+    }
     let mut sheet = Sheet::default();
     sheet.keeps_origin = true;
-    let mut column = TIMING.len();
-    while column < header.width() {
-        // Any other column makes it somebody else's list.
-        let Some(name) = name_before(column, PARTS[0]).filter(|_| has_parts(column, &PARTS[..3])) else {
-            return Ok(false);
-        };
-        let position = Triple([column, column + 1, column + 2], 1.0);
-        if has_parts(column, &PARTS) {
-            let rotation = Rotation::Quaternion([3, 4, 5, 6].map(|part| column + part));
-            sheet.bodies.push(BodyColumns { name: name.into(), position, rotation, residual: None });
-            column += PARTS.len();
-        } else {
-            sheet.add_marker(name, position);
-            column += 3;
+    for name in names {
+        let [Some(x), Some(y), Some(z), rotation @ ..] = columns[name] else { return Ok(false) };
+        let position = Triple([x, y, z], 1.0);
+        match rotation {
+            [None, None, None, None] => sheet.add_marker(name, position),
+            [Some(qx), Some(qy), Some(qz), Some(qw)] => {
+                let rotation = Rotation::Quaternion([qx, qy, qz, qw]);
+                sheet.bodies.push(BodyColumns { name: name.into(), position, rotation, residual: None });
+            }
+            _ => return Ok(false),
         }
+    }
+    if !others.is_empty() {
+        sink.warnings.push(format!("these columns were not read: {}", others.join(", ")));
     }
     for row in table.rows(start + 1..) {
         let mut frame = Frame {
-            time: row.optional(1)?,
+            time: row.optional(time_column)?,
             up: assumed.up.unwrap_or_default(),
-            ..Frame::new(frame_number(&row)?, None)
+            ..Frame::new(frame_number(&row, number_column)?, None)
         };
         sheet.fill(&mut frame, &row)?;
         sink.push(frame)?;
