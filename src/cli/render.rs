@@ -192,11 +192,11 @@ impl Render {
             shots.iter().map(|(_, path)| path.to_string_lossy()).collect()
         };
         if let Some(folder) = &self.staging.masks {
-            let masks = offscreen.masks(&frame, self.size.unwrap_or(frame.viewpoint.eyes[0].lens.size))?;
-            ["object.png", "shadow.png"]
-                .iter()
-                .zip(&masks)
-                .try_for_each(|(name, mask)| write_picture(&folder.join(name), mask))?;
+            let size = size_of(&frame.viewpoint);
+            let [object, shadow] = offscreen.masks(&frame, size)?;
+            write_picture(&folder.join("object.png"), &object)?;
+            write_picture(&folder.join("shadow.png"), &shadow)?;
+            write_picture(&folder.join("reflection.png"), &offscreen.reflection_mask(&frame, size)?)?;
         }
         let count = if files.len() > 1 { format!("{} pictures to ", files.len()) } else { String::new() };
         console.report(

@@ -1,7 +1,7 @@
 //! Every command with its name, in the groups that the radial menu and the menu bar both show.
 
 use super::Command::{self, *};
-use super::{Control, PathCommand, SelectMode, Tool};
+use super::{Control, PALETTE, PathCommand, SelectMode, Tool};
 use crate::fitting::DEFAULT_FACES;
 use crate::proxy::Primitive;
 
@@ -24,6 +24,10 @@ const fn tool(tool: Tool) -> Entry {
     Does(Begin(tool))
 }
 
+const fn paint(colour: usize) -> (&'static str, Entry) {
+    (PALETTE[colour].0, Does(Paint(PALETTE[colour].1)))
+}
+
 /// The first ring of the radial menu.
 pub(super) static ROOT: Group = &[
     ("Add", Opens(ADD)),
@@ -36,7 +40,7 @@ pub(super) static ROOT: Group = &[
     ("Select", Opens(SELECT)),
 ];
 
-pub(crate) static MENU_BAR: [(&str, Group); 8] = [
+pub(crate) static MENU_BAR: [(&str, Group); 9] = [
     ("Edit", EDIT),
     ("Select", SELECT),
     ("Add", ADD),
@@ -45,6 +49,7 @@ pub(crate) static MENU_BAR: [(&str, Group); 8] = [
     ("Scene", SCENE),
     ("View", VIEW),
     ("Path", PATH),
+    ("Figure", FIGURE),
 ];
 
 static EDIT: Group = &[
@@ -53,8 +58,28 @@ static EDIT: Group = &[
     ("Delete", Does(Delete)),
     ("Snapping", Does(Snapping)),
     ("Name a part", Does(NamePart(String::new()))),
-    ("Illusions", Does(Illusions)),
+    ("Figure mode", Does(Illusions)),
     ("Keep in range", Does(KeepInRange)),
+    ("Figure", Opens(FIGURE)),
+];
+static FIGURE: Group = &[
+    ("Draw bars", tool(Tool::Bars)),
+    ("Join two ends", tool(Tool::Join)),
+    ("Paint", Opens(PAINT)),
+    ("Drop to the floor", Does(DropToFloor)),
+    ("Duplicate the figure", Does(DuplicateFigure)),
+    ("Light from the photos", Does(MatchLight)),
+    ("Light from a shadow", tool(Tool::Sun)),
+    ("Mirror on or off", Does(Mirror)),
+];
+static PAINT: Group =
+    &[paint(0), paint(1), paint(2), paint(3), paint(4), paint(5), paint(6), ("Pattern", Opens(PATTERN))];
+static PATTERN: Group = &[
+    ("Bricks", Does(Pattern(Some(0)))),
+    ("Tiles", Does(Pattern(Some(1)))),
+    ("Water", Does(Pattern(Some(2)))),
+    ("Wood", Does(Pattern(Some(3)))),
+    ("No pattern", Does(Pattern(None))),
 ];
 static SELECT: Group = &[
     ("All", Does(SelectAll)),

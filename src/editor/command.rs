@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::PathCommand;
-use crate::proxy::Primitive;
+use crate::proxy::{Colour, Primitive};
 
 /// An operation that needs no gesture. Among vertices, those on faces take the faces whose corners are all selected.
 ///
@@ -51,9 +51,10 @@ pub enum Command {
     SelectLinked,
     /// Turns snapping on or off.
     Snapping,
-    /// Makes the hands take parts, cuts, anchors and lights, or vertices again.
+    /// Turns the figure mode on or off. In it the hands take parts, cuts, anchors and lights, and not vertices.
+    #[serde(alias = "figures")]
     Illusions,
-    /// Keeps the view where the illusion holds, or frees it.
+    /// Keeps the view where the illusion holds and the lights where the shadow does, or frees them.
     KeepInRange,
     /// Opens the radial menu at the cursor, or closes it.
     Menu,
@@ -152,6 +153,18 @@ pub enum Command {
     SwitchPhoto,
     /// Edits the camera paths.
     Path(PathCommand),
+    /// Gives the selected parts a colour in place of the photos or, with none selected, the only figure.
+    Paint(Colour),
+    /// Likewise one of [`Paint::PATTERNS`](crate::proxy::Paint::PATTERNS), by its index, or none.
+    Pattern(Option<u8>),
+    /// Moves the selected figure straight down, or up, until it stands on the floor.
+    DropToFloor,
+    /// Copies the selected figure with its cuts, bends and anchors.
+    DuplicateFigure,
+    /// Lights the figures as the photos are lit.
+    MatchLight,
+    /// Makes the selected part, or else the floor, reflect the figures, or stop.
+    Mirror,
 }
 
 /// What a pinch selects.
@@ -219,6 +232,12 @@ pub enum Tool {
     Heading,
     /// Paints over what is to be left out of a photo. With the middle button it brings that back.
     Mask,
+    /// Draws a chain of bars along three axes, as a new figure.
+    Bars,
+    /// Makes the two ends of bars that are clicked look like one bar.
+    Join,
+    /// Lights the figures from the direction between a click on a thing and one on its shadow.
+    Sun,
 }
 
 /// What changes the station's view, and not the project.

@@ -69,7 +69,7 @@ impl Editor {
             (None, None) => {}
         }
         let handle = || self.handle_in_reach(&self.helper()?, cursor).filter(|_| !self.hands.buttons.middle);
-        let part = || self.edits_illusions().then(|| self.part_under(cursor)).flatten();
+        let part = || self.edits_figures().then(|| self.part_under(cursor)).flatten();
         let grip = match self.element_in_reach(cursor) {
             // Faces, and the vertices of a dense mesh, are everywhere behind the helper.
             Some(_)
@@ -208,7 +208,7 @@ impl Editor {
             Grip::Knob(knob, _) => self.throw_away(knob),
             Grip::Part(part) if travelled => self.cut_along(part, [start, cursor]),
             Grip::Part(part) => self.pick(Some(part)),
-            Grip::Space if inside && self.edits_illusions() => self.pick(None),
+            Grip::Space if inside && self.edits_figures() => self.pick(None),
             Grip::Outside if inside => self.run(Command::Redo),
             Grip::Outside => {}
             _ if !travelled && places_vertex && self.viewpoint().sees(start) => {

@@ -9,6 +9,7 @@ use crate::capture::Capture;
 use crate::fitting;
 use crate::formats::read_mesh;
 use crate::geometry::Plane;
+use crate::impossible::Illumination;
 use crate::progress::{Job, Progress, Stage};
 use crate::proxy::{History, Hit, Proxy, Refusal};
 
@@ -164,6 +165,18 @@ impl Editor {
         self.begin_job("Finding the floor", work, |editor, found| {
             editor.proxy.set_frame(found.frame);
             Ok(found.to_string())
+        })
+    }
+
+    pub(super) fn begin_matching_light(&mut self, toward_sun: Option<DVec3>) -> Outcome {
+        self.needs_photos()?;
+        let work = move |Inputs { capture, proxy, eye, progress, .. }: Inputs| {
+            Illumination::measure(capture, proxy, eye, toward_sun, progress)
+                .map_err(|cause| format!("The light is as it was: {cause}"))
+        };
+        self.begin_job("Measuring the light", work, |editor, light| {
+            editor.proxy.set_figures(light.lighting(editor.proxy.figures()));
+            Ok(light.to_string())
         })
     }
 

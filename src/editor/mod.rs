@@ -2,10 +2,10 @@
 
 mod catalogue;
 mod command;
+mod figures;
 mod gesture;
 mod hands;
 mod helper;
-mod illusions;
 mod jobs;
 mod look;
 mod marquee;
@@ -25,11 +25,11 @@ use std::sync::Arc;
 
 pub(crate) use catalogue::{Entry, Group, MENU_BAR};
 pub use command::{Command, Control, SelectMode, Tool};
+pub(crate) use figures::{Knob, PALETTE};
 use gesture::Gesture;
 use glam::{DVec3, UVec2};
 pub use hands::{Buttons, Hands};
 pub(crate) use helper::{Handle, Helper};
-pub(crate) use illusions::Knob;
 pub(crate) use look::{Look, Vantage};
 pub use paths::PathCommand;
 pub(crate) use picking::Element;
@@ -103,7 +103,7 @@ pub struct Editor {
     browsing_from: Option<BrowsingStart>,
     /// The hands as last seen, with the pinch as it was when last tracked.
     hands: Hands,
-    illusions: Option<illusions::Illusions>,
+    figure_mode: Option<figures::FigureMode>,
     keeps_in_range: bool,
     /// The name of the camera path that is edited.
     chosen_path: String,
@@ -138,7 +138,7 @@ impl Editor {
             work_plane: None,
             browsing_from: None,
             hands: Hands::default(),
-            illusions: None,
+            figure_mode: None,
             keeps_in_range: false,
             chosen_path: String::new(),
             is_snapping: false,

@@ -3,12 +3,13 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::gesture::Gesture;
-use super::{Command, Editor, Outcome, SelectMode, Selection};
+use super::{Command, Editor, Outcome, SelectMode, Selection, Tool};
 use crate::geometry::{Plane, flags_of};
 use crate::proxy::{Event, Primitive, Proxy, Refusal};
 
 /// A new shape's size, as a share of the picture's height at its depth.
 const SHAPE_SIZE: f64 = 0.25;
+const PATTERNS: &[&str] = &crate::proxy::Paint::PATTERNS;
 
 impl Editor {
     pub(super) fn run(&mut self, command: Command) {
@@ -37,13 +38,13 @@ impl Editor {
             SecondEye => self.switch_second_eye(),
             View(control) => self.controls.push(control),
             Snapping => self.toggle_snapping(),
-            Illusions => self.toggle_illusions(),
+            Illusions => self.toggle_figure_mode(),
             KeepInRange => {
                 self.keeps_in_range ^= true;
                 self.say(if self.keeps_in_range {
-                    "The view stays where the illusion holds"
+                    "The view stays where the illusion holds, and a light where the shadow does"
                 } else {
-                    "The view is free"
+                    "The view and the lights are free"
                 });
             }
             Cancel | Undo | Menu if interrupted => self.say(""),
@@ -56,6 +57,10 @@ impl Editor {
                 Err(reason) => self.refuse(&reason),
             },
 
+            // A copy of a figure's faces alone would share its cuts and anchors.
+            Begin(Tool::Duplicate) | Ready(Tool::Duplicate) if self.has_selected_object() => {
+                self.attempt(Self::duplicate_figure)
+            }
             Begin(tool) => self.begin_tool(tool, cursor),
             DialLength => self.begin_scaling_project(cursor),
             Ready(tool) => self.ready_tool(tool, cursor),
@@ -103,6 +108,16 @@ impl Editor {
             }
             SwitchPhoto => self.switch_photo(),
             Path(command) => self.edit_path(command),
+            Paint(colour) => self.paint(|paint| paint.colour = colour),
+            Pattern(index) => {
+                let pattern = |index: u8| PATTERNS.get(usize::from(index)).ok_or("There is no such pattern");
+                let pattern = index.map(pattern).transpose()?;
+                self.paint(|paint| paint.texture = pattern.map(|name| name.to_string()))
+            }
+            DropToFloor => self.drop_to_floor(),
+            DuplicateFigure => self.duplicate_figure(),
+            MatchLight => self.begin_matching_light(None),
+            Mirror => self.toggle_mirror(),
             FillHoles => self.fill_holes(),
             WorkPlaneFromSelection => self.work_plane_from_selection(),
             WorkPlaneOnFloor => self.work_plane_on_floor(),

@@ -108,7 +108,7 @@ impl Editor {
 
     /// The points that a mouse should stick to, of those that may be within an angle of its ray.
     pub(crate) fn pointer_targets(&self, ray: &Ray, angle: f64) -> Vec<DVec3> {
-        if self.edits_illusions() {
+        if self.edits_figures() {
             return self.knobs().iter().map(|(_, [place, _])| *place).collect();
         }
         let picks_vertices = self.mode == SelectMode::Vertices
@@ -123,7 +123,7 @@ impl Editor {
             || self.tool().is_some()
             || self.is_snapping
             || self.work_plane.is_some();
-        self.surface_along(ray).filter(|_| rides && !self.edits_illusions())
+        self.surface_along(ray).filter(|_| rides && !self.edits_figures())
     }
 
     /// Where a ray meets the mesh, the work plane or else the sparse points.
@@ -196,7 +196,7 @@ impl Editor {
     /// What a pinch at `cursor` would select.
     pub(crate) fn element_in_reach(&self, cursor: DVec3) -> Option<Element> {
         match self.mode {
-            _ if self.edits_illusions() => None,
+            _ if self.edits_figures() => None,
             SelectMode::Vertices => self.vertex_in_reach(cursor).map(Element::Vertex),
             SelectMode::Edges => {
                 let near = self.edges_in_reach(cursor);

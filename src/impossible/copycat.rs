@@ -29,6 +29,8 @@ pub(crate) struct Silhouette {
     /// The height of its lowest point, and what the ramp takes above that.
     base: f64,
     ramp: f64,
+    /// The normal of a plane that was set by hand.
+    plane: Option<DVec3>,
     /// Where the rays through its vertices meet the level of its base, or have left it behind.
     footprints: Vec<DVec3>,
     /// The outermost of those, from the middle of its lowest vertices, in heights of the object.
@@ -98,6 +100,7 @@ impl Pose<'_> {
             axes,
             base,
             ramp: self.model.objects[object].ramp * (top - base),
+            plane: self.model.objects[object].copycat_plane.map(DVec3::normalize),
             footprints,
             moments: moments.mapped(DMat2::from_diagonal(extent(seen.iter().copied()).0)),
             hull,
@@ -133,11 +136,19 @@ impl Silhouette {
         self.moments.mapped(to_square * map).signature().distance(&self.signature)
     }
 
+    /// Onto the plane that was set by hand, or else onto the best one for this light.
+    pub fn flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
+        let Some(normal) = self.plane else { return self.best_flattening(light, strength) };
+        // No ray meets a plane that is seen edge on, so there the shadow becomes the true one.
+        let facing = normal.dot(self.axes[2]);
+        self.onto(normal * facing.signum(), strength * ramp(facing.abs(), 0.05, 0.2))
+    }
+
     /// Averages a fan of planes that neither the light nor the view grazes, the more the better their shadows match.
     ///
     /// No path leads from the planes that are lit in front to those lit from behind without grazing. So where the two
     /// kinds are equally apt, the strength passes through 0.
-    pub fn flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
+    fn best_flattening(&self, light: DVec3, strength: f64) -> Flattening<'_> {
         let [right, top, toward] = self.axes;
         let up = self.up;
         let ahead = right.cross(up);

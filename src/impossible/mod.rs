@@ -1,11 +1,16 @@
-//! Impossible objects (Taylor, 2020): how a figure is posed for an eye, the shape of its shadow, and where both hold.
+//! Impossible figures (Taylor, 2020): how one is built, posed for an eye and lit, the shape of its shadow and of its
+//! reflection, and where those hold.
 //!
 //! What a figure is, [`Figures`](crate::proxy::Figures) says. `render` draws it.
 
 mod alignment;
+mod bent;
 mod copycat;
+mod design;
 mod gallery;
 mod hu;
+mod illumination;
+mod joining;
 mod kit;
 mod map;
 mod model;
@@ -14,17 +19,23 @@ mod patterns;
 mod placement;
 mod pose;
 mod range;
+mod reflection;
 mod site;
 #[cfg(test)]
 mod tests;
 
+pub use design::Design;
 pub use gallery::Preset;
+pub use illumination::Illumination;
+pub(crate) use joining::join;
 pub use map::RangeMap;
 pub(crate) use model::{FigureModel, Piece};
 pub(crate) use patterns::{TEXTURE_SIZE, paint_texture};
-pub(crate) use placement::place;
+pub(crate) use placement::{default_lights, empty_studio, place, reframe};
 pub(crate) use pose::Pose;
-pub(crate) use range::{light_range, view_range};
+pub use range::ViewSpan;
+pub(crate) use range::{light_range, nearest_light_in_range, view_range};
+pub(crate) use reflection::Reflection;
 pub(crate) use site::{Setting, Site};
 
 /// The released name of [`Preset`]. It is a `use`, since variants cannot be imported through a type alias.

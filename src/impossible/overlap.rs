@@ -79,8 +79,8 @@ impl Pose<'_> {
         hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name).filter(|name| !name.is_empty())
     }
 
-    /// The figures with the other of two parts in front, and that one's name.
-    pub fn swapped<'n>(&self, [a, b]: [&'n str; 2]) -> Result<(Figures, &'n str), String> {
+    /// The figures with the other of two parts in front, and that one's name. `seen_from` names the eye in a refusal.
+    pub fn swapped<'n>(&self, [a, b]: [&'n str; 2], seen_from: &str) -> Result<(Figures, &'n str), String> {
         let mut figures = self.model.figures.clone();
         for [near, far] in [[a, b], [b, a]] {
             if let Some(index) =
@@ -96,7 +96,7 @@ impl Pose<'_> {
         let [near, far] = [[a, b], [b, a]]
             .into_iter()
             .find(|pair| a != b && hides(pair))
-            .ok_or(format!("{a} and {b} do not overlap from here"))?;
+            .ok_or(format!("{a} and {b} do not overlap from {seen_from}"))?;
         figures.cuts.push(Cut { part: near.into(), behind: Some(far.into()), axes: vec![] });
         Ok((figures, far))
     }

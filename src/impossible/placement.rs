@@ -3,19 +3,27 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::kit::{Kit, paint};
-use super::{FigureModel, Pose, Preset, Site};
+use super::{Design, FigureModel, Pose, Reflection, Site};
 use crate::geometry::bounding_sphere;
-use crate::proxy::{Colour, DefaultCamera, Ground, Light, Proxy};
+use crate::proxy::{Colour, DefaultCamera, Figures, Ground, Light, Proxy};
 
 const FIELD_OF_VIEW: f64 = 16.0;
 /// A figure that would be seen from lower than this share of its own elevation is tipped toward the viewer.
 const LOWEST_VIEW: f64 = 0.8;
 
+const STUDIO_FLOOR: u32 = 0xece7df;
+
+/// A key light and a fill for a figure that is seen from a direction, until they are matched to the photos.
+pub(crate) fn default_lights(view: DVec3, up: DVec3, has_photos: bool) -> Vec<Light> {
+    lights(view, up, [-70.0, 48.0], has_photos)
+}
+
 /// Among photos the fill is brighter, and the key light throws the shadow farther back, where a low camera can see it.
-fn lights(&Kit { view, key: [turn, elevation], .. }: &Kit, has_photos: bool) -> Vec<Light> {
+fn lights(view: DVec3, up: DVec3, [turn, elevation]: [f64; 2], has_photos: bool) -> Vec<Light> {
     let direction = |turn: f64, elevation: f64| {
-        let level = DQuat::from_rotation_z(turn.to_radians()) * view.with_z(0.0).normalize();
-        level * elevation.to_radians().cos() + DVec3::Z * elevation.to_radians().sin()
+        let level = DQuat::from_axis_angle(up, turn.to_radians())
+            * view.reject_from(up).normalize_or(up.any_orthonormal_vector());
+        level * elevation.to_radians().cos() + up * elevation.to_radians().sin()
     };
     let fill = Light {
         colour: Colour([200, 220, 255]),
@@ -56,17 +64,9 @@ fn motions(kit: &Kit, site: &Site) -> [DAffine3; 2] {
 }
 
 /// Adds a figure as part of the step in progress, and returns its object's name.
-pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
-    let stem = Preset::NAMED[figure as usize].0;
-    let is_free = |name: &String| {
-        !proxy.figures().objects.contains_key(name)
-            && !proxy.mesh().parts.keys().any(|part| part.starts_with(&format!("{name}-")))
-    };
-    let name = [stem.to_owned()]
-        .into_iter()
-        .chain((2..).map(|number| format!("{stem}{number}")))
-        .find(is_free)
-        .unwrap_or_default();
+pub(crate) fn place(proxy: &mut Proxy, figure: impl Into<Design>, site: Site) -> String {
+    let figure = figure.into();
+    let name = proxy.unused_object_name(&figure.to_string());
     let mut kit = figure.build(&name);
     let mut figures = proxy.figures().clone();
     if site.has_photos {
@@ -77,18 +77,17 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
     kit.mesh.vertices.iter_mut().for_each(|vertex| *vertex = motion.transform_point3(*vertex));
     kit.figures.transform(motion);
     if figures.lights.is_empty() {
-        figures.lights = lights(&kit, site.has_photos);
+        figures.lights = lights(kit.view, DVec3::Z, kit.key, site.has_photos);
         figures
             .lights
             .iter_mut()
             .for_each(|light| light.direction = (upright.matrix3 * light.direction).normalize());
     }
     if figures.ground.is_none() && (!site.has_photos || proxy.mesh().faces.is_empty()) {
-        figures.ground = Some(Ground { point: site.foot, paint: paint(0xece7df, None) });
+        figures.ground = Some(Ground { point: site.foot, paint: paint(STUDIO_FLOOR, None) });
     }
     figures.outlines |= figures.objects.is_empty();
-    figures.objects.append(&mut kit.figures.objects);
-    figures.cuts.append(&mut kit.figures.cuts);
+    figures.append(kit.figures);
     proxy.append(&kit.mesh);
     proxy.set_figures(figures.clone());
     if !site.has_photos {
@@ -101,7 +100,36 @@ pub(crate) fn place(proxy: &mut Proxy, figure: Preset, site: Site) -> String {
     name
 }
 
-/// The viewpoint in a direction that shows every object, and every shadow of the key light.
+/// A floor, lights and a viewpoint with z up, from which bars along the three axes look equally long.
+pub(crate) fn empty_studio() -> Figures {
+    let target = DVec3::Z * 0.35;
+    Figures {
+        outlines: true,
+        viewpoint: Some(DefaultCamera {
+            eye: target + DVec3::splat(3.6),
+            target,
+            field_of_view_deg: FIELD_OF_VIEW,
+            orthographic: false,
+        }),
+        ground: Some(Ground { point: DVec3::ZERO, paint: paint(STUDIO_FLOOR, None) }),
+        lights: default_lights(DVec3::ONE, DVec3::Z, false),
+        ..Figures::default()
+    }
+}
+
+/// The stored viewpoint, moved so that it shows everything again. Nothing if there is nothing to frame.
+pub(crate) fn reframe(model: &FigureModel) -> Option<DefaultCamera> {
+    let figures = &model.figures;
+    let home = figures.viewpoint.filter(|_| !figures.objects.is_empty() && !figures.lights.is_empty())?;
+    Some(framing(
+        model,
+        (home.eye - home.target).normalize(),
+        figures.ground.as_ref()?.point,
+        home.orthographic,
+    ))
+}
+
+/// The viewpoint in a direction that shows every object, every shadow of the key light, and every reflection.
 fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) -> DefaultCamera {
     let (middle, radius) = model.bounds();
     let up = model.up;
@@ -123,6 +151,16 @@ fn framing(model: &FigureModel, view: DVec3, ground: DVec3, orthographic: bool) 
                 pose.place(piece, vertex),
                 caster - light * ((caster - ground).dot(up) / light.dot(up)),
             ]);
+        }
+    }
+    // Room is left for both kinds of image, so that pictures of the two can be compared.
+    if let Some(mirror) = model.mirror_plane(pose.eye) {
+        for index in (0..model.objects.len()).filter(|&index| model.objects[index].copycat.is_some()) {
+            let corners = model.pieces_of(index).flat_map(|piece| pose.mesh(piece).vertices);
+            let images = [Reflection::truly_in(mirror), pose.copycat_reflection(index, mirror, pose.eye)];
+            points.extend(
+                corners.flat_map(|corner| images.map(|it| it.image_from_scene.transform_point3(corner))),
+            );
         }
     }
     let axes = [right, view.cross(right)];

@@ -26,6 +26,13 @@ impl<'a> Pose<'a> {
         Self::at_rest(model).aligned(eye)
     }
 
+    /// Each object's twin, which is neither stretched, cut nor bent.
+    pub fn of_twins(model: &'a FigureModel, eye: DVec3) -> Self {
+        let mut pose = Self { eye, ..Self::at_rest(model) };
+        pose.alignments.iter_mut().for_each(|alignment| alignment.holds = false);
+        pose
+    }
+
     pub(super) fn aligned(&self, eye: DVec3) -> Self {
         let align = |rest: &Alignment<'a>| {
             Some(rest.clone().solved(eye)).filter(|solved| solved.holds).unwrap_or_else(|| rest.clone())

@@ -1,12 +1,14 @@
 //! Over which views the illusion holds, and under which lights its shadow copies it.
 
-use glam::{DVec3, UVec2};
+use std::fmt;
+
+use glam::{DQuat, DVec3, UVec2};
 use rayon::prelude::*;
 
 use super::copycat::{Flattening, Silhouette};
 use super::hu::Moments;
 use super::{FigureModel, Pose, RangeMap};
-use crate::geometry::Grid;
+use crate::geometry::{Grid, bounding_sphere};
 use crate::progress::{Progress, steps};
 
 /// The Hu distance up to which a shadow passes for a copy.
@@ -75,25 +77,108 @@ impl Pose<'_> {
     }
 }
 
-/// Of the worst among the objects that have copycat shadows. Nothing if there is none.
+/// The copycat shadows that one eye sees.
+struct Copycats<'a> {
+    pose: Pose<'a>,
+    /// One for each object, with none for scenery.
+    silhouettes: Vec<Option<Silhouette>>,
+}
+
+impl<'a> Copycats<'a> {
+    fn new(model: &'a FigureModel, eye: DVec3) -> Self {
+        let pose = Pose::new(model, eye);
+        let objects = model.objects.iter().enumerate();
+        let silhouettes =
+            objects.map(|(index, object)| object.copycat.map(|_| pose.silhouette(index))).collect();
+        Self { pose, silhouettes }
+    }
+
+    /// Of the worst among them. Up to 1 it passes for a copy.
+    fn badness(&self, light: DVec3) -> f64 {
+        let distance = |(index, silhouette): (usize, &Option<Silhouette>)| {
+            let silhouette = silhouette.as_ref()?;
+            let flattening = silhouette.flattening(light, self.pose.model.objects[index].copycat?);
+            Some(self.pose.shadow_distance(index, silhouette, &flattening, light))
+        };
+        self.silhouettes.iter().enumerate().filter_map(distance).fold(0.0, f64::max) / ALIKE
+    }
+}
+
+/// Nothing if there is no light, or no object with a copycat shadow.
 pub(crate) fn light_range(
     model: &FigureModel,
     eye: DVec3,
     compass: Compass,
     progress: Progress,
 ) -> Option<RangeMap> {
-    let pose = Pose::new(model, eye);
-    let copycats =
-        model.objects.iter().enumerate().filter_map(|(index, object)| Some((index, object.copycat?)));
-    let copycats: Vec<_> =
-        copycats.map(|(index, strength)| (index, pose.silhouette(index), strength)).collect();
-    let key = model.figures.lights.first().filter(|_| !copycats.is_empty())?;
-    let badness = |light: DVec3| {
-        let distances = copycats.iter().map(|(index, silhouette, strength)| {
-            pose.shadow_distance(*index, silhouette, &silhouette.flattening(light, *strength), light)
-        });
-        distances.fold(0.0, f64::max) / ALIKE
-    };
+    let copycats = Copycats::new(model, eye);
+    let key = model.figures.lights.first().filter(|_| copycats.silhouettes.iter().any(Option::is_some))?;
     let legend = ["the shadow is a copy", "Hu distance 2", "it is not"];
-    Some(RangeMap::new(survey(compass, progress, badness), "Light range", legend, compass, key.direction))
+    let map = survey(compass, progress, |light| copycats.badness(light));
+    Some(RangeMap::new(map, "Light range", legend, compass, key.direction))
+}
+
+/// The light itself if every copycat shadow holds under it, or else the nearest that does, to about 5°.
+pub(crate) fn nearest_light_in_range(model: &FigureModel, eye: DVec3, light: DVec3) -> Option<DVec3> {
+    let copycats = Copycats::new(model, eye);
+    let light = light.normalize();
+    let mut candidates: Vec<DVec3> = hemisphere(model.up, 5).chain([light]).collect();
+    candidates.sort_by(|a, b| b.dot(light).total_cmp(&a.dot(light)));
+    candidates.into_iter().find(|&candidate| copycats.badness(candidate) <= 1.0)
+}
+
+/// Directions above the horizon, so many degrees apart in azimuth and in elevation.
+pub(super) fn hemisphere(up: DVec3, step: usize) -> impl Iterator<Item = DVec3> {
+    let level = up.any_orthonormal_vector();
+    (0..90).step_by(step).flat_map(move |elevation| {
+        let (height, radius) = (f64::from(elevation) + step as f64 / 2.0).to_radians().sin_cos();
+        let around = move |azimuth: i32| DQuat::from_axis_angle(up, f64::from(azimuth).to_radians()) * level;
+        (0..360).step_by(step).map(move |azimuth| around(azimuth) * radius + up * height)
+    })
+}
+
+/// A figure's view range in brief: how far the eye may go around it, in degrees, before its ends part.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct ViewSpan {
+    /// To the eye's left.
+    pub left_deg: u32,
+    /// To its right.
+    pub right_deg: u32,
+    /// Over the figure.
+    pub up_deg: u32,
+    /// Toward the floor, and past it.
+    pub down_deg: u32,
+    /// The share of all directions above the horizon from which it holds.
+    pub share: f64,
+}
+
+impl ViewSpan {
+    pub(super) fn of(model: &FigureModel, object: usize, eye: DVec3) -> Self {
+        let rest = Pose::at_rest(model);
+        let middle = bounding_sphere(model.vertices_of(object)).0;
+        let (view, distance) = (eye - middle).normalize_and_length();
+        let holds = |view: DVec3| rest.alignments[object].clone().solved(middle + view * distance).holds;
+        let sweep = |axis: DVec3| {
+            let turned = |degrees: u32| DQuat::from_axis_angle(axis, f64::from(degrees).to_radians()) * view;
+            (1..=180).take_while(|&degrees| holds(turned(degrees))).last().unwrap_or(0)
+        };
+        let right = model.up.cross(view).normalize_or(DVec3::X);
+        let all = hemisphere(model.up, 6);
+        Self {
+            left_deg: sweep(-model.up),
+            right_deg: sweep(model.up),
+            up_deg: sweep(-right),
+            down_deg: sweep(right),
+            share: all.filter(|&view| holds(view)).count() as f64 / hemisphere(model.up, 6).count() as f64,
+        }
+    }
+}
+
+impl fmt::Display for ViewSpan {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { left_deg, right_deg, up_deg, down_deg, share } = self;
+        write!(out, "{left_deg}° left, {right_deg}° right, {up_deg}° up and {down_deg}° down")?;
+        write!(out, " ({:.0} % of all views)", 100.0 * share)
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec2};
 
-use super::{Preset, place};
+use super::{Design, place};
 use crate::capture::Viewpoint;
 use crate::geometry::{Mesh, Ray};
 use crate::proxy::{Figures, Proxy};
@@ -49,7 +49,7 @@ impl Setting<'_> {
         Site { foot, size, up: self.up, eye: Some(foot - eye.forward() * 1e3 * size), has_photos: false }
     }
 
-    pub fn among_photos(&self, figure: Preset, foot: Option<DVec3>, size: Option<f64>) -> Site {
+    pub fn among_photos(&self, figure: Design, foot: Option<DVec3>, size: Option<f64>) -> Site {
         let eye = self.viewpoint.middle();
         let up = self.up;
         let mesh = self.figures.share_of(self.mesh, false);

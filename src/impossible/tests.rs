@@ -4,7 +4,7 @@ use super::*;
 use crate::geometry::{Camera, Lens, Mesh, Rigid};
 use crate::proxy::{DefaultCamera, Proxy};
 
-fn staged(figure: Preset) -> (FigureModel, DefaultCamera) {
+fn staged(figure: impl Into<Design>) -> (FigureModel, DefaultCamera) {
     let mut proxy = Proxy::new(Mesh::default());
     place(
         &mut proxy,
@@ -139,4 +139,30 @@ fn each_figures_own_light_gives_its_full_copycat_shadow() {
         let silhouette = Pose::new(&model, home.eye).silhouette(0);
         assert_eq!(silhouette.flattening(model.figures.lights[0].direction, 1.0).strength, 1.0, "{name}");
     }
+}
+
+#[test]
+fn each_bent_figure_differs_from_the_others_and_brings_a_far_bar_before_a_near_one() {
+    let mut meshes = Vec::new();
+    for design in Design::bent() {
+        let (model, DefaultCamera { eye, target, .. }) = staged(design);
+        let bend = &model.figures.bends[0];
+        let crossing = bend.axis.ends[0].midpoint(bend.axis.ends[1]);
+        let eye = target + (eye - target) * 1e3;
+        let ray = crate::geometry::Ray { origin: eye, direction: crossing - eye };
+        let part_in_front = |pose: Pose| {
+            let steps_to = |piece: &Piece| {
+                let bent = piece.mesh.vertices.iter().map(|&vertex| pose.bend(piece, vertex)).collect();
+                Mesh::new(bent, piece.mesh.faces.clone()).hit(&ray).unwrap()
+            };
+            model.pieces.iter().min_by(|a, b| steps_to(a).total_cmp(&steps_to(b))).unwrap().name.clone()
+        };
+        assert_eq!(part_in_front(Pose::new(&model, eye)), format!("{design}-bar"));
+        assert_eq!(part_in_front(Pose::of_twins(&model, eye)), format!("{design}-frame"));
+        assert!(bend.axis.hardness < 0.85, "{design} has no room for its bend");
+        let frame = model.pieces[1].mesh.vertices.clone();
+        assert!(!meshes.contains(&frame), "{design}");
+        meshes.push(frame);
+    }
+    assert_eq!(meshes.len(), 20);
 }

@@ -20,8 +20,12 @@ static KEYS: &[(&str, Command)] = &[
     ("Backspace", Delete),
     ("F2", NamePart(String::new())),
     ("P", NamePart(String::new())),
+    // Figures
     ("I", Illusions),
     ("Shift+I", KeepInRange),
+    ("Alt+B", Begin(Tool::Bars)),
+    ("Alt+J", Begin(Tool::Join)),
+    ("End", DropToFloor),
     // Selecting
     ("A", SelectAll),
     ("Ctrl+A", SelectAll),

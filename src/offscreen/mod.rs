@@ -122,18 +122,22 @@ impl<'a> Offscreen<'a> {
 
     /// White where the figures are seen, and white where their shadows fall on anything else.
     pub fn masks(&mut self, frame: &Frame, eye_size: UVec2) -> Result<[RgbImage; 2], Error> {
+        Ok([self.mask(frame, eye_size, Mask::Object)?, self.mask(frame, eye_size, Mask::Shadow)?])
+    }
+
+    /// White where the figures are seen in the mirror.
+    pub fn reflection_mask(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbImage, Error> {
+        self.mask(frame, eye_size, Mask::Reflection)
+    }
+
+    fn mask(&mut self, frame: &Frame, eye_size: UVec2, mask: Mask) -> Result<RgbImage, Error> {
         /// Half of full brightness, in sRGB.
         const HALF: u8 = 188;
-        let mut mask = |mask: Mask| -> Result<_, Error> {
-            let plain = Frame::new(frame.viewpoint, frame.proxy, Show::Shaded);
-            let mut picture = self.picture(
-                &Frame { mask: Some(mask), stereo: frame.stereo, swap_eyes: frame.swap_eyes, ..plain },
-                eye_size,
-            )?;
-            picture.iter_mut().for_each(|level| *level = if *level >= HALF { 255 } else { 0 });
-            Ok(picture)
-        };
-        Ok([mask(Mask::Object)?, mask(Mask::Shadow)?])
+        let plain = Frame::new(frame.viewpoint, frame.proxy, Show::Shaded);
+        let masked = Frame { mask: Some(mask), stereo: frame.stereo, swap_eyes: frame.swap_eyes, ..plain };
+        let mut picture = self.picture(&masked, eye_size)?;
+        picture.iter_mut().for_each(|level| *level = if *level >= HALF { 255 } else { 0 });
+        Ok(picture)
     }
 
     /// Draws a view from the other photos, as `frame` says but for its viewpoint, and scores that against its photo.

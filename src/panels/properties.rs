@@ -4,7 +4,7 @@ use egui::{ComboBox, Grid, Key, RichText, TextEdit, Ui};
 use glam::DVec3;
 
 use super::{Modeling, Outbox, Request, theme};
-use crate::editor::{Command, Control, Editor, Quantity, SelectMode};
+use crate::editor::{Command, Control, Editor, PALETTE, Quantity, SelectMode};
 use crate::input::{parse_amount, shortcut_of};
 use crate::render::Stereo;
 
@@ -147,7 +147,27 @@ fn selection(ui: &mut Ui, modeling: &Modeling, outbox: &mut Outbox) {
                 outbox.send(Command::NamePart(name));
             }
         });
+        paint(ui, outbox);
     }
+}
+
+/// Swatches, and a field for any other colour.
+fn paint(ui: &mut Ui, outbox: &mut Outbox) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (name, colour) in PALETTE {
+            let [red, green, blue] = colour.0;
+            let swatch = egui::Button::new("").fill(egui::Color32::from_rgb(red, green, blue));
+            if ui.add_sized([16.0, 16.0], swatch).on_hover_text(format!("Paint: {name}")).clicked() {
+                outbox.send(Command::Paint(colour));
+            }
+        }
+        match field(ui, "colour", "#rrggbb", 56.0).map(|typed| typed.parse()) {
+            Some(Ok(colour)) => outbox.send(Command::Paint(colour)),
+            Some(Err(reason)) => outbox.requests.push(Request::Refuse(reason)),
+            None => {}
+        }
+    });
 }
 
 fn project(ui: &mut Ui, editor: &Editor, outbox: &mut Outbox) {

@@ -1,5 +1,6 @@
 //! The editable mesh and its history.
 
+mod bars;
 mod change;
 mod cleaning;
 mod derived;
@@ -21,13 +22,15 @@ mod tools;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub(crate) use bars::{BarEnd, Bars};
 use change::Change;
 pub use cleaning::Cleaned;
 use derived::Derived;
 pub(crate) use derived::Hit;
 pub(crate) use extrusion::Push;
 pub use figures::{
-    Anchor, Axis, Bend, Colour, Cut, DefaultCamera, Figures, Ground, Light, Object, Paint, Stretch,
+    Anchor, Axis, Bend, Colour, Cut, DefaultCamera, Figures, Ground, Light, Mirror, Object, Paint, Stretch,
+    Surroundings,
 };
 pub use frame::Landmarks;
 pub(crate) use frame::{Placement, WorkingFrame};

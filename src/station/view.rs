@@ -207,7 +207,7 @@ impl ViewState {
             Command::PutDown => editor.tool().is_none(),
             Command::Mode(mode) => editor.mode() == mode,
             Command::Snapping => editor.is_snapping(),
-            Command::Illusions => editor.edits_illusions(),
+            Command::Illusions => editor.edits_figures(),
             Command::SecondEye => editor.has_switched_eye(),
             Command::View(Control::Wireframe) => self.has_wireframe(editor),
             Command::View(Control::Points) => self.has_points(editor),
@@ -315,7 +315,7 @@ impl ViewState {
             (!self.is_in_headset)
                 .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
-            editor.edits_illusions().then(|| "illusions".into()),
+            editor.edits_figures().then(|| "figures".into()),
             editor.is_snapping().then(|| "snapping".into()),
             Some(format!("{} vertices, {} faces", mesh.vertices.len(), mesh.faces.len())),
             editor.selected_part().map(|name| format!("part {name}")),

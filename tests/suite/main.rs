@@ -22,6 +22,8 @@ mod held_out;
 mod import;
 mod impossible;
 mod impossible_authoring;
+mod impossible_building;
+mod impossible_staging;
 mod lab;
 mod lab_cases;
 mod lenses;

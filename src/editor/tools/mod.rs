@@ -1,7 +1,9 @@
 //! The tools: operations that follow the cursor until they are finished. Each has its own state and file.
 
+mod bars;
 mod crop;
 mod inset;
+mod join;
 mod length;
 mod mask;
 mod path;
@@ -146,7 +148,7 @@ impl Tool {
     /// Whether its clicks are put on the scene by matching photos.
     pub(super) fn picks_points(self) -> bool {
         use Tool::*;
-        matches!(self, WorkPlaneOnWall | WorkPlaneByPoints | Floor | Origin | Heading)
+        matches!(self, WorkPlaneOnWall | WorkPlaneByPoints | Floor | Origin | Heading | Sun)
     }
 
     fn begin(self, editor: &mut Editor, cursor: DVec3) -> Result<Box<dyn ToolState>, Refusal> {
@@ -162,8 +164,10 @@ impl Tool {
             EdgeLength => Box::new(length::Dial::begin(editor, cursor, false)?),
             BoxSelect | Lasso | Brush => Box::new(select::Marquee::new(self)),
             Mask => Box::new(mask::MaskBrush::begin(editor, cursor)?),
+            Bars => Box::new(bars::DrawingBars::default()),
+            Join => Box::new(join::Joining::begin(editor)?),
             Crop => Box::new(crop::CropBox::begin(editor)?),
-            WorkPlaneOnWall | WorkPlaneByPoints | WallToPlane | Floor | Origin | Heading => {
+            WorkPlaneOnWall | WorkPlaneByPoints | WallToPlane | Floor | Origin | Heading | Sun => {
                 Box::new(points::Points::new(self))
             }
         })
@@ -268,7 +272,7 @@ impl Editor {
     /// A tool that is used once begins at once.
     pub(super) fn ready_tool(&mut self, tool: Tool, cursor: DVec3) {
         self.ready = Some(tool).filter(|tool| tool.repeats());
-        self.illusions = None;
+        self.figure_mode = None;
         self.say("");
         match tool {
             Tool::PushPull | Tool::Inset => self.set_mode(SelectMode::Faces),

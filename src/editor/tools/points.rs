@@ -1,4 +1,4 @@
-//! The tools that take a few clicks on the scene: for the working frame, the work plane and a wall.
+//! The tools that take a few clicks on the scene: for the working frame, the work plane, a wall and the sun.
 
 use glam::DVec3;
 
@@ -26,7 +26,7 @@ impl Points {
     fn wanted(&self) -> usize {
         match self.tool {
             Tool::WorkPlaneByPoints | Tool::Floor => 3,
-            Tool::Heading => 2,
+            Tool::Heading | Tool::Sun => 2,
             _ => 1,
         }
     }
@@ -89,6 +89,7 @@ impl ToolState for Points {
             (Tool::Floor, &[a, b, c]) => {
                 Self::orient(editor, Landmarks { floor: Some([a, b, c]), ..none }, "The floor is set")
             }
+            (Tool::Sun, &[thing, shadow]) => editor.begin_matching_light(Some(thing - shadow)),
             (Tool::Origin, &[a]) => {
                 Self::orient(editor, Landmarks { origin: Some(a), ..none }, "The origin is set")
             }
@@ -124,6 +125,7 @@ impl ToolState for Points {
             Tool::Heading => {
                 "Click two points for x to run between, or press Enter for two selected vertices"
             }
+            Tool::Sun => "Click a corner of some thing in the photo, and then that corner's shadow",
             _ => "Click the point that is to be 0, 0, 0, or press Enter for the selected vertex",
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Axis, Figures, Object, Paint};
+use super::{Axis, Figures, Mirror, Object, Paint, Surroundings};
 use crate::formats::file::is_plain_name;
 use crate::geometry::Mesh;
 
@@ -42,6 +42,10 @@ fn check_paint(paint: &Paint) -> Result<(), String> {
 fn check_object(name: &str, object: &Object) -> Result<(), String> {
     check_share(object.copycat.unwrap_or(0.0), "a copycat shadow's strength")?;
     check_share(object.ramp, "a ramp")?;
+    require(
+        object.copycat_plane.is_none_or(|normal| is_positive(normal.length())),
+        format!("the copycat plane of {name} has no normal"),
+    )?;
     object.parts.values().try_for_each(check_paint)?;
     at_most(16, object.anchors.len().max(object.stretches.len()), "anchors or stretches in an object")?;
     for anchor in &object.anchors {
@@ -61,6 +65,21 @@ fn check_object(name: &str, object: &Object) -> Result<(), String> {
         thicknesses.all(is_positive),
         format!("a stretch of {name} has no length; give it two different ends"),
     )
+}
+
+fn check_mirror(mirror: &Mirror, mesh: &Mesh) -> Result<(), String> {
+    check_share(mirror.reflectance, "a mirror's reflectance")?;
+    require(
+        (0.0..=10.0).contains(&mirror.roughness_deg),
+        "a mirror's roughness must lie between 0° and 10°",
+    )?;
+    mirror.part.iter().try_for_each(|part| mesh.part(part).map(drop))
+}
+
+fn check_surroundings(&Surroundings { sky, bounce, blur_deg }: &Surroundings) -> Result<(), String> {
+    let mut levels = sky.to_array().into_iter().chain(bounce.to_array());
+    require(levels.all(|level| (0.0..=100.0).contains(&level)), "ambient light must lie between 0 and 100")?;
+    require((0.0..=2.0).contains(&blur_deg), "the blur must lie between 0° and 2°")
 }
 
 impl Mesh {
@@ -136,6 +155,8 @@ impl Figures {
             require(bend.depth.is_finite(), "a bend's depth must be a number")?;
             check_axis(&bend.axis, &bend.part)?;
         }
+        self.mirror.iter().try_for_each(|mirror| check_mirror(mirror, mesh))?;
+        self.surroundings.iter().try_for_each(check_surroundings)?;
         if let Some(home) = self.viewpoint {
             require(
                 is_positive(home.eye.distance(home.target)),

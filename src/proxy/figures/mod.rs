@@ -1,13 +1,16 @@
 //! What turns parts of a proxy into impossible objects, and how those are lit. It is plain data, in scene coordinates.
 
 mod check;
+mod copying;
 mod paint;
+mod surroundings;
 
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3};
 pub use paint::{Colour, Paint};
 use serde::{Deserialize, Serialize};
+pub use surroundings::{Mirror, Surroundings};
 
 use crate::geometry::Mesh;
 
@@ -22,6 +25,12 @@ pub struct Figures {
     pub viewpoint: Option<DefaultCamera>,
     /// A level floor. Among photos it is unseen, and only takes shadows.
     pub ground: Option<Ground>,
+    /// What was measured of the photos around the figures. With none, they are lit as in a studio.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<Surroundings>,
+    /// The surface that reflects the painted parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mirror: Option<Mirror>,
     /// The first is the key light.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lights: Vec<Light>,
@@ -59,7 +68,7 @@ pub struct DefaultCamera {
 pub struct Ground {
     /// Any point of it.
     pub point: DVec3,
-    /// Its look.
+    /// How it is coloured where it is seen.
     pub paint: Paint,
 }
 
@@ -101,6 +110,12 @@ pub struct Object {
     pub copycat: Option<f64>,
     /// The share of its height over which the copycat shadow sets in, from the base up.
     pub ramp: f64,
+    /// The normal of the plane that it is flattened onto for its shadow. With none, the best plane is found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copycat_plane: Option<DVec3>,
+    /// Whether it casts the shadow of its twin, which is its mesh with no cut, bend or stretch.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub twin_shadow: bool,
     /// By the name of the part.
     pub parts: BTreeMap<String, Paint>,
     /// What must stay aligned on the screen.
@@ -113,7 +128,15 @@ pub struct Object {
 
 impl Default for Object {
     fn default() -> Self {
-        Self { copycat: None, ramp: 0.08, parts: BTreeMap::new(), anchors: vec![], stretches: vec![] }
+        Self {
+            copycat: None,
+            ramp: 0.08,
+            copycat_plane: None,
+            twin_shadow: false,
+            parts: BTreeMap::new(),
+            anchors: vec![],
+            stretches: vec![],
+        }
     }
 }
 
@@ -238,12 +261,15 @@ impl Figures {
         Mesh::new(mesh.vertices.clone(), bare.map(|(&face, _)| face).collect())
     }
 
-    /// Removes a part's cuts, bends and anchors.
+    /// Removes a part's cuts, bends and anchors, and the stretches of an object that has lost its last anchor.
     pub fn clear(&mut self, part: &str) {
         self.cuts.retain(|cut| cut.part != part);
         self.bends.retain(|bend| bend.part != part);
         for object in self.objects.values_mut() {
             object.anchors.retain(|anchor| anchor.parts.iter().all(|end| end != part));
+            if object.anchors.is_empty() && object.parts.contains_key(part) {
+                object.stretches.clear();
+            }
         }
     }
 
@@ -257,6 +283,7 @@ impl Figures {
             std::iter::once(&mut cut.part).chain(&mut cut.behind).for_each(rename);
         }
         self.bends.iter_mut().for_each(|bend| rename(&mut bend.part));
+        self.mirror.iter_mut().flat_map(|mirror| &mut mirror.part).for_each(rename);
         for Object { parts, anchors, stretches, .. } in self.objects.values_mut() {
             if let Some(paint) = parts.remove(old) {
                 parts.insert(new.into(), paint);
@@ -271,6 +298,7 @@ impl Figures {
         let exists = |part: &String| mesh.parts.contains_key(part);
         self.cuts.retain(|cut| cut.parts().all(exists));
         self.bends.retain(|bend| exists(&bend.part));
+        self.mirror.take_if(|mirror| !mirror.part.iter().all(exists));
         for object in self.objects.values_mut() {
             object.parts.retain(|part, _| exists(part));
             object.anchors.retain(|anchor| anchor.parts.iter().all(exists));
@@ -298,6 +326,7 @@ impl Figures {
         {
             object.parts.values_mut().for_each(|paint| paint.texture_size *= factor);
             object.stretches.iter_mut().for_each(|stretch| carry(&mut stretch.ends));
+            object.copycat_plane = object.copycat_plane.map(|normal| (motion.matrix3 * normal).normalize());
             for anchor in &mut object.anchors {
                 carry(&mut anchor.points);
                 anchor.along = anchor.along.map(|along| (motion.matrix3 * along).normalize());

@@ -3,15 +3,18 @@
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
-use crate::gpu::shaders::constants::{OBJECT_MASK, SHADOW_MASK};
+use crate::gpu::shaders::constants::{OBJECT_MASK, OCCLUSION, REFLECTION_MASK, SHADOW_MASK};
 use crate::gpu::shaders::data::Lighting;
 use crate::impossible::FigureModel;
 use crate::proxy::{Colour, Figures, Paint};
 use crate::render::uniforms::{Space, linear};
 
-/// The light from above, and from the ground.
+/// A studio's light from above, and from the ground.
 const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.49);
 const BOUNCE: Vec3 = Vec3::new(0.15, 0.13, 0.11);
+/// How far the figures darken a photographed floor, as a share of their radius. Under cloud that is all that keeps
+/// them from seeming to hover.
+const CONTACT: f32 = 1.0;
 /// How bright the backdrop is, beside the ground under the figures.
 const BACKDROP: f32 = 0.74;
 
@@ -24,6 +27,7 @@ pub(super) fn light_of(Colour([red, green, blue]): Colour) -> Vec3 {
 pub(crate) enum Mask {
     Object,
     Shadow,
+    Reflection,
 }
 
 /// With no shadow maps yet.
@@ -36,6 +40,7 @@ pub(super) fn of_model(space: Space, model: &FigureModel, mask: Option<Mask>) ->
     }
     let (middle, radius) = model.bounds();
     let up = model.up.as_vec3();
+    let measured = model.figures.surroundings;
     Lighting {
         from_scene: [0, 1, 2].map(|axis| directions.map(|direction| direction[axis]).into()),
         colours,
@@ -47,12 +52,15 @@ pub(super) fn of_model(space: Space, model: &FigureModel, mask: Option<Mask>) ->
             .map_or(-1e9, |ground| space.point(ground.point).truncate().dot(up)),
         middle: space.point(middle).truncate(),
         radius: (radius / space.unit).max(1e-6) as f32,
-        sky: SKY,
-        bounce: BOUNCE,
+        sky: measured.map_or(SKY, |it| it.sky.as_vec3()),
+        bounce: measured.map_or(BOUNCE, |it| it.bounce.as_vec3()),
+        contact: measured.map_or(OCCLUSION, |_| CONTACT),
+        floor: measured.map_or(Vec3::ZERO, |it| it.bounce.as_vec3()),
         mask: match mask {
             None => 0,
             Some(Mask::Object) => OBJECT_MASK,
             Some(Mask::Shadow) => SHADOW_MASK,
+            Some(Mask::Reflection) => REFLECTION_MASK,
         },
         ..Zeroable::zeroed()
     }

@@ -7,6 +7,7 @@
 mod batch;
 mod cuts;
 mod lighting;
+mod mirror;
 mod posed;
 mod sample;
 mod shadows;
@@ -36,8 +37,14 @@ const SAMPLES: u32 = 64;
 /// The n-th of some points that fill the unit square evenly, beginning at its corner. Each `kind` is
 /// unrelated to the other.
 fn sequence(sample: u32, kind: usize) -> [f64; 2] {
-    [[0.754_877_666, 0.569_840_291], [0.381_966_011, 0.292_893_219]][kind]
+    [[0.754_877_666, 0.569_840_291], [0.381_966_011, 0.292_893_219], [0.267_949_192, 0.645_751_311]][kind]
         .map(|stride| (stride * f64::from(sample)).fract())
+}
+
+/// The n-th of some points with a standard normal distribution, beginning at its middle (Box and Muller).
+fn gaussian(sample: u32) -> glam::DVec2 {
+    let [share, turn] = sequence(sample, 2);
+    glam::DVec2::from_angle(turn * std::f64::consts::TAU) * (-2.0 * (1.0 - share).ln()).sqrt()
 }
 
 /// The figures of one revision of the proxy.

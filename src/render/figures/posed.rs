@@ -2,7 +2,8 @@
 
 use super::FigureResources;
 use super::batch::{Batch, Batcher, Shape};
-use super::lighting;
+use super::lighting::{self, Mask};
+use super::mirror::Reflections;
 use super::shadows::ShadowLayer;
 use crate::geometry::Camera;
 use crate::gpu::shaders::data;
@@ -23,6 +24,9 @@ pub(super) struct PosedFigures {
     pub covers: Vec<Vec<Shape>>,
     pub shadow_layers: Vec<ShadowLayer>,
     pub lighting: data::Lighting,
+    pub reflections: Option<Reflections>,
+    /// The standard deviation of the photos' blur, in radians.
+    pub blur: f64,
     /// What takes the place of the picture below.
     pub backdrop: Option<[f32; 4]>,
 }
@@ -74,7 +78,12 @@ impl PosedFigures {
             Some(_) => Some([0.0, 0.0, 0.0, 1.0]),
             None => (!has_photos).then(|| lighting::backdrop(&lighting, model)),
         };
+        let reflections =
+            Reflections::new(space, &pose_between, canvas.camera.centre(), frame.mask.is_some());
+        let surroundings = model.figures.surroundings.filter(|_| frame.mask.is_none());
         Ok(Self {
+            reflections: reflections.filter(|_| frame.mask.is_none_or(|mask| mask == Mask::Reflection)),
+            blur: surroundings.map_or(0.0, |it| it.blur_deg.to_radians()),
             revision: *revision,
             eye: canvas.camera,
             between_eyes,

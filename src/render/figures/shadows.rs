@@ -8,7 +8,7 @@ use crate::geometry::bounding_sphere;
 use crate::gpu::shaders::textures::{Covers, ShadowMaps};
 use crate::gpu::shaders::{self, data::Caster};
 use crate::gpu::{Commands, Error, Pass};
-use crate::impossible::Piece;
+use crate::impossible::{Piece, Pose};
 
 /// A caster's `object` for what is no figure.
 const SCENERY: i32 = -1;
@@ -90,6 +90,7 @@ impl ShadowLayer {
             |piece: &Piece| piece.object.is_none_or(|object| model.objects[object].copycat.is_none());
         let scenery = solids(own, batches, is_scenery);
 
+        let twins = Pose::of_twins(model, pose.eye);
         for (number, light) in (0..).zip(&model.figures.lights).filter(|(_, light)| light.shadows) {
             let direction = light.direction.normalize();
             let source = LightSource::Distant { direction, spread: light.softness_deg.to_radians().tan() };
@@ -103,7 +104,9 @@ impl ShadowLayer {
                 layers.push(layer(scenery.clone(), source, caster(SCENERY, 1.0, 1.0)));
             }
             for &(object, strength, ref silhouette) in &figures {
-                let flattening = silhouette.flattening(direction, strength);
+                let is_twins = model.objects[object].twin_shadow;
+                let pose = if is_twins { &twins } else { pose };
+                let flattening = silhouette.flattening(direction, if is_twins { 0.0 } else { strength });
                 let mut shapes = vec![];
                 let mut corners = vec![];
                 for piece in model.pieces.iter().filter(|piece| piece.object == Some(object)) {
@@ -123,7 +126,7 @@ impl ShadowLayer {
                     caster(object as i32, 0.0, 1.0),
                 ));
                 // A figure that shaded itself would give its shape away.
-                if strength < 1.0 && !of_figures_only {
+                if strength < 1.0 && !is_twins && !of_figures_only {
                     let itself = solids(own, batches, |piece| piece.object == Some(object));
                     layers.push(layer(itself, source, caster(object as i32, 1.0 - strength as f32, 0.0)));
                 }

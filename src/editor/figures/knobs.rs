@@ -1,9 +1,9 @@
-//! Authoring impossible figures. In this mode the hands take knobs and whole parts, and not vertices.
+//! The figure mode, in which the hands take knobs and whole parts, and not vertices.
 
 use glam::DVec3;
 
-use super::Editor;
-use crate::impossible::{FigureModel, Pose};
+use crate::editor::Editor;
+use crate::impossible::{FigureModel, Pose, nearest_light_in_range};
 use crate::proxy::{Axis, Cut, Figures};
 
 /// How near a knob must be pinched, how far the lights' knobs are from the middle, and a new cut's reach, in
@@ -24,9 +24,9 @@ pub(crate) enum Knob {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Illusions {
+pub(in crate::editor) struct FigureMode {
     /// The first of two parts that are to be swapped.
-    picked: Option<String>,
+    pub(super) picked: Option<String>,
 }
 
 fn axes(figures: &mut Figures) -> impl Iterator<Item = &mut Axis> {
@@ -42,23 +42,23 @@ fn anchors(figures: &mut Figures) -> impl Iterator<Item = &mut [DVec3; 2]> {
 }
 
 impl Editor {
-    pub(super) fn toggle_illusions(&mut self) {
-        self.illusions = self.illusions.is_none().then(Illusions::default);
+    pub(in crate::editor) fn toggle_figure_mode(&mut self) {
+        self.figure_mode = self.figure_mode.is_none().then(FigureMode::default);
         self.selection = Default::default();
         self.ready = None;
-        self.say(match self.illusions {
-            Some(_) => "Illusions: pinch two parts to swap them, drag across one to cut it, or drag a knob",
+        self.say(match self.figure_mode {
+            Some(_) => "Figures: pinch two parts to swap them, drag across one to cut it, or drag a knob",
             None => "Back to vertices",
         });
     }
 
-    pub(crate) fn edits_illusions(&self) -> bool {
-        self.illusions.is_some()
+    pub(crate) fn edits_figures(&self) -> bool {
+        self.figure_mode.is_some()
     }
 
     /// Each knob with its place, and the point from which a line leads to it.
     pub(crate) fn knobs(&self) -> Vec<(Knob, [DVec3; 2])> {
-        if !self.edits_illusions() {
+        if !self.edits_figures() {
             return vec![];
         }
         let mut figures = self.proxy.figures().clone();
@@ -108,7 +108,7 @@ impl Editor {
         look(&Pose::new(&FigureModel::new(&self.proxy, self.up(), self.capture().has_photos()), eye))
     }
 
-    pub(super) fn part_under(&self, cursor: DVec3) -> Option<String> {
+    pub(in crate::editor) fn part_under(&self, cursor: DVec3) -> Option<String> {
         self.with_pose(self.sight_origin(), |pose| pose.part_toward(cursor).map(String::from))
     }
 
@@ -126,7 +126,7 @@ impl Editor {
         }
     }
 
-    pub(super) fn turn_knob(&mut self, knob: Knob, place: DVec3) {
+    pub(in crate::editor) fn turn_knob(&mut self, knob: Knob, place: DVec3) {
         let mut figures = self.proxy.figures().clone();
         let up = self.up();
         let focus = self.current_pair().focus();
@@ -142,15 +142,20 @@ impl Editor {
             }
             Knob::Light(light) => {
                 let direction = (place - focus).normalize_or(up);
-                figures.lights[light].direction =
-                    (direction + up * (LOWEST_LIGHT - direction.dot(up)).max(0.0)).normalize();
+                let direction = (direction + up * (LOWEST_LIGHT - direction.dot(up)).max(0.0)).normalize();
+                let is_kept = self.keeps_in_range && figures.lights[light].shadows;
+                let in_range = is_kept.then(|| {
+                    let model = FigureModel::new(&self.proxy.figures_alone(), up, false);
+                    nearest_light_in_range(&model, self.sight_origin(), direction)
+                });
+                figures.lights[light].direction = in_range.flatten().unwrap_or(direction);
             }
         }
         self.try_figures(figures);
     }
 
     /// Removes the cut or the bend that a knob belongs to, and otherwise only puts the knob back.
-    pub(super) fn throw_away(&mut self, knob: Knob) {
+    pub(in crate::editor) fn throw_away(&mut self, knob: Knob) {
         self.proxy.cancel();
         let mut figures = self.proxy.figures().clone();
         if let Knob::End { axis, .. } | Knob::Reach(axis) = knob {
@@ -164,7 +169,7 @@ impl Editor {
         self.finish("Removed", "");
     }
 
-    pub(super) fn cut_along(&mut self, part: String, ends: [DVec3; 2]) {
+    pub(in crate::editor) fn cut_along(&mut self, part: String, ends: [DVec3; 2]) {
         let mut figures = self.proxy.figures().clone();
         let axis = Axis { ends, reach: NEW_REACH * self.picture_height(ends[0]), hardness: 1.0 };
         figures.cuts.push(Cut { part: part.clone(), behind: None, axes: vec![axis] });
@@ -173,11 +178,11 @@ impl Editor {
     }
 
     /// The second part that is picked changes places with the first.
-    pub(super) fn pick(&mut self, part: Option<String>) {
-        let first = self.illusions.as_mut().and_then(|illusions| illusions.picked.take());
+    pub(in crate::editor) fn pick(&mut self, part: Option<String>) {
+        let first = self.figure_mode.as_mut().and_then(|mode| mode.picked.take());
         match (first, part) {
             (Some(first), Some(second)) => {
-                match self.with_pose(self.sight_origin(), |pose| pose.swapped([&first, &second])) {
+                match self.with_pose(self.sight_origin(), |pose| pose.swapped([&first, &second], "here")) {
                     Ok((figures, in_front)) => {
                         self.try_figures(figures);
                         self.finish(&format!("{in_front} is in front"), &self.message.clone());
@@ -187,7 +192,7 @@ impl Editor {
             }
             (None, Some(part)) => {
                 self.say(&format!("{part}: now pinch the part to swap it with"));
-                self.illusions = Some(Illusions { picked: Some(part) });
+                self.figure_mode = Some(FigureMode { picked: Some(part) });
             }
             (_, None) => self.say("There is no named part there; P names the selected faces"),
         }

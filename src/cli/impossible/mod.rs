@@ -1,5 +1,7 @@
 //! `impossible …`.
 
+mod lighting;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,13 +10,14 @@ use glam::DVec3;
 use serde_json::json;
 use vergence::formats::Output;
 use vergence::formats::write_picture;
-use vergence::impossible::{Preset, RangeMap};
+use vergence::impossible::{Design, RangeMap};
 use vergence::project::{self, Project, ProjectWriter};
 use vergence::proxy::{Anchor, Axis, Bend, Colour, Cut, Figures, Light, Paint, Stretch};
 
 use super::Console;
+use super::lumigraph::view_named;
 use super::proxy::counts;
-use super::values::{self, one_of};
+use super::values;
 
 const SEGMENT: &str = "X,Y,Z,X,Y,Z";
 
@@ -25,9 +28,8 @@ pub enum Impossible {
     #[command(after_help = "Examples:\n  vergence impossible new triangle penrose\n  \
                             vergence impossible new cube street --at 0,5,0 --size 2m")]
     New {
-        /// Which
-        #[arg(value_parser = one_of(Preset::NAMED))]
-        figure: Preset,
+        /// cube, triangle, staircase, shelves, trident, waterfall, fence, or one of bent-1 to bent-20
+        figure: Design,
         /// The project's folder
         project: PathBuf,
         /// Where its foot is [default: on the floor before the middle photo]
@@ -37,15 +39,18 @@ pub enum Impossible {
         #[arg(long, value_name = "L", value_parser = values::length)]
         size: Option<f64>,
     },
+    /// Make a project with only a floor and lights, to build a figure in
+    #[command(after_help = "Example:\n  vergence impossible studio mine")]
+    Studio {
+        /// The folder to make
+        project: PathBuf,
+    },
+    /// Make the ends of two bars look like one bar; the anchor, stretches and cut are worked out
+    #[command(after_help = "Example:\n  vergence impossible join mine figure-bar-1 figure-bar-3")]
+    Join(TwoParts),
     /// Change which of two overlapping parts seems to be in front
     #[command(after_help = "Example:\n  vergence impossible swap necker cube-top cube-post-3")]
-    Swap {
-        /// The project's folder
-        project: PathBuf,
-        /// The two parts
-        #[arg(num_args = 2, required = true, value_names = ["PART", "PART"])]
-        parts: Vec<String>,
-    },
+    Swap(TwoParts),
     /// Cut a part where it is near an axis on the screen, or overlaps another part
     #[command(group(ArgGroup::new("where").required(true).multiple(true).args(["axis", "behind"])))]
     #[command(
@@ -108,7 +113,7 @@ pub enum Impossible {
         #[arg(long, value_name = SEGMENT, allow_hyphen_values = true, value_parser = values::segment)]
         stretch: Vec<[DVec3; 2]>,
     },
-    /// Remove a part's cuts, bends and anchors
+    /// Remove a part's cuts, bends and anchors, and the stretches that those leave unused
     #[command(after_help = "Example:\n  vergence impossible clear necker cube-post-1")]
     Clear(Part),
     /// Give a part a colour and a texture, in place of the photos
@@ -131,35 +136,8 @@ pub enum Impossible {
         #[arg(long, value_name = "NAME")]
         object: Option<String>,
     },
-    /// Set how far an object's shadow copies its outline
-    #[command(after_help = "Example:\n  vergence impossible shadow necker cube 0.5")]
-    Shadow {
-        /// The project's folder
-        project: PathBuf,
-        /// The object
-        object: String,
-        /// From 0 for the true shadow to 1
-        #[arg(value_parser = values::finite)]
-        strength: f64,
-    },
-    /// Move a light, or add one
-    #[command(after_help = "Example:\n  vergence impossible light necker 120,30 --number 3 --colour ffd0a0")]
-    Light {
-        /// The project's folder
-        project: PathBuf,
-        /// Its azimuth and elevation, in degrees
-        #[arg(value_name = "AZ,EL", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
-        direction: [f64; 2],
-        /// Which, from 1; one more than there are adds one
-        #[arg(long, value_name = "N", default_value = "1")]
-        number: std::num::NonZeroUsize,
-        /// In sRGB
-        #[arg(long, value_name = "RRGGBB")]
-        colour: Option<Colour>,
-        /// At 1, white that faces it is fully bright
-        #[arg(long, value_name = "S", value_parser = values::finite)]
-        strength: Option<f64>,
-    },
+    #[command(flatten)]
+    Lighting(lighting::Lighting),
     /// Map the directions from which the illusion holds
     #[command(after_help = "Example:\n  vergence impossible view-range penrose -o views.png")]
     ViewRange(Mapping),
@@ -188,6 +166,18 @@ impl Part {
 }
 
 #[derive(Args)]
+pub struct TwoParts {
+    /// The project's folder
+    project: PathBuf,
+    /// The two parts
+    #[arg(num_args = 2, required = true, value_names = ["PART", "PART"])]
+    parts: Vec<String>,
+    /// The photo from which they are seen [default: the middle of the photos, or the project's viewpoint]
+    #[arg(long, value_name = "NAME")]
+    view: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Mapping {
     /// The project's folder
     project: PathBuf,
@@ -209,14 +199,30 @@ impl Impossible {
             Self::New { figure, project, at, size } => {
                 let made = match ProjectWriter::open(&project) {
                     Err(project::Error::NotAProject(_)) => Project::of_figure(&project, figure, at, size)?,
-                    opened => opened
-                        .and_then(|mut writer| writer.add_figure(figure, at, size).map(|_| writer.clone()))?,
+                    opened => add_figure(console, opened?, figure, at, size)?,
                 };
                 report(console, &project, &made, &counts(&made.proxy).1)
             }
-            Self::Swap { project, parts } => {
+            Self::Studio { project } => {
+                let made = Project::empty_studio(&project)?;
+                let text = format_args!(
+                    "Made {}. In the station, Figure > Draw bars begins a figure",
+                    project.display()
+                );
+                console.report(counts(&made.proxy).0, text)?;
+                console.suggest("open", &project, "");
+                Ok(())
+            }
+            Self::Join(TwoParts { project, parts, view }) => {
                 let mut writer = ProjectWriter::open(&project)?;
-                let in_front = writer.swap([&parts[0], &parts[1]])?;
+                let view = view.map(|name| view_named(&writer, &name)).transpose()?;
+                let span = writer.join([&parts[0], &parts[1]], view)?;
+                report(console, &project, &writer, &format!("a join that holds {span}"))
+            }
+            Self::Swap(TwoParts { project, parts, view }) => {
+                let mut writer = ProjectWriter::open(&project)?;
+                let view = view.map(|name| view_named(&writer, &name)).transpose()?;
+                let in_front = writer.swap_in_view([&parts[0], &parts[1]], view)?;
                 report(console, &project, &writer, &format!("{in_front} in front"))
             }
             Self::Cut { on, behind, axis: segments, reach, hardness } => {
@@ -254,9 +260,11 @@ impl Impossible {
                 anchor.parts = [on.part, other];
                 anchor.points = points;
                 object.anchors.push(anchor);
-                stretch
-                    .into_iter()
-                    .for_each(|ends| object.stretches.push_mut(Stretch::default()).ends = ends);
+                for ends in stretch {
+                    if object.stretches.iter().all(|old| old.ends != ends) {
+                        object.stretches.push_mut(Stretch::default()).ends = ends;
+                    }
+                }
                 Ok(())
             }),
             Self::Clear(on) => change(console, &on.project, |project, figures| {
@@ -287,33 +295,30 @@ impl Impossible {
                     Ok(())
                 })
             }
-            Self::Shadow { project, object, strength } => change(console, &project, |_, figures| {
-                let known = figures.objects.keys().cloned().collect::<Vec<_>>().join(", ");
-                figures
-                    .objects
-                    .get_mut(&object)
-                    .with_context(|| format!("no object is named {object}; there are: {known}"))?
-                    .copycat = Some(strength);
-                Ok(())
-            }),
-            Self::Light { project, direction: degrees, number, colour, strength } => {
-                change(console, &project, |project, figures| {
-                    let lights = &mut figures.lights;
-                    let index = number.get() - 1;
-                    lights.extend((index == lights.len()).then(Light::default));
-                    let light = lights.get_mut(index).with_context(|| {
-                        format!("there is no light {index}, so none can be number {number}")
-                    })?;
-                    light.colour = colour.unwrap_or(light.colour);
-                    light.strength = strength.unwrap_or(light.strength);
-                    light.direction = direction(project, degrees);
-                    Ok(())
-                })
-            }
+            Self::Lighting(lighting) => lighting.run(console),
             Self::ViewRange(mapping) => mapping.write(console, Project::view_range),
             Self::LightRange(mapping) => mapping.write(console, Project::light_range),
         }
     }
+}
+
+/// The first figure among photos is lit as they are.
+fn add_figure(
+    console: &Console,
+    mut writer: ProjectWriter,
+    figure: Design,
+    at: Option<DVec3>,
+    size: Option<f64>,
+) -> Result<Project> {
+    if writer.capture.has_photos() && writer.figures.lights.is_empty() {
+        match writer.add_figure_lit_by_photos(figure, at, size, &console.progress())? {
+            Ok(light) => console.note(light),
+            Err(cause) => console.note(format!("the figure is lit as in a studio: {cause}")),
+        }
+    } else {
+        writer.add_figure(figure, at, size)?;
+    }
+    Ok(writer.clone())
 }
 
 pub fn direction(project: &Project, [azimuth, elevation]: [f64; 2]) -> DVec3 {
@@ -329,13 +334,16 @@ fn change(
     let mut figures = writer.figures.clone();
     edit(&mut writer, &mut figures)?;
     writer.set_figures(figures)?;
-    let Figures { cuts, bends, lights, .. } = &writer.figures;
-    report(
-        console,
-        path,
-        &writer,
-        &format!("cuts: {}, bends: {}, lights: {}", cuts.len(), bends.len(), lights.len()),
-    )
+    let Figures { cuts, bends, lights, objects, .. } = &writer.figures;
+    let anchors: usize = objects.values().map(|object| object.anchors.len()).sum();
+    let stretches: usize = objects.values().map(|object| object.stretches.len()).sum();
+    let counts = format!(
+        "cuts: {}, bends: {}, anchors: {anchors}, stretches: {stretches}, lights: {}",
+        cuts.len(),
+        bends.len(),
+        lights.len()
+    );
+    report(console, path, &writer, &counts)
 }
 
 fn report(console: &Console, path: &Path, project: &Project, what: &str) -> Result<()> {
