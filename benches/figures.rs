@@ -1,4 +1,5 @@
-//! What copycat shadows and the two maps cost, beside a frame with true shadows.
+//! What copycat shadows, a copycat reflection and the two maps cost, beside a frame with true shadows, and how large
+//! the ranges are.
 
 mod timing;
 
@@ -24,22 +25,26 @@ fn main() -> Result<()> {
             .objects
             .values_mut()
             .for_each(|object| object.copycat = object.copycat.and(Some(0.0)));
-        let proxies = [truthful.to_proxy(), project.to_proxy()];
+        let mut mirrored = project.clone();
+        mirrored.figures.mirror = Some(Default::default());
+        let proxies = [&truthful, &project, &mirrored].map(Project::to_proxy);
         let viewpoint = project.own_viewpoint(Some(SIZE));
-        let mut screens = [Offscreen::new(&truthful, &quiet)?, Offscreen::new(&project, &quiet)?];
-        let mut times = timing::medians(5, 2, |case| {
-            Ok(screens[case].draw(&Frame::new(viewpoint, &proxies[case], Show::Shaded), SIZE)?)
+        let mut screen = Offscreen::new(&project, &quiet)?;
+        let mut times = timing::medians(3, 3, |case| {
+            Ok(screen.draw(&Frame::new(viewpoint, &proxies[case], Show::Shaded), SIZE)?)
         })?;
+        let mut shares = Vec::new();
         for map in [Project::view_range, Project::light_range] {
             let start = Instant::now();
-            map(&project, &quiet)?;
+            shares.push(100.0 * map(&project, &quiet)?.share());
             times.push(start.elapsed().as_secs_f64());
         }
-        println!("{}: the {name} at {SIZE}", screens[0].device_name());
+        println!("{}: the {name} at {SIZE}", screen.device_name());
         timing::print_ratios(
-            &["true shadows", "copycat shadows", "the view range", "the light range"],
+            &["true shadows", "copycat shadows", "and a reflection", "the view range", "the light range"],
             &times,
         );
+        println!("  it holds from {:.0} % of views, and under {:.0} % of lights", shares[0], shares[1]);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use glam::UVec2;
-use image::DynamicImage;
+use image::{DynamicImage, RgbImage};
 use serde_json::json;
 use vergence::capture::Viewpoint;
 use vergence::display::Offscreen;
@@ -196,7 +196,11 @@ impl Render {
             let [object, shadow] = offscreen.masks(&frame, size)?;
             write_picture(&folder.join("object.png"), &object)?;
             write_picture(&folder.join("shadow.png"), &shadow)?;
-            write_picture(&folder.join("reflection.png"), &offscreen.reflection_mask(&frame, size)?)?;
+            let reflection = match project.figures.mirror {
+                Some(_) => offscreen.reflection_mask(&frame, size)?,
+                None => RgbImage::new(object.width(), object.height()),
+            };
+            write_picture(&folder.join("reflection.png"), &reflection)?;
         }
         let count = if files.len() > 1 { format!("{} pictures to ", files.len()) } else { String::new() };
         console.report(

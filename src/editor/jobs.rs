@@ -171,7 +171,8 @@ impl Editor {
     pub(super) fn begin_matching_light(&mut self, toward_sun: Option<DVec3>) -> Outcome {
         self.needs_photos()?;
         let work = move |Inputs { capture, proxy, eye, progress, .. }: Inputs| {
-            Illumination::measure(capture, proxy, eye, toward_sun, progress)
+            let fit = || fitting::build(capture, fitting::DEFAULT_FACES, progress).ok();
+            Illumination::measure(capture, proxy, eye, toward_sun, fit, progress)
                 .map_err(|cause| format!("The light is as it was: {cause}"))
         };
         self.begin_job("Measuring the light", work, |editor, light| {

@@ -103,13 +103,13 @@ fn check_fit([first, second]: &[BarEnd; 2]) -> Result<(), Refusal> {
 /// Turns the first bar toward the second, and shortens that by as much.
 fn make_corner(proxy: &mut Proxy, [first, second]: &[BarEnd; 2]) -> Result<[BarEnd; 2], Refusal> {
     let thickness = first.thickness();
-    if first.length < 0.6 * thickness {
+    if first.length < 1.05 * thickness {
         return Err("the first bar is too short to be given a corner".into());
     }
     let retreat = -second.outward() * ((PAST_CORNER - OVERLAP) * thickness).min(second.length / 3.0);
     proxy.move_each(&second.corners, |corner| corner + retreat);
-    proxy.turn_end(first, -second.outward(), PAST_CORNER * thickness);
-    ends_at(proxy, [first.centre - second.outward() * PAST_CORNER * thickness, second.centre + retreat])
+    let turned = proxy.turn_end(first, -second.outward(), PAST_CORNER * thickness);
+    ends_at(proxy, [turned, second.centre + retreat])
 }
 
 /// In the middle of a straight bar, the joint may also reach the corners on either side of it.

@@ -165,4 +165,5 @@ fn each_bent_figure_differs_from_the_others_and_brings_a_far_bar_before_a_near_o
         meshes.push(frame);
     }
     assert_eq!(meshes.len(), 20);
+    assert!("bent-21".parse::<Design>().unwrap_err().contains("bent-1 to bent-20"));
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Draft, Error, PHOTOS, Project, ProjectWriter};
 use crate::capture::{Capture, decode_photo};
+use crate::fitting;
 use crate::formats::{self, file, write_picture};
 use crate::geometry::Mesh;
 use crate::impossible::{self, Design, FigureModel, Illumination, Pose, RangeMap, Setting, Site, ViewSpan};
@@ -20,6 +21,17 @@ pub(super) fn read(path: &Path, mesh: &Mesh, up: DVec3) -> Result<Figures, forma
 
 pub(super) fn write(out: &mut dyn Write, figures: &Figures) -> io::Result<()> {
     out.write_all(toml::to_string(figures).map_err(io::Error::other)?.as_bytes())
+}
+
+fn measure_light(
+    capture: &Capture,
+    proxy: &Proxy,
+    eye: DVec3,
+    toward_sun: Option<DVec3>,
+    progress: Progress,
+) -> Result<Illumination, String> {
+    let fit = || fitting::build(capture, fitting::DEFAULT_FACES, progress).ok();
+    Illumination::measure(capture, proxy, eye, toward_sun, fit, progress)
 }
 
 impl Project {
@@ -190,7 +202,7 @@ impl ProjectWriter {
         let eye = self.own_eye();
         self.edit(|proxy| {
             impossible::place(proxy, figure, site);
-            let light = Illumination::measure(&capture, proxy, eye, None, progress)?;
+            let light = measure_light(&capture, proxy, eye, None, progress)?;
             // No real thing has ink along its edges.
             proxy.set_figures(Figures { outlines: false, ..light.lighting(proxy.figures()) });
             Ok(light)
@@ -203,9 +215,8 @@ impl ProjectWriter {
         toward_sun: Option<DVec3>,
         progress: Progress,
     ) -> Result<Illumination, Error> {
-        let light =
-            Illumination::measure(&self.capture, &self.to_proxy(), self.own_eye(), toward_sun, progress)
-                .map_err(Error::Figures)?;
+        let light = measure_light(&self.capture, &self.to_proxy(), self.own_eye(), toward_sun, progress)
+            .map_err(Error::Figures)?;
         self.set_figures(light.lighting(&self.figures)).map(|()| light)
     }
 

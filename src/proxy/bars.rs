@@ -142,19 +142,23 @@ impl Proxy {
         ends
     }
 
-    /// Makes a mitred corner at a bar's end, and goes on from it by `length` in a direction square to the bar.
-    pub(crate) fn turn_end(&mut self, end: &BarEnd, direction: DVec3, length: f64) {
+    /// Makes a mitred corner flush with a bar's end, and goes on from its middle by `length`, square to the bar.
+    /// Returns the middle of the new end.
+    pub(crate) fn turn_end(&mut self, end: &BarEnd, direction: DVec3, length: f64) -> DVec3 {
+        let corner = end.centre - end.outward() * end.thickness() / 2.0;
         let at_corner = |place: DVec3| mitred(place - end.centre, end.outward(), direction);
-        let tip = self.positions(&end.corners).into_iter().map(|place| {
-            end.centre + at_corner(place).reject_from_normalized(direction) + direction * length
-        });
+        let tip = self
+            .positions(&end.corners)
+            .into_iter()
+            .map(|place| corner + at_corner(place).reject_from_normalized(direction) + direction * length);
         let tip = self.add_vertices(tip);
-        self.move_each(&end.corners, |place| end.centre + at_corner(place));
+        self.move_each(&end.corners, |place| corner + at_corner(place));
         let tip = [0, 1, 2, 3].map(|corner| tip[corner]);
         let quads = sides_between(end.corners, tip).into_iter().chain([tip]);
         let added = quads
             .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
             .map(|corners| NewFace { corners, parent: Some(end.faces[0]) });
         self.patch(Patch { removed: end.faces.clone(), added: added.collect() });
+        corner + direction * length
     }
 }

@@ -8,7 +8,7 @@ use crate::harness::{Sandbox, keep, parse, psnr};
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs what scripts/peers installs")]
-fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
+fn with_no_display_the_pincers_build_the_proxy_pictures_are_written_and_a_figure_finds_the_sun() {
     let sandbox = Sandbox::new();
     let report = sandbox.run("demo");
     assert_eq!(report["project"], "vergence-demo");
@@ -32,6 +32,14 @@ fn with_no_display_the_pincers_build_the_proxy_and_pictures_are_written() {
     unfilmed.scene_from_camera.translation += 0.6 * (unfilmed.forward() + unfilmed.right());
     let score = psnr(&sandbox.picture("vergence-demo/lumigraph.png"), &set.photograph(&unfilmed));
     assert!(score > 25.0, "{score} dB");
+
+    // The sun is the one that `src/demo/light.rs` shines with, warmer than its sky.
+    sandbox.run("impossible new triangle vergence-demo");
+    let figures = Project::open(&sandbox.path("vergence-demo")).unwrap().figures;
+    let key = figures.lights[0];
+    let error = key.direction.angle_between(DVec3::new(-0.56, -0.62, 0.55)).to_degrees();
+    assert!(error < 10.0 && key.softness_deg < 5.0, "{key:?} is {error}° off");
+    assert!(key.colour.0[0] > key.colour.0[2], "{key:?}");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn black_regions(mask: &RgbImage) -> usize {
 }
 
 fn is_closed(sandbox: &Sandbox, flags: &str) -> bool {
-    sandbox.render(&format!("p --size 300x200 --shadow none --masks masks {flags}"));
+    sandbox.render(&format!("p --size 150x100 --shadow none --masks masks {flags}"));
     black_regions(&sandbox.picture("masks/object.png")) == 2
 }
 
@@ -66,7 +66,7 @@ fn a_key_and_four_clicks_make_a_penrose_triangle_that_holds_as_the_view_turns() 
     assert!(near.distance(far) > 0.5, "the ends are not apart in space");
     let lowest = project.proxy.vertices.iter().map(|vertex| vertex.z).fold(f64::MAX, f64::min);
     assert!(lowest.abs() < 0.01, "it does not stand on the floor, but at {lowest}");
-    keep("own-triangle", &sandbox.render("p --size 450x300"));
+    keep("own-triangle", &sandbox.render("p --size 300x200"));
     assert!(is_closed(&sandbox, "--look 57,42") && !is_closed(&sandbox, "--look 57,42 --twin"));
 
     sandbox.run("proxy undo p");
@@ -78,7 +78,7 @@ fn a_hand_draws_the_bars_in_space_and_two_pinches_join_them() {
     let sandbox = studio();
     let start = DVec3::new(0.0, 0.0, 0.1);
     // The joint is in the middle of a bar, and its ends are not quite in line.
-    let steps = [DVec3::Y * 0.25, DVec3::Z * 0.5, DVec3::X * 0.55, DVec3::Y * 0.2, DVec3::ZERO];
+    let steps = [DVec3::Y * 0.25, DVec3::Z * 0.5, DVec3::X * 0.7, DVec3::Y * 0.2, DVec3::ZERO];
     let mut path = vec![start];
     steps.into_iter().for_each(|step| path.push(path[path.len() - 1] + step));
     let pinches = |places: &[DVec3]| {
@@ -91,7 +91,7 @@ fn a_hand_draws_the_bars_in_space_and_two_pinches_join_them() {
     assert!(open(&sandbox).figures.objects["figure"].anchors.is_empty());
     with_tool(&sandbox, "join", pinches(&[path[0], path[4]]));
     assert_eq!(open(&sandbox).figures.objects["figure"].anchors.len(), 1);
-    keep("own-joint", &sandbox.render("p --size 450x300"));
+    keep("own-joint", &sandbox.render("p --size 300x200"));
     assert!(is_closed(&sandbox, "--look 35,28"));
 }
 

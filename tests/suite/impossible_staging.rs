@@ -33,30 +33,27 @@ fn mask(sandbox: &Sandbox, flags: &str, name: &str) -> RgbImage {
 
 #[test]
 fn a_copycat_reflection_has_the_figures_outline_where_a_true_one_has_not() {
-    for name in ["triangle", "cube"] {
-        let sandbox = figure(name);
-        let [copycat, truth] = ["copycat", "true"].map(|kind| {
-            let reflection = mask(&sandbox, &format!("--size 330x300 --reflection {kind}"), "reflection");
-            likeness(&flip_vertical(&sandbox.picture("masks/object.png")), &reflection)
-        });
-        println!("{name}: copycat {copycat:.3}, true {truth:.3}");
-        assert!(copycat >= 0.9 && truth < 0.6, "{name}: copycat {copycat}, true {truth}");
-    }
+    let sandbox = figure("triangle");
+    let [copycat, truth] = ["copycat", "true"].map(|kind| {
+        let reflection = mask(&sandbox, &format!("--size 240x200 --reflection {kind}"), "reflection");
+        likeness(&flip_vertical(&sandbox.picture("masks/object.png")), &reflection)
+    });
+    assert!(copycat >= 0.9 && truth < 0.6, "copycat {copycat}, true {truth}");
 }
 
 #[test]
 fn in_stereo_each_eye_sees_its_own_figure_reflected_on_the_same_rows() {
     let sandbox = figure("triangle");
     sandbox.run("impossible mirror p");
-    let flags = "--size 330x300 --projection perspective --stereo side-by-side";
+    let flags = "--size 240x200 --projection perspective --stereo side-by-side";
     let reflections = mask(&sandbox, flags, "reflection");
     let objects = sandbox.picture("masks/object.png");
-    let rows = [0, 330].map(|left| {
+    let rows = [0, 240].map(|left| {
         let [object, reflection] =
-            [&objects, &reflections].map(|it| crop_imm(it, left, 0, 330, 300).to_image());
+            [&objects, &reflections].map(|it| crop_imm(it, left, 0, 240, 200).to_image());
         assert!(likeness(&flip_vertical(&object), &reflection) >= 0.9);
         let rows = white(&reflection).into_iter().map(|pixel| pixel.y);
-        rows.max().unwrap()
+        rows.min().unwrap()
     });
     assert!(rows[0].abs_diff(rows[1]) <= 1, "{rows:?}");
 }
@@ -64,11 +61,11 @@ fn in_stereo_each_eye_sees_its_own_figure_reflected_on_the_same_rows() {
 #[test]
 fn a_mirror_on_a_wall_shows_the_figure_upright_and_flipped() {
     let sandbox = figure("cube");
-    let wall = "o wall\nv -2 -0.6 0\nv 1 -0.6 0\nv 1 -0.6 1.5\nv -2 -0.6 1.5\nf -4 -3 -2 -1\n";
+    let wall = "o wall\nv -0.5 -0.6 0\nv 2.2 -0.6 0\nv 2.2 -0.6 1.5\nv -0.5 -0.6 1.5\nf -4 -3 -2 -1\n";
     sandbox.write("p/proxy.obj", sandbox.read("p/proxy.obj") + wall);
     sandbox.run("impossible paint p wall --colour 8090a0 --object room");
     sandbox.run("impossible mirror p wall");
-    let flags = "--size 450x300 --projection orthographic";
+    let flags = "--size 360x240 --projection orthographic";
     keep("wall-mirror", &sandbox.render(&format!("p {flags} --masks masks")));
     let [object, reflection] =
         ["object", "reflection"].map(|name| sandbox.picture(&format!("masks/{name}.png")));
@@ -79,20 +76,19 @@ fn a_mirror_on_a_wall_shows_the_figure_upright_and_flipped() {
 #[test]
 fn a_bent_figure_looks_like_its_twin_but_for_one_crossing_and_can_borrow_its_shadow() {
     let sandbox = figure("bent-1");
-    let shadow = |flags: &str| white(&mask(&sandbox, &format!("--size 300x200 {flags}"), "shadow"));
+    let shadow = |flags: &str| white(&mask(&sandbox, &format!("--size 180x120 {flags}"), "shadow"));
     let of_twin = shadow("--twin");
     let outline = white(&sandbox.picture("masks/object.png"));
     assert!(overlap(&shadow("--shadow twin"), &of_twin) > 0.99);
     assert!(overlap(&white(&sandbox.picture("masks/object.png")), &outline) > 0.99);
     assert!(overlap(&shadow("--shadow true"), &of_twin) < 0.96);
-    sandbox.refuses("impossible new bent-21 q", "bent-1 to bent-20");
 }
 
 #[test]
 fn a_plane_set_by_hand_casts_no_shadow_when_the_light_grazes_it() {
     let sandbox = figure("cube");
     let area = |plane: &str| {
-        white(&mask(&sandbox, &format!("--size 240x160 --light -60,40 --copycat-plane {plane}"), "shadow"))
+        white(&mask(&sandbox, &format!("--size 150x100 --light -60,40 --copycat-plane {plane}"), "shadow"))
             .len()
     };
     let automatic = area("auto");

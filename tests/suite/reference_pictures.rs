@@ -4,6 +4,8 @@
 //! eight times their difference beside it. If the change is meant, copy the first over the reference.
 
 use image::{Pixel, RgbImage};
+use vergence::impossible::Preset;
+use vergence::project::ProjectWriter;
 
 use crate::harness::{Sandbox, keep, psnr, repository};
 
@@ -31,11 +33,10 @@ const PICTURES: &str = "\
     figure             figure --pair 4";
 
 /// Makes the other projects from `street`.
-const VARIANTS: [&str; 4] = [
+const VARIANTS: [&str; 3] = [
     "lumigraph pack street --keep 30% -o packed",
     "proxy import cut named.obj",
     "impossible cut cut houses --axis -2,11,3,2,11,4 --reach 1.5m --hardness 0.5",
-    "impossible new triangle figure",
 ];
 
 fn projects() -> Sandbox {
@@ -46,6 +47,8 @@ fn projects() -> Sandbox {
     sandbox.write("fisheye/sparse/cameras.txt", "1 OPENCV_FISHEYE 256 144 180 180 128 72 0.28 0.1 0 0\n");
     sandbox.write("named.obj", format!("o houses\n{}", sandbox.read("street/proxy.obj")));
     VARIANTS.iter().for_each(|line| drop(sandbox.run(line)));
+    // With a studio's lights, as the figure files of the first release have.
+    ProjectWriter::open(&sandbox.path("figure")).unwrap().add_figure(Preset::Triangle, None, None).unwrap();
     sandbox
 }
 

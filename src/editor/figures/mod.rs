@@ -8,7 +8,7 @@ pub(crate) use knobs::Knob;
 
 use super::{Editor, Outcome};
 use crate::geometry::{Plane, Ray, bounding_sphere};
-use crate::impossible::default_lights;
+use crate::impossible::{Illumination, default_lights};
 use crate::proxy::{Colour, Figures, Mirror, Paint, Refusal};
 
 /// The colours that the menu and the side panel offer.
@@ -40,6 +40,10 @@ impl Editor {
         self.set_sound_figures(figures)?;
         if !is_unlit || !has_photos {
             return Ok("");
+        }
+        // On a coarse proxy it takes too long to be begun unasked.
+        if !Illumination::can_use(&self.proxy) {
+            return Ok(". Figure > Light from the photos matches its light");
         }
         self.begin_matching_light(None).map(|_| ". Its light is being measured in the photos")
     }

@@ -14,7 +14,7 @@ use photographed::Photographed;
 use sun::{Contrasts, Sun};
 
 use crate::capture::Capture;
-use crate::geometry::{bounding_sphere, srgb_level};
+use crate::geometry::{Mesh, bounding_sphere, median, srgb_level};
 use crate::progress::Progress;
 use crate::proxy::{BACKGROUND, Colour, Figures, Light, Proxy, Refusal, Surroundings};
 
@@ -22,11 +22,34 @@ use crate::proxy::{BACKGROUND, Colour, Figures, Light, Proxy, Refusal, Surroundi
 const WHITE: f64 = 0.75;
 /// Under cloud the key light stands for the brightest part of the sky. These are its strength beside the rest, its
 /// elevation and its radius.
-const OVERCAST_STRENGTH: f64 = 1.1;
-const OVERCAST_ELEVATION_DEG: f64 = 52.0;
-const OVERCAST_SOFTNESS_DEG: f64 = 14.0;
+const OVERCAST_STRENGTH: f64 = 1.7;
+const OVERCAST_ELEVATION_DEG: f64 = 56.0;
+const OVERCAST_SOFTNESS_DEG: f64 = 11.0;
 /// What is left of the sun for a figure in the shade, so that its faces can still be told apart.
 const IN_SHADE: f64 = 0.25;
+
+/// A proxy with fewer faces lacks the ledges and posts whose shadows tell the sun.
+const FEWEST_FACES: usize = 2000;
+/// A fitted face that is so many times longer than most spans what could not be matched, such as the sky.
+const LONGEST_CASTER: f64 = 3.0;
+
+/// What of a proxy is neither painted nor the background.
+fn scenery_of(mesh: &Mesh, figures: &Figures) -> Mesh {
+    let labels = mesh.labels();
+    mesh.with_faces(|face| {
+        labels[face].is_none_or(|part| part != BACKGROUND && figures.object_of(part).is_none())
+    })
+}
+
+/// The faces that can be trusted to cast a shadow.
+fn casters_of(scenery: &Mesh) -> Mesh {
+    let length = |face: usize| {
+        let [a, b, c] = scenery.triangle(face as u32);
+        a.distance(b).max(b.distance(c)).max(c.distance(a))
+    };
+    let usual = median((0..scenery.faces.len()).map(length)).filter(|_| scenery.faces.len() >= FEWEST_FACES);
+    scenery.with_faces(|face| usual.is_none_or(|usual| length(face) < LONGEST_CASTER * usual))
+}
 
 fn luminance(light: DVec3) -> f64 {
     light.dot(DVec3::new(0.2126, 0.7152, 0.0722))
@@ -50,12 +73,19 @@ pub struct Illumination {
 }
 
 impl Illumination {
-    /// `eye` is where the figures are seen from. With `toward_sun`, the direction is taken as given.
+    /// Whether a proxy is fine enough to find the sun on.
+    pub(crate) fn can_use(proxy: &Proxy) -> bool {
+        scenery_of(proxy.mesh(), proxy.figures()).faces.len() >= FEWEST_FACES
+    }
+
+    /// `eye` is where the figures are seen from. With `toward_sun`, the direction is taken as given. Otherwise a
+    /// proxy that is too coarse is stood in for by the one that `fit` makes.
     pub(crate) fn measure(
         capture: &Capture,
         proxy: &Proxy,
         eye: DVec3,
         toward_sun: Option<DVec3>,
+        fit: impl FnOnce() -> Option<Mesh>,
         progress: Progress,
     ) -> Result<Self, Refusal> {
         let up = proxy.frame().up_or(capture.up);
@@ -63,9 +93,9 @@ impl Illumination {
             return Err("the thing must be higher than its shadow. Point at the thing first".into());
         }
         let figures = proxy.figures();
-        let labels = proxy.mesh().labels();
-        let is_scenery = |part: &str| part != BACKGROUND && figures.object_of(part).is_none();
-        let scenery = proxy.mesh().with_faces(|face| labels[face].is_none_or(is_scenery));
+        let fitted = (toward_sun.is_none() && !Self::can_use(proxy)).then(fit).flatten();
+        let scenery = scenery_of(fitted.as_ref().unwrap_or(proxy.mesh()), figures);
+        let casters = casters_of(&scenery);
         let painted = figures.share_of(proxy.mesh(), true).vertices;
         let (middle, radius) = if painted.is_empty() {
             (capture.subject().0, 0.0)
@@ -73,14 +103,19 @@ impl Illumination {
             bounding_sphere(painted.iter().copied())
         };
         let photos = Photographed::new(capture, &scenery, progress)?;
-        let contrasts = Contrasts::new(&photos, &scenery)
+        let contrasts = Contrasts::new(&photos, &casters)
             .ok_or("the light is measured on the proxy, and the photos show too little of one")?;
 
         let view = (eye - middle).reject_from(up).normalize_or(up.any_orthonormal_vector());
         let raised =
             |level: DVec3, degrees: f64| level * degrees.to_radians().cos() + up * degrees.to_radians().sin();
-        let direction = toward_sun.map_or_else(|| contrasts.best_direction(up, progress), DVec3::normalize);
-        let seen = contrasts.sun_from(direction).or(toward_sun.map(|_| Sun::typical(direction)));
+        let seen = match toward_sun.map(DVec3::normalize) {
+            Some(direction) => contrasts.sun_from(direction).or(Some(Sun::typical(direction))),
+            None => {
+                let peak = contrasts.sharpest_peak(up, progress);
+                peak.is_sun().then(|| contrasts.sun_from(peak.direction)).flatten()
+            }
+        };
         let sun = seen.unwrap_or(Sun {
             direction: raised(DQuat::from_axis_angle(up, -0.9) * view, OVERCAST_ELEVATION_DEG),
             beside_sky: DVec3::splat(OVERCAST_STRENGTH),
@@ -88,8 +123,9 @@ impl Illumination {
         });
 
         let brightest = contrasts.brightest(sun.direction);
-        // Half of a surface's tint is put down to its paint, and half to the light.
-        let tinted = (brightest.light * luminance(brightest.light)).map(f64::sqrt) / WHITE;
+        // Most of their tint is put down to the light, and some to their paint.
+        let level = luminance(brightest.light);
+        let tinted = (brightest.light / level).powf(0.7) * level / WHITE;
         let exposure = if seen.is_some() { brightest.exposure } else { sun.direction.dot(up) };
         let open_sky = tinted / (1.0 + sun.beside_sky * exposure);
         let probe = photos.probe(&scenery, middle, up, open_sky);

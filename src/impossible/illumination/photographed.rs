@@ -11,7 +11,7 @@ use crate::proxy::Refusal;
 
 const MOST_VIEWS: usize = 8;
 /// The longer side of a grid of points. Shadows are far larger than that, and most texture is finer.
-const GRID_SIDE: u32 = 128;
+const GRID_SIDE: u32 = 240;
 const PROBE_SIDE: u32 = 16;
 
 /// A point of the proxy, and the linear light that a photo shows there.

@@ -16,7 +16,11 @@ use crate::progress::{Progress, steps};
 const SPACINGS: [u32; 2] = [3, 8];
 /// How much brighter the sun is than the sky, while its direction is sought.
 const TYPICAL_STRENGTH: f64 = 3.0;
-const SHADOW_MAP_SIDE: u32 = 256;
+const SHADOW_MAP_SIDE: u32 = 512;
+/// By how much the correlation stands out at a sun. Under cloud it does by 0.005 to 0.015, and in the sun by 0.03.
+const SHARP_PEAK: f64 = 0.022;
+/// Pairs whose normals have a lower cosine are left out, since a fitted proxy's small facets are mostly noise.
+const SAME_SURFACE: f64 = 0.9;
 /// Fewer points, or fewer pairs across the edges of shadows, say nothing.
 const FEWEST_POINTS: usize = 500;
 const FEWEST_EDGES: usize = 60;
@@ -36,6 +40,23 @@ impl Sun {
     /// For a direction that was pointed at, when the proxy casts no shadow to measure.
     pub fn typical(direction: DVec3) -> Self {
         Self { direction, beside_sky: DVec3::new(1.15, 1.0, 0.8) * TYPICAL_STRENGTH, softness_deg: 1.5 }
+    }
+}
+
+/// A direction, and how well it does.
+pub(super) struct Peak {
+    pub direction: DVec3,
+    pub height: f64,
+}
+
+impl Peak {
+    fn by_height(&self, other: &Self) -> std::cmp::Ordering {
+        self.height.total_cmp(&other.height)
+    }
+
+    /// Whether it is as sharp as only a sun makes one.
+    pub fn is_sun(&self) -> bool {
+        self.height > SHARP_PEAK
     }
 }
 
@@ -60,7 +81,7 @@ pub(super) struct Brightest {
 
 /// Points of the proxy in the photos, and the ratios between neighbours.
 pub(super) struct Contrasts<'a> {
-    mesh: &'a Mesh,
+    casters: &'a Mesh,
     samples: Vec<Sample>,
     pairs: Vec<Pair>,
     /// The sphere that holds most of the samples.
@@ -106,7 +127,7 @@ fn sample_at(view: &View, cell: UVec2) -> Option<Sample> {
 }
 
 impl<'a> Contrasts<'a> {
-    pub fn new(photos: &Photographed, mesh: &'a Mesh) -> Option<Self> {
+    pub fn new(photos: &Photographed, casters: &'a Mesh) -> Option<Self> {
         let mut samples = Vec::new();
         let mut pairs = Vec::new();
         for view in &photos.views {
@@ -122,7 +143,7 @@ impl<'a> Contrasts<'a> {
                     };
                     let [a, b] = [first, second].map(|index| &samples[index as usize]);
                     let [near, far] = [a, b].map(|sample| view.camera.depth(sample.point));
-                    if (near / far).ln().abs() < 0.2 {
+                    if (near / far).ln().abs() < 0.2 && a.normal.dot(b.normal) > SAME_SURFACE {
                         let ratio = (luminance(a.light) + 0.005) / (luminance(b.light) + 0.005);
                         pairs.push(Pair {
                             samples: [first, second],
@@ -137,7 +158,7 @@ impl<'a> Contrasts<'a> {
             DVec3::from([0, 1, 2].map(|axis| median(points().map(|point| point[axis])).unwrap_or(0.0)));
         let radius = quantile(points().map(|point| point.distance(middle)), 0.9)?;
         (samples.len() >= FEWEST_POINTS && radius > 0.0).then_some(Self {
-            mesh,
+            casters,
             samples,
             pairs,
             middle,
@@ -147,7 +168,7 @@ impl<'a> Contrasts<'a> {
 
     /// How squarely a light meets each sample, or 0 in shadow.
     fn exposures(&self, toward: DVec3) -> Vec<f64> {
-        let map = ShadowMap::new(self.mesh, self.middle, self.radius, toward);
+        let map = ShadowMap::new(self.casters, self.middle, self.radius, toward);
         let exposure = |sample: &Sample| {
             let facing = sample.normal.dot(toward);
             if facing > 0.0 && map.is_lit(sample.point, sample.normal) { facing } else { 0.0 }
@@ -155,33 +176,60 @@ impl<'a> Contrasts<'a> {
         self.samples.iter().map(exposure).collect()
     }
 
-    /// The correlation of the pairs' contrasts with those that some exposures would give, but for a fixed factor.
+    /// The correlation of the pairs' contrasts with those that some exposures would give.
     fn agreement(&self, exposures: &[f64]) -> f64 {
         let levels: Vec<f32> =
             exposures.iter().map(|exposure| ((TYPICAL_STRENGTH * exposure) as f32).ln_1p()).collect();
         let mut product = 0.0;
-        let mut square = 0.0;
+        let mut predicted_square = 1.0;
+        let mut seen_square = 1.0f32;
         for &Pair { samples: [first, second], contrast } in &self.pairs {
             let predicted = levels[first as usize] - levels[second as usize];
             product += predicted * contrast;
-            square += predicted * predicted;
+            predicted_square += predicted * predicted;
+            seen_square += contrast * contrast;
         }
-        f64::from(product / (square + 1.0).sqrt())
+        f64::from(product / (predicted_square * seen_square).sqrt())
     }
 
-    /// Tries the whole sky, and then ever closer around the best direction.
-    pub fn best_direction(&self, up: DVec3, progress: Progress) -> DVec3 {
-        const RADII_DEG: [f64; 4] = [10.0, 6.0, 3.0, 1.5];
-        let step = steps(progress, "Finding the sun", 1 + RADII_DEG.len());
-        let best_of = |candidates: Vec<DVec3>| {
-            let above_horizon = candidates.into_par_iter().filter(|toward| toward.dot(up) > 0.08);
-            let scored = above_horizon.map(|toward| (self.agreement(&self.exposures(toward)), toward));
-            let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
+    /// The direction at which the agreement stands out most from that around it, and by how much.
+    ///
+    /// A sky, and the dark paint that overhangs often have under them, agree with a broad range of directions. Only
+    /// cast shadows agree with a narrow one.
+    pub fn sharpest_peak(&self, up: DVec3, progress: Progress) -> Peak {
+        /// The fine grid's spacing, how many steps it reaches each way, and how many steps wide a peak is.
+        const STEP_DEG: f64 = 3.0;
+        const REACH: u32 = 9;
+        const WIDTH: u32 = 3;
+        let coarse: Vec<DVec3> = hemisphere(up, 15).collect();
+        let size = UVec2::splat(2 * REACH + 1);
+        let step = steps(progress, "Finding the sun", coarse.len() + size.element_product() as usize);
+        let agreement = |toward: DVec3| {
             step();
-            best.map_or(up, |(_, toward)| toward)
+            self.agreement(&self.exposures(toward))
         };
-        let roughly = best_of(hemisphere(up, 15).collect());
-        RADII_DEG.into_iter().fold(roughly, |best, radius| best_of(around(best, radius)))
+        let scored = coarse.into_par_iter().map(|direction| Peak { direction, height: agreement(direction) });
+        let roughly = scored.max_by(Peak::by_height).map_or(up, |peak| peak.direction);
+
+        let (u, v) = roughly.any_orthonormal_pair();
+        let direction_of = |cell: UVec2| {
+            let offset = (cell.as_dvec2() - f64::from(REACH)) * STEP_DEG.to_radians();
+            (roughly + u * offset.x + v * offset.y).normalize()
+        };
+        let cells: Vec<UVec2> = cells_of(size).collect();
+        let fine =
+            Grid { size, cells: cells.par_iter().map(|&cell| agreement(direction_of(cell))).collect() };
+        let mean_within = |centre: UVec2, reach: u32| {
+            let square = UVec2::splat(2 * reach + 1);
+            cells_of(square).map(|cell| fine[centre + cell - reach]).sum::<f64>()
+                / f64::from(square.element_product())
+        };
+        let peaks = cells_of(size - 2 * WIDTH).map(|cell| cell + WIDTH).map(|cell| Peak {
+            direction: direction_of(cell),
+            height: mean_within(cell, 0).midpoint(mean_within(cell, 1)) - mean_within(cell, WIDTH),
+        });
+        let above_horizon = peaks.filter(|peak| peak.direction.dot(up) > 0.08);
+        above_horizon.max_by(Peak::by_height).unwrap_or(Peak { direction: up, height: 0.0 })
     }
 
     /// The sun's strength and softness, if the shadows that it would cast from a direction are in the photos.
@@ -198,13 +246,12 @@ impl<'a> Contrasts<'a> {
             })
         };
         let edges: Vec<Edge> = self.pairs.iter().filter_map(across_edge).collect();
-        let typical = median(edges.iter().map(|edge| edge.ratio.y))?;
-        tracing::debug!(edges = edges.len(), typical, %direction, "shadows of the proxy");
-        if edges.len() < FEWEST_EDGES || typical < SUNNY {
+        // Where the proxy is off, both points of a pair are on one side of the true edge. Those have the lower ratios.
+        let middling = median(edges.iter().map(|edge| edge.ratio.y))?;
+        let true_edges = || edges.iter().filter(|edge| edge.ratio.y >= middling);
+        if edges.len() < FEWEST_EDGES || median(true_edges().map(|edge| edge.ratio.y))? < SUNNY {
             return None;
         }
-        // Where the proxy is off, both points of a pair are on one side of the true edge. Those have the lower ratios.
-        let true_edges = || edges.iter().filter(|edge| edge.ratio.y >= 0.5 + typical / 2.0);
         let strength =
             |channel: usize| median(true_edges().map(|edge| (edge.ratio[channel] - 1.0) / edge.exposure));
         let beside_sky = DVec3::new(strength(0)?, strength(1)?, strength(2)?).max(DVec3::splat(0.1));
@@ -240,7 +287,7 @@ impl<'a> Contrasts<'a> {
 
     /// How much of a ball the sun reaches.
     pub fn share_in_sun(&self, toward: DVec3, middle: DVec3, radius: f64) -> f64 {
-        let map = ShadowMap::new(self.mesh, self.middle, self.radius, toward);
+        let map = ShadowMap::new(self.casters, self.middle, self.radius, toward);
         let points: Vec<DVec3> =
             around(toward, 30.0).into_iter().map(|spoke| middle + spoke * radius).collect();
         points.iter().filter(|&&point| map.is_lit(point, toward)).count() as f64 / points.len() as f64

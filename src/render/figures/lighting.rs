@@ -14,7 +14,7 @@ const SKY: Vec3 = Vec3::new(0.40, 0.43, 0.49);
 const BOUNCE: Vec3 = Vec3::new(0.15, 0.13, 0.11);
 /// How far the figures darken a photographed floor, as a share of their radius. Under cloud that is all that keeps
 /// them from seeming to hover.
-const CONTACT: f32 = 1.0;
+const CONTACT: f32 = 1.5;
 /// How bright the backdrop is, beside the ground under the figures.
 const BACKDROP: f32 = 0.74;
 
