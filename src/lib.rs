@@ -11,6 +11,7 @@
 //! | hand it on, as a scene file or a web page | [`export`] |
 //! | read motion capture | [`tracking::Stream`], [`tracking::Take`] |
 //! | calibrate a tracked camera | [`calibration::calibrate_rig`] |
+//! | run a perception study, or analyse one | [`study`] |
 //! | run the station | [`station::open`] |
 
 pub mod calibration;
@@ -35,6 +36,7 @@ pub mod proxy;
 mod remedy;
 pub mod render;
 pub mod station;
+pub mod study;
 #[cfg(test)]
 mod testing;
 pub mod tracking;

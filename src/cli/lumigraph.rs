@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 use vergence::evaluation::{self, Evaluation, ScoreOptions, ViewScore, tune};
 use vergence::formats::{Output, Remarks};
-use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Touchstones, Trim};
+use vergence::lumigraph::{ImageQuality, Level, Metric, Order, RankOptions, Ranking, Touchstones, Trim};
 use vergence::project::{DetailState, Project};
 use vergence::render::Blend;
 
@@ -169,6 +169,15 @@ pub enum Lumigraph {
         #[command(flatten)]
         judges: Judges,
     },
+    /// List the stored rankings, or choose the one that trims
+    #[command(after_help = "Example:\n  vergence lumigraph rankings street --use sub-view-ssim")]
+    Rankings {
+        /// The project's folder
+        project: PathBuf,
+        /// The one that is to trim from now on
+        #[arg(long = "use", value_name = "NAME")]
+        chosen: Option<String>,
+    },
     /// Make a project that has only the kept pixels, in an atlas
     #[command(
         after_help = "Example:\n  vergence lumigraph pack street --keep 25% -o street-small",
@@ -267,6 +276,10 @@ impl Lumigraph {
                 )?;
                 console.suggest("lumigraph pack", &loaded.project, &format!("--keep {percent}% -o packed"));
             }
+            Self::Rankings { project: path, chosen } => {
+                rankings(console, &Project::open(&path)?, chosen)?;
+                console.suggest("render", &path, "--keep 25% -o trimmed.png");
+            }
             Self::Pack { project, keep, output } => {
                 Output::Folder(&[]).check(&output)?;
                 let project = Project::open(&project)?;
@@ -308,6 +321,26 @@ impl Lumigraph {
         }
         Ok(())
     }
+}
+
+fn rankings(console: &Console, project: &Project, chosen: Option<String>) -> Result<()> {
+    let stored = project.rankings()?;
+    let names: Vec<String> = stored.iter().map(Ranking::name).collect();
+    ensure!(
+        !names.is_empty(),
+        "the project has no ranking that is up to date; run `vergence lumigraph rank`"
+    );
+    if let Some(name) = chosen {
+        let ranking = stored.iter().find(|ranking| ranking.name() == name);
+        project.use_ranking(
+            ranking
+                .with_context(|| format!("no ranking is named {name}; there are: {}", names.join(", ")))?,
+        )?;
+    }
+    let in_use = project.ranking().ok().map(|ranking| ranking.name());
+    let text =
+        format!("The rankings are {}; in use is {}", names.join(", "), in_use.as_deref().unwrap_or("none"));
+    console.report(json!({"rankings": names, "in_use": in_use}), text)
 }
 
 fn evaluate(console: &Console, project: &Project, options: &ScoreOptions) -> Result<()> {

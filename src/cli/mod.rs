@@ -19,6 +19,7 @@ mod render;
 mod source;
 mod staging;
 mod station;
+mod study;
 mod timing;
 mod track;
 mod values;
@@ -73,6 +74,8 @@ enum Command {
     #[command(subcommand)]
     Impossible(impossible::Impossible),
     #[command(subcommand)]
+    Study(study::Study),
+    #[command(subcommand)]
     Track(track::Track),
     #[command(subcommand)]
     Calibrate(calibrate::Calibrate),
@@ -107,6 +110,7 @@ impl Command {
             Self::Proxy(command) => command.run(console),
             Self::Lumigraph(command) => command.run(console),
             Self::Impossible(command) => command.run(console),
+            Self::Study(command) => command.run(console),
             Self::Track(command) => command.run(console),
             Self::Calibrate(command) => command.run(console),
             Self::Completions { shell } => {

@@ -7,7 +7,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::{Error, file};
 
-pub(crate) const STYLE: &str = include_str!("chart.css");
+const STYLE: &str = include_str!("chart.css");
 
 const SIZE: DVec2 = dvec2(520.0, 300.0);
 /// The corners of the area inside the axes: bottom left, then top right.
@@ -21,7 +21,7 @@ pub(crate) struct Series {
 }
 
 /// Round values across a range, and the decimals that they need.
-fn ticks(low: f64, high: f64) -> (impl Iterator<Item = f64>, usize) {
+pub(crate) fn ticks(low: f64, high: f64) -> (impl Iterator<Item = f64>, usize) {
     let rough = (high - low) / 5.0;
     let decade = 10f64.powf(rough.log10().floor());
     let step =
@@ -30,6 +30,22 @@ fn ticks(low: f64, high: f64) -> (impl Iterator<Item = f64>, usize) {
         .map(move |index| ((low / step).ceil() + f64::from(index)) * step + 0.0)
         .filter(move |&value| value <= high);
     (values, (-step.log10().floor()).max(0.0) as usize)
+}
+
+/// A page that needs nothing outside itself, with the style of charts and reports.
+pub(crate) fn report_page(title: &str, body: Markup) -> Markup {
+    html! {
+        (maud::DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("report.css"))) (PreEscaped(STYLE)) }
+            }
+            body { (body) }
+        }
+    }
 }
 
 /// The axes fit the first series, and points of the others that fall outside are drawn at the edge.

@@ -22,6 +22,12 @@ pub(crate) fn as_number(cell: &str) -> Option<f64> {
     plain(cell).or_else(|| is_grouped(cell).then(|| plain(&cell.replace(GROUP_MARKS, "")))?)
 }
 
+/// Text for a cell. Any that a spreadsheet would run as a formula gets an apostrophe before it.
+pub(crate) fn as_text(name: &str) -> String {
+    let name = name.trim().replace(char::is_control, " ");
+    if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
+}
+
 /// What some countries put between thousands. A comma or a point there cannot be told from a decimal mark.
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
@@ -111,7 +117,11 @@ fn split(line: &str, separator: Option<u8>, mut take: impl FnMut(&str) -> bool) 
 
 impl<'a> Table<'a> {
     pub fn of(text: &'a str) -> Self {
-        let separator = separator(text);
+        Self::separated_by(text, separator(text))
+    }
+
+    /// For a table of words, whose header must tell its separator. Nothing stands for runs of white space.
+    pub fn separated_by(text: &'a str, separator: Option<u8>) -> Self {
         let mut is_used = Vec::new();
         let measure = |(number, text)| {
             let mut column = 0;

@@ -12,6 +12,7 @@ mod hu;
 mod illumination;
 mod joining;
 mod kit;
+mod landmarks;
 mod map;
 mod model;
 mod overlap;

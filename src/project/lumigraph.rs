@@ -9,11 +9,13 @@ use super::{Draft, Error, PHOTOS, Project};
 use crate::capture::{Capture, Masks};
 use crate::formats::{self, file};
 use crate::geometry::Mesh;
-use crate::lumigraph::{self, Atlas, RankOptions, Ranking, Scene, Settings, Trim, Tuning};
+use crate::lumigraph::{self, Atlas, Level, Metric, RankOptions, Ranking, Scene, Settings, Trim, Tuning};
 use crate::progress::Progress;
 
 pub(super) const FOLDER: &str = "lumigraph";
 const TUNING: &str = "tuning.json";
+/// It has a folder for each metric and level that has been ranked by.
+const RANKINGS: &str = "rankings";
 const ATLAS: &str = "atlas";
 
 pub(super) fn read_settings(project: &Path, capture: &Capture) -> Result<Settings, formats::Error> {
@@ -52,9 +54,57 @@ impl Project {
         self.lumigraph.atlas.as_ref().map_or_else(whole, Atlas::bytes)
     }
 
-    /// Ranks the lumigraph, and stores the ranking. A call that was interrupted is taken up where it stopped.
+    /// Ranks the lumigraph, and stores the ranking as the one in use. Those by other metrics or levels are kept. A call
+    /// that was interrupted is taken up where it stopped.
     pub fn rank(&self, options: &RankOptions, progress: Progress) -> Result<Ranking, lumigraph::Error> {
+        self.keep_ranking_in_use()?;
         lumigraph::rank(self.scene(&self.photographed()), options, &self.on_disk()?.join(FOLDER), progress)
+    }
+
+    fn kept_ranking_folder(&self, name: &str) -> Result<PathBuf, lumigraph::Error> {
+        Ok(self.on_disk()?.join(FOLDER).join(RANKINGS).join(name))
+    }
+
+    fn keep_ranking_in_use(&self) -> Result<(), lumigraph::Error> {
+        let Ok(ranking) = self.ranking() else { return Ok(()) };
+        Ok(ranking.write(&self.kept_ranking_folder(&ranking.name())?)?)
+    }
+
+    /// Every stored ranking that is not stale, with the one in use first.
+    pub fn rankings(&self) -> Result<Vec<Ranking>, lumigraph::Error> {
+        let photographed = self.photographed();
+        let mut rankings: Vec<Ranking> = self.ranking().into_iter().collect();
+        for folder in file::subfolders(&self.kept_ranking_folder("")?) {
+            let kept = Ranking::read(&folder, self.scene(&photographed)).ok();
+            rankings.extend(kept.filter(|kept| rankings.iter().all(|known| known.name() != kept.name())));
+        }
+        Ok(rankings)
+    }
+
+    /// Makes one of [`Self::rankings`] the one that trims.
+    pub fn use_ranking(&self, ranking: &Ranking) -> Result<(), lumigraph::Error> {
+        self.keep_ranking_in_use()?;
+        Ok(ranking.write(&self.on_disk()?.join(FOLDER))?)
+    }
+
+    /// The stored ranking of a kind, or else a new one, which is kept but not put in use.
+    pub(crate) fn ranking_by(
+        &self,
+        metric: Metric,
+        level: Level,
+        progress: Progress,
+    ) -> Result<Ranking, lumigraph::Error> {
+        let name = Ranking::name_of(metric, level);
+        if let Some(stored) = self.rankings()?.into_iter().find(|stored| stored.name() == name) {
+            return Ok(stored);
+        }
+        let options = RankOptions { metric, level, ..RankOptions::default() };
+        lumigraph::rank(
+            self.scene(&self.photographed()),
+            &options,
+            &self.kept_ranking_folder(&name)?,
+            progress,
+        )
     }
 
     /// The stored ranking, unless it is stale.

@@ -160,9 +160,14 @@ impl Sandbox {
     }
 
     pub fn visit_with_complaints(&self, line: &str) -> Value {
+        self.drive_browser("visit.ts", line)
+    }
+
+    /// The JSON that a script in `web/tests` prints.
+    pub fn drive_browser(&self, script: &str, line: &str) -> Value {
         let mut visitor = Command::new(repository("web/node_modules/.bin/tsx"));
         visitor
-            .arg(repository("web/tests/visit.ts"))
+            .arg(repository("web/tests").join(script))
             .args(shlex::split(line).unwrap())
             .current_dir(self.0.path());
         json_lines(&visitor.output().expect("scripts/test installs the peers")).remove(0)

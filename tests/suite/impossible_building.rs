@@ -67,7 +67,7 @@ fn a_key_and_four_clicks_make_a_penrose_triangle_that_holds_as_the_view_turns() 
     let lowest = project.proxy.vertices.iter().map(|vertex| vertex.z).fold(f64::MAX, f64::min);
     assert!(lowest.abs() < 0.01, "it does not stand on the floor, but at {lowest}");
     keep("own-triangle", &sandbox.render("p --size 300x200"));
-    assert!(is_closed(&sandbox, "--look 57,42") && !is_closed(&sandbox, "--look 57,42 --twin"));
+    assert!(is_closed(&sandbox, "--look 33,42") && !is_closed(&sandbox, "--look 33,42 --twin"));
 
     sandbox.run("proxy undo p");
     assert!(open(&sandbox).proxy.faces.is_empty() && open(&sandbox).figures.objects.is_empty());

@@ -54,6 +54,8 @@ mod screen;
 mod shaders;
 mod stage;
 mod stream_faults;
+mod studies;
+mod study_statistics;
 mod take_export;
 mod takes;
 mod toy_crane;

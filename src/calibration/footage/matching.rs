@@ -101,6 +101,9 @@ impl Matcher<'_> {
             )
         };
         let steps: Vec<([isize; 2], Flow)> = steps.map(stretched).collect();
+        // That stretch differs from rate to rate, and must not decide between them.
+        let frame_time = (times[times.len() - 1] - times[0]) / (times.len() - 1) as f64;
+        let stretch = ticks(frame_time).max(1) as f64 * COARSE_STEP / frame_time.max(1e-6);
         let grid: Vec<Option<Rigid>> =
             path.resampled(COARSE_STEP).into_iter().map(|rig| Some(rig? * rig_from_camera)).collect();
         let sums_at = |shift: isize| {
@@ -116,7 +119,7 @@ impl Matcher<'_> {
             let sums = sums_at(shift);
             Coarse {
                 clock: Clock { offset: offset_at(shift), drift, epoch: 0.0 },
-                explained: sums.seen - sums.unexplained(),
+                explained: (sums.seen - sums.unexplained()) / stretch.powi(2),
                 unexplained_share: if sums.seen > 1e-6 { sums.unexplained() / sums.seen } else { 1.0 },
             }
         });

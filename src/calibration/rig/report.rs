@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use glam::{DVec2, dvec2};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::RigSolution;
 use super::figures::Figure;
 use super::result::Sample;
 use crate::calibration::Error;
-use crate::formats::chart::{STYLE, Series, chart};
+use crate::formats::chart::{Series, chart, report_page};
 use crate::formats::file;
 use crate::geometry::{Distortion, Lens, median};
 
@@ -43,69 +43,59 @@ fn describe_lens(lens: &Lens) -> String {
 impl RigSolution {
     /// Writes one HTML page that needs no other file: the verdict, the inputs, both trajectories, the clocks and the residuals.
     pub fn write_report(&self, path: &Path) -> Result<(), Error> {
-        Ok(file::replace(path, |out| out.write_all(self.page().0.as_bytes()))?)
+        let page = report_page("Rig calibration", self.page());
+        Ok(file::replace(path, |out| out.write_all(page.0.as_bytes()))?)
     }
 
     fn page(&self) -> Markup {
         html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { "Rig calibration" }
-                    style { (PreEscaped(include_str!("report.css"))) (PreEscaped(STYLE)) }
+            h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }
+            p.verdict.doubtful[self.judgement().is_err()] { strong { "Verdict: " } (self.verdict()) }
+            @for warning in &self.warnings { p.warning { strong { "Warning: " } (warning) "." } }
+            h2 { "Result" }
+            (table(self.figures()))
+            h2 { "Inputs" }
+            (table(self.record()))
+            h2 { "Trajectories" }
+            p {
+                "The camera's centre in the tracker's frame, " span.blue { "from the rig" } " and "
+                span.amber { "from the camera's own poses" } ". "
+                span.red { "Outliers" } " beyond a chart are drawn at its edge."
+            }
+            section { (self.map("Along z", [0, 1])) (self.map("Along y", [0, 2])) }
+            h2 { "Residuals" }
+            section {
+                (self.residuals("Rotation", "degrees", |sample| sample.errors[0]))
+                (self.residuals("Position", "millimetres", |sample| sample.errors[1]))
+            }
+            @if self.calibration.lens.is_some() {
+                h2 { "Residuals in the picture" }
+                p {
+                    @if self.inputs.has_observations {
+                        "Where the rig's pose puts each observed point, less where it was seen. "
+                    } @else {
+                        "How far the rig's pose shifts a subject 3 m away, against the camera's own pose. "
+                    }
+                    "A round cloud about 0 is noise; a streak or a ring is a wrong lens or clock."
                 }
-                body {
-                    h1 { "Rig calibration" @if let Some(body) = &self.calibration.body { ": " (body) } }
-                    p.verdict.doubtful[self.judgement().is_err()] { strong { "Verdict: " } (self.verdict()) }
-                    @for warning in &self.warnings { p.warning { strong { "Warning: " } (warning) "." } }
-                    h2 { "Result" }
-                    (table(self.figures()))
-                    h2 { "Inputs" }
-                    (table(self.record()))
-                    h2 { "Trajectories" }
-                    p {
-                        "The camera's centre in the tracker's frame, " span.blue { "from the rig" } " and "
-                        span.amber { "from the camera's own poses" } ". "
-                        span.red { "Outliers" } " beyond a chart are drawn at its edge."
-                    }
-                    section { (self.map("Along z", [0, 1])) (self.map("Along y", [0, 2])) }
-                    h2 { "Residuals" }
-                    section {
-                        (self.residuals("Rotation", "degrees", |sample| sample.errors[0]))
-                        (self.residuals("Position", "millimetres", |sample| sample.errors[1]))
-                    }
-                    @if self.calibration.lens.is_some() {
-                        h2 { "Residuals in the picture" }
-                        p {
-                            @if self.inputs.has_observations {
-                                "Where the rig's pose puts each observed point, less where it was seen. "
-                            } @else {
-                                "How far the rig's pose shifts a subject 3 m away, against the camera's own pose. "
-                            }
-                            "A round cloud about 0 is noise; a streak or a ring is a wrong lens or clock."
-                        }
-                        section {
-                            (self.residuals("Each picture's RMS", "pixels", |sample| sample.pixel_error.unwrap_or(f64::NAN)))
-                            (self.pixel_cloud())
-                        }
-                    }
-                    @if let Some(clock) = &self.clock {
-                        h2 { "Clock correlation" }
-                        p { "How well the two recordings' turning agrees at each offset. One peak should stand alone." }
-                        section {
-                            (self.correlation("Every overlap", &clock.curve, f64::INFINITY))
-                            (self.correlation("Near the peak", &clock.curve, 1.5))
-                        }
-                    }
-                    @if !self.outliers.is_empty() {
-                        h2 { "Outliers" }
-                        details {
-                            summary { (self.outliers.len()) " had next to no say" }
-                            p { (self.outliers.join(", ")) }
-                        }
-                    }
+                section {
+                    (self.residuals("Each picture's RMS", "pixels", |sample| sample.pixel_error.unwrap_or(f64::NAN)))
+                    (self.pixel_cloud())
+                }
+            }
+            @if let Some(clock) = &self.clock {
+                h2 { "Clock correlation" }
+                p { "How well the two recordings' turning agrees at each offset. One peak should stand alone." }
+                section {
+                    (self.correlation("Every overlap", &clock.curve, f64::INFINITY))
+                    (self.correlation("Near the peak", &clock.curve, 1.5))
+                }
+            }
+            @if !self.outliers.is_empty() {
+                h2 { "Outliers" }
+                details {
+                    summary { (self.outliers.len()) " had next to no say" }
+                    p { (self.outliers.join(", ")) }
                 }
             }
         }

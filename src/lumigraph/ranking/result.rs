@@ -76,6 +76,15 @@ impl Ranking {
         Self { tiles_crc32: crc32fast::hash(&this.picture()), ..this }
     }
 
+    /// What tells it from a project's other rankings, such as `sub-view-ssim` or `view-rms`.
+    pub fn name(&self) -> String {
+        Self::name_of(self.metric, self.level)
+    }
+
+    pub(crate) fn name_of(metric: Metric, level: Level) -> String {
+        format!("{}-{}", ["sub-view", "view"][level as usize], ["ssim", "pdiff", "rms"][metric as usize])
+    }
+
     /// The sub-views that are missed most, up to a share of the photos' pixels, to the nearest half per cent.
     pub fn trim(&self, share: f64, order: Order) -> Trim {
         Trim {
@@ -120,7 +129,7 @@ impl Ranking {
         picture
     }
 
-    pub(super) fn write(&self, folder: &Path) -> Result<(), formats::Error> {
+    pub(crate) fn write(&self, folder: &Path) -> Result<(), formats::Error> {
         let point = |share: f64, order| dvec2(100.0 * share, self.quality(share, order));
         let curve = |order| -> Vec<DVec2> {
             (2..=100).map(|percent| point(f64::from(percent) / 100.0, order)).collect()

@@ -140,9 +140,3 @@ pub(super) fn frame_number(row: &Row, column: usize) -> Result<i64, Malformed> {
 pub(super) fn rate(row: &Row, column: usize) -> Option<f64> {
     crate::formats::table::as_number(row.cell(column)).filter(|rate| rate.is_normal() && *rate > 0.0)
 }
-
-/// A name for a cell of a header. One that a spreadsheet would run as a formula gets an apostrophe before it.
-pub(super) fn as_text(name: &str) -> String {
-    let name = name.trim().replace(char::is_control, " ");
-    if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
-}

@@ -6,10 +6,10 @@ use glam::DVec3;
 
 use super::Sink;
 use super::points::PointTable;
-use super::sheet::{Sheet, Triple, as_text, frame_number, rate};
+use super::sheet::{Sheet, Triple, frame_number, rate};
 use crate::formats::Malformed;
 use crate::formats::metres_in;
-use crate::formats::table::{Row, Table};
+use crate::formats::table::{Row, Table, as_text};
 use crate::tracking::{Assumptions, Frame, Up};
 
 pub(super) fn parse(table: &Table, assumed: Assumptions, sink: &mut Sink) -> Result<bool, Malformed> {

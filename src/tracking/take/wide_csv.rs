@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::Sink;
-use super::sheet::{BodyColumns, Rotation, Sheet, Triple, as_text, frame_number};
+use super::sheet::{BodyColumns, Rotation, Sheet, Triple, frame_number};
 use crate::formats::Malformed;
-use crate::formats::table::{Row, Table};
+use crate::formats::table::{Row, Table, as_text};
 use crate::tracking::wire::Roster;
 use crate::tracking::{Assumptions, Frame};
 
