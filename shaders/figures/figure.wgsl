@@ -66,6 +66,8 @@ const COPYCAT_IMAGE: u32 = 3u;
 const GROUND: f32 = 1.0;
 /// A surface that photos have coloured already, and that only takes shadows.
 const CATCHER: f32 = 2.0;
+/// The far side of a bent solid. A steep bend could bring it before the near side, so only a mirror shows it.
+const FAR_SIDE: f32 = 3.0;
 /// The `mask` that shows the figures' own pixels.
 const OBJECT_MASK: u32 = 1u;
 /// The one that shows their shadows on all else.
@@ -140,8 +142,8 @@ fn own_pixel(surface: Surface) -> vec2f {
 @fragment
 fn fragment(surface: Surface) -> @location(0) vec4f {
     let height = dot(mirroring.plane, vec4f(surface.point, 1.0));
-    let is_behind_mirror = mirroring.role == TRUE_IMAGE && height < 0.0;
-    if is_behind_mirror || is_left_out(opacity_at(surface.point, own_pixel(surface), 0.0), surface.pixel.xy) {
+    let is_unseen = select(surface.texture_kind_and_object.y == FAR_SIDE, height < 0.0, mirroring.role == TRUE_IMAGE);
+    if is_unseen || is_left_out(opacity_at(surface.point, own_pixel(surface), 0.0), surface.pixel.xy) {
         discard;
     }
     var image = vec4f();

@@ -77,7 +77,8 @@ pub(super) fn explain_drift(drift: f64, deviation: f64, rig_rate: f64, camera_ra
         format!("the camera ran at {}", correction(stated, stated / ratio))
     });
     format!(
-        "the rig's clock runs at {ratio:.4}{fraction} of the camera's rate: either the rig was tracked at {}, or {of_camera}",
+        "the rig's clock runs at {ratio:.4}{fraction} of the camera's rate: either the rig was tracked at {}, or \
+         {of_camera}",
         correction(rig_rate, rig_rate * ratio)
     )
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::{Error, file};
 
 /// Formats that a user may hope to get, separated by spaces.
-const FORMATS: &str = "3ds 3mf abc avi bin blend bmp bvh c3d chan csv dae dng dxf e57 exr fbx gif glb gltf gz heic htm \
-                       html jpeg jpg json las laz m4v mkv mov mp4 mts mxf npy npz nvm obj out pdf ply png sfm splat \
-                       stl svg tar tif tiff toml trc tsv tum txt usd usda usdc usdz vsk webm webp wrl x3d xls xlsx xml xmp \
-                       yaml yml zip";
+const FORMATS: &str = "3ds 3mf abc avi bin blend bmp bvh c3d chan csv dae dng dxf e57 exr fbx gif glb gltf gz heic \
+                       htm html jpeg jpg json las laz m4v mkv mov mp4 mts mxf npy npz nvm obj out pdf ply png sfm \
+                       splat stl svg tar tif tiff toml trc tsv tum txt usd usda usdc usdz vsk webm webp wrl x3d \
+                       xls xlsx xml xmp yaml yml zip";
 
 /// What is to be written at a path.
 #[derive(Clone, Copy, Debug)]

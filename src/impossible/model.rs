@@ -35,6 +35,8 @@ pub(crate) struct Piece {
     /// At each corner of each face.
     pub normals: Vec<[DVec3; 3]>,
     pub(super) edges: Vec<Edge>,
+    /// Whether each of its edges has a painted face on both sides, so that its inside is never seen.
+    pub is_closed: bool,
 }
 
 pub(crate) struct FigureModel {
@@ -91,6 +93,7 @@ impl FigureModel {
                 fine: Mesh::default(),
                 normals,
                 edges: vec![],
+                is_closed: true,
             }
         };
         let mut pieces: Vec<Piece> =
@@ -150,6 +153,7 @@ impl FigureModel {
         for (face, piece) in faces() {
             for [a, b] in sides(face) {
                 let other = face_along.get(&[b, a]).copied();
+                self.pieces[piece].is_closed &= other.is_some();
                 let cosine = other
                     .map_or(-1.0, |other| mesh.normal(face).normalize().dot(mesh.normal(other).normalize()));
                 let wing =

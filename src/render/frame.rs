@@ -84,6 +84,8 @@ pub struct Frame<'a> {
     pub(crate) loupe: Option<DVec3>,
     /// What is drawn in white on black, in place of the figures.
     pub(crate) mask: Option<Mask>,
+    /// How many samples a still of figures is the mean of, if not as many as make it clean.
+    pub(crate) figure_samples: Option<u32>,
     /// Whether a fitted proxy's background is left out, as it must be for an eye outside it.
     pub(crate) hides_background: bool,
     /// Whether the wireframe has its vertices.
@@ -114,6 +116,7 @@ impl<'a> Frame<'a> {
             resolution: 1.0,
             loupe: None,
             mask: None,
+            figure_samples: None,
             hides_background: false,
             vertices: true,
             highlights: vec![],

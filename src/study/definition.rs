@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::formats::{Error, file};
 
 const FILE: &str = "study.toml";
-const COMMENT: &str = "A Vergence perception study. Edit the texts freely, and the trials until someone has answered.\n\
-                       A stimulus is a picture, or a folder of frames, in `stimuli`. docs/studies.md explains each key.";
+const COMMENT: &str = "A Vergence perception study. Edit the texts freely, and the trials until someone has \
+                       answered.\n\
+                       A stimulus is a picture, or a folder of frames, in `stimuli`. docs/studies.md explains each \
+                       key.";
 pub(super) const STIMULI: &str = "stimuli";
 const MOST_TRIALS: usize = 20_000;
 const MOST_OPTIONS: usize = 9;

@@ -19,7 +19,6 @@ pub(super) fn is_picture(path: &Path) -> bool {
 pub(super) fn frames_of(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut frames = if path.is_dir() { file::listed(path)? } else { vec![path.into()] };
     frames.retain(|frame| is_picture(frame) && frame.is_file());
-    frames.sort_by_key(|frame| file::last_number(file::stem(&file::own_name(frame))));
     if frames.is_empty() {
         Err(Error::content(path, "there is no such picture, or folder of frames"))
     } else {

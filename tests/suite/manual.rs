@@ -5,7 +5,7 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "README.md",
     "docs/capture.md",
     "docs/detail.md",
@@ -13,6 +13,7 @@ const PAGES: [&str; 12] = [
     "docs/export.md",
     "docs/publishing.md",
     "docs/impossible.md",
+    "docs/studies.md",
     "docs/station.md",
     "docs/modeling.md",
     "docs/headset.md",
@@ -31,7 +32,10 @@ fn the_manuals_commands_work() {
     for page in PAGES.map(|page| std::fs::read_to_string(repository(page)).unwrap().replace("\\\n", "")) {
         for line in page.lines().filter_map(|line| line.strip_prefix("    vergence ")) {
             let line = line.split(" # ").next().unwrap().trim();
-            if ["://", "--headset", ".c3d", "board.mp4", "demo"].iter().any(|need| line.contains(need)) {
+            if ["://", "--headset", ".c3d", "board.mp4", "demo", "study "]
+                .iter()
+                .any(|need| line.contains(need))
+            {
                 // Every flag is checked before the help is printed.
                 assert!(sandbox.command(line).arg("--help").output().unwrap().status.success(), "{line}");
                 continue;

@@ -66,7 +66,8 @@ fn staged(up: &str) -> Sandbox {
     };
     sandbox.write("in.take", (1..=40).map(line).collect::<String>());
     let calibration = json!({
-        "body": "rig", "rig_from_camera": mount(), "tracker_from_scene": Rigid::IDENTITY, "scale": 1, "time_offset_s": 0,
+        "body": "rig", "rig_from_camera": mount(), "tracker_from_scene": Rigid::IDENTITY, "scale": 1,
+        "time_offset_s": 0,
     });
     sandbox.write("rig.json", calibration.to_string());
     sandbox

@@ -88,14 +88,14 @@ fn a_killed_server_resumes_at_the_same_trial_and_no_answer_is_overwritten() {
     let sandbox = plain("staircase");
     let server = Served::start(&sandbox);
     let [first, second] = [(); 2].map(|()| server.join());
-    let last_screen = (0..5).map(|trial| server.answer(&first, trial, trial % 2).unwrap()).last();
+    let [.., last_screen] = [0, 1, 2, 3, 4].map(|trial| server.answer(&first, trial, trial % 2).unwrap());
     sandbox.refuses("study serve s --port 0", "is being served already");
     drop(server);
     // The kill came in the middle of a line.
     sandbox.write("s/answers/p0001.jsonl", sandbox.read("s/answers/p0001.jsonl") + "{\"response\":{\"blo");
 
     let server = Served::start(&sandbox);
-    assert_eq!(server.ask(&first, "api/trial", None).ok(), last_screen);
+    assert_eq!(server.ask(&first, "api/trial", None), Ok(last_screen));
     assert_eq!(server.answer(&first, 4, 1), Err(409));
     assert_eq!(server.answer(&second, 5, 1), Err(409));
     server.answer(&first, 5, 1).unwrap();
@@ -228,7 +228,7 @@ question = "Were they the same?"
 answers = ["The same", "Different"]
 practice = 0
 rule = { most_trials = 1, catch_share = 0 }
-staircases = [{ condition = "secret-stairs", reference = "hall", levels = [1, 2, 3], stimuli = ["yard", "yard", "yard"] }]
+staircases = [{ condition = "secret", reference = "hall", levels = [1, 2, 3], stimuli = ["yard", "yard", "yard"] }]
 "#;
 
 #[test]
@@ -261,7 +261,7 @@ fn a_participant_goes_through_every_kind_of_trial_in_a_browser() {
     let choices: Vec<usize> = responses.iter().map(|it| parse(&it["choice"])).collect();
     assert_eq!(choices, [0, 2, 0, 9, 0, 1]);
     assert!(
-        timing(1, "focus_lost") >= 1.0 && timing(3, "fixation_ms") >= 490.0 && timing(3, "mask_ms") >= 190.0
+        timing(1, "focus_lost") >= 1.0 && timing(3, "fixation_ms") >= 470.0 && timing(3, "mask_ms") >= 190.0
     );
     // Two clips of seven frames, and a blank of eight after each.
     assert!(timing(4, "shown_ms") >= 30.0 * 40.0 && timing(4, "response_ms") >= timing(4, "shown_ms"));

@@ -14,7 +14,8 @@ fn exported(extension: &str) -> Sandbox {
     let lines: Vec<&str> = take.lines().filter(|line| !line.starts_with(r#"{"frame":30,"#)).collect();
     sandbox.write("in.take", lines.join("\n"));
     let calibration = json!({
-        "body": "rig", "rig_from_camera": mount(), "tracker_from_scene": Rigid::IDENTITY, "scale": 1, "time_offset_s": 0,
+        "body": "rig", "rig_from_camera": mount(), "tracker_from_scene": Rigid::IDENTITY, "scale": 1,
+        "time_offset_s": 0,
     });
     sandbox.write("rig.json", calibration.to_string());
     sandbox.run(&format!("track record in.take --calibration rig.json -o out.{extension}"));

@@ -54,9 +54,14 @@ pub(super) fn synchronize(
     let timecode_deviation = matcher.path.step.hypot(video_rate.recip()) / 12f64.sqrt();
     match (given, by_timecode, by_motion) {
         (Some(given), _, found) => {
-            let differs = |found: &Sharp| (found.clock.offset - given).abs() > (SIGNIFICANT * found.deviation).max(0.01);
+            let differs = |found: &Sharp| {
+                (found.clock.offset - given).abs() > (SIGNIFICANT * found.deviation).max(0.01)
+            };
             if let Some(Sharp { clock, .. }) = found.filter(differs) {
-                remarks.warn(format!("the picture's motion fits a time offset of {:.4} s, and not the {given} s that was given and used", clock.offset));
+                remarks.warn(format!(
+                    "the picture's motion fits a time offset of {:.4} s, and not the {given} s that was given and used",
+                    clock.offset
+                ));
             }
             Ok(stated(given, 0.0))
         }
@@ -69,7 +74,9 @@ pub(super) fn synchronize(
         }
         (None, Some(offset), Some(found)) if found.deviation < timecode_deviation => {
             let correction = (found.clock.offset - offset) * 1e3;
-            remarks.note(format!("synchronized by timecode, which the picture's motion corrects by {correction:+.1} ms"));
+            remarks.note(format!(
+                "synchronized by timecode, which the picture's motion corrects by {correction:+.1} ms"
+            ));
             Ok(found)
         }
         (None, Some(offset), _) => {

@@ -39,7 +39,10 @@ pub(super) fn test_scale(problem: &Problem, fit: &Fit, camera: &Poses) -> Option
         None => "the board's square or the unit is wrong, or else leave out --metric".into(),
     };
     let warning = is_wrong.then(|| {
-        format!("the poses fit far better at scale {scale:.3} than at 1, which moves the camera by {shift:.1} mm: {remedy}")
+        format!(
+            "the poses fit far better at scale {scale:.3} than at 1, which moves the camera by {shift:.1} mm: \
+             {remedy}"
+        )
     });
     Some(ScaleTest { fitted: Estimate { value: scale, deviation: scale * freed.deviation(SCALE) }, warning })
 }

@@ -41,7 +41,8 @@ fn describe_lens(lens: &Lens) -> String {
 }
 
 impl RigSolution {
-    /// Writes one HTML page that needs no other file: the verdict, the inputs, both trajectories, the clocks and the residuals.
+    /// Writes one HTML page that needs no other file: the verdict, the inputs, both trajectories, the clocks and
+    /// the residuals.
     pub fn write_report(&self, path: &Path) -> Result<(), Error> {
         let page = report_page("Rig calibration", self.page());
         Ok(file::replace(path, |out| out.write_all(page.0.as_bytes()))?)

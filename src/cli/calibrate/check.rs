@@ -17,7 +17,9 @@ use crate::cli::Console;
     after_help = "Example:\n  vergence calibrate check rig.toml --rig-poses morning.take --rig camera.toml \
                         --camera-poses morning.mp4 --board 9x6 --square 25mm --overlay checked.mp4"
 )]
-#[command(mut_arg("lens", |lens| lens.help("The camera's lens as it is now [default: the model's, or the calibration's]")))]
+#[command(mut_arg("lens", |lens| {
+    lens.help("The camera's lens as it is now [default: the model's, or the calibration's]")
+}))]
 pub struct Check {
     /// What `calibrate rig` wrote
     calibration: PathBuf,

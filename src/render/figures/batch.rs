@@ -7,7 +7,7 @@ use super::cuts::Cuts;
 use super::lighting::light_of;
 use super::textures::Textures;
 use crate::geometry::Camera;
-use crate::gpu::shaders::constants::{CATCHER, GROUND};
+use crate::gpu::shaders::constants::{CATCHER, FAR_SIDE, GROUND};
 use crate::gpu::shaders::data::Look;
 use crate::gpu::{Bound, Commands, Draw, Error, Storage};
 use crate::impossible::{Piece, Pose};
@@ -110,6 +110,7 @@ impl Batcher<'_> {
         let mut corners: Vec<DVec3> =
             mesh.faces.as_flattened().iter().map(|&corner| bent[corner as usize]).collect();
         let mut looks = vec![look; corners.len()];
+        let is_bent = pose.model.figures.bends.iter().any(|bend| bend.part == piece.name);
         if let Some(paint) = &piece.paint {
             for ((&face, normals), looks) in mesh.faces.iter().zip(&piece.normals).zip(looks.chunks_mut(3)) {
                 let rest = mesh.corners(face);
@@ -117,6 +118,9 @@ impl Batcher<'_> {
                 // An open surface is shaded on whichever side is seen.
                 let [a, b, c] = face.map(|corner| bent[corner as usize]);
                 let side = (b - a).cross(c - a).dot(pose.eye - a).signum();
+                if is_bent && piece.is_closed && side < 0.0 {
+                    looks.iter_mut().for_each(|look| look.kind = FAR_SIDE);
+                }
                 for corner in 0..3 {
                     looks[corner].normal = (normals[corner] * side).as_vec3();
                     looks[corner].place = self.place(rest[corner], flat, paint);
@@ -125,7 +129,7 @@ impl Batcher<'_> {
             corners.extend(
                 pose.outline(piece)
                     .filter(|_| pose.model.figures.outlines)
-                    .flat_map(|edge| self.ribbon(edge)),
+                    .flat_map(|edge| self.ribbon(edge, is_bent)),
             );
             looks.resize(
                 corners.len(),
@@ -139,15 +143,18 @@ impl Batcher<'_> {
         Ok(Batch { shape, looks, solid: mesh.faces.len(), is_photographed: piece.paint.is_none() })
     }
 
-    /// Two triangles of even width on the screen, a little before an edge.
-    fn ribbon(&self, [a, b]: [DVec3; 2]) -> [DVec3; 6] {
+    /// Two triangles of even width on the screen, a little before an edge. A bend makes faces steep, and there they
+    /// must be farther before it.
+    fn ribbon(&self, [a, b]: [DVec3; 2], is_bent: bool) -> [DVec3; 6] {
         let lens = &self.eye.lens;
         let eye = self.pose.eye;
         let angle = (OUTLINE * f64::from(lens.size.min_element())).max(0.4) / lens.focal.y;
         let corner = |end: DVec3, other: DVec3, side: f64| {
             let (sight, distance) = (end - eye).normalize_and_length();
             let outward = (end - other).reject_from_normalized(sight).normalize_or_zero();
-            end + (0.6 * outward + sight.cross(outward) * side - 5.0 * sight) * angle * distance
+            let slope = (end - other).dot(sight).abs() / (end - other).dot(outward).max(1e-30);
+            let lift = if is_bent { 5.0 + 3.0 * slope.min(20.0) } else { 5.0 };
+            end + (0.6 * outward + sight.cross(outward) * side - lift * sight) * angle * distance
         };
         let [p, q, r, s] = [corner(a, b, 1.0), corner(a, b, -1.0), corner(b, a, 1.0), corner(b, a, -1.0)];
         [p, q, r, r, s, p]

@@ -65,8 +65,8 @@ impl Analysis {
                 false => "not clearly unlike",
             };
             self.findings.push(format!(
-                "{}: the expected answer was given {share:.0} % of the time ({low:.0} to {high:.0} %), {verdict} the {chance:.0} % \
-                 of guessing (p = {}).",
+                "{}: the expected answer was given {share:.0} % of the time ({low:.0} to {high:.0} %), {verdict} \
+                 the {chance:.0} % of guessing (p = {}).",
                 score.label(),
                 probability(score.details["p"])
             ));

@@ -170,8 +170,13 @@ impl Analysis {
                 .for_each(|&factor| is_tested |= self.test_within(measure, observations, &[factor], None));
         }
         self.notes.push(match is_tested {
-            true => format!("People did not meet every combination of factors, so the ANOVA of the {measure} has no interaction."),
-            false => format!("Too few people met every condition for a repeated-measures ANOVA of the {measure}."),
+            true => format!(
+                "People did not meet every combination of factors, so the ANOVA of the {measure} has no \
+                 interaction."
+            ),
+            false => {
+                format!("Too few people met every condition for a repeated-measures ANOVA of the {measure}.")
+            }
         });
     }
 

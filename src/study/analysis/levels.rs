@@ -62,7 +62,7 @@ impl Analysis {
             if !mus.is_empty() {
                 let score = Score::new(scene, &all[0].cell(), mean(&mus), Interval::of_mean(&mus));
                 plot.label = score.label();
-                self.findings.push(advice(&score, &plot, unit));
+                self.findings.push(advice(&score, &plot, unit, !all[0].staircase.is_empty()));
                 self.means.push(score);
                 self.curves.push(plot);
             }
@@ -136,27 +136,32 @@ impl Analysis {
     }
 }
 
-fn advice(threshold: &Score, plot: &Plot, unit: &str) -> String {
-    let Score { score, low, high, .. } = threshold;
+/// `is_detection` says that a 1 is known to mean that a difference was seen.
+fn advice(threshold: &Score, plot: &Plot, unit: &str, is_detection: bool) -> String {
+    let Score { score, low, high, .. } = *threshold;
     let label = &plot.label;
-    let interval = if low.is_finite() { format!(" ({low:.1} to {high:.1})") } else { String::new() };
-    let unseen = plot.curves.iter().map(|curve| curve.level_detected(UNSEEN)).fold(f64::MAX, f64::min);
-    let is_known = plot.curves.iter().all(|curve| curve.sigma > 0.0) && unseen >= plot.bins[0].level;
-    let unit_text = if unit.is_empty() { String::new() } else { format!(" {unit}") };
-    let half = format!("The difference is seen half of the time at {score:.1}{unit_text}{interval}.");
-    match unit {
-        "" => format!("{label}: the curve is half way up at a level of {score:.1}{interval}."),
-        _ if !is_known => format!("{label}: somebody saw a difference even at the lowest level. {half}"),
-        DROPPED => {
-            let kept = (100.0 - unseen).ceil();
-            format!(
-                "{label}: keep {kept} %, and nobody sees a difference in more than one look in ten. {half}"
-            )
-        }
-        _ => format!(
-            "{label}: up to {unseen:.1}{unit_text}, nobody sees a difference in more than one look in ten. {half}"
-        ),
+    let lowest = plot.bins[0].level;
+    let decimals =
+        (2.0 - (plot.bins[plot.bins.len() - 1].level - lowest).log10()).round().clamp(0.0, 9.0) as usize;
+    let level = |value: f64| match unit {
+        "" => format!("a level of {value:.decimals$}"),
+        _ => format!("{value:.decimals$} {unit}"),
+    };
+    let interval =
+        if low.is_finite() { format!(" ({low:.decimals$} to {high:.decimals$})") } else { String::new() };
+    if !is_detection {
+        return format!("{label}: the curve is half way up at {}{interval}.", level(score));
     }
+    let unseen = plot.curves.iter().map(|curve| curve.level_detected(UNSEEN)).fold(f64::MAX, f64::min);
+    let nobody = "nobody saw a difference in more than one look in ten";
+    let limit = match unit {
+        _ if unseen < lowest || plot.curves.iter().any(|curve| curve.sigma < 0.0) => {
+            "even at the lowest level, somebody may see a difference".into()
+        }
+        DROPPED => format!("keep {} %, at which {nobody}", (100.0 - unseen).ceil().max(1.0)),
+        _ => format!("up to {}, {nobody}", level(unseen)),
+    };
+    format!("{label}: {limit}. It is seen half of the time at {}{interval}.", level(score))
 }
 
 #[cfg(test)]

@@ -117,8 +117,8 @@ impl Analysis {
         }
         if scale.has_prior {
             self.warnings.push(format!(
-                "{place}, some conditions always won or always lost against the rest, so no finite scale fits. A normal \
-                 prior of {PRIOR} JOD was added, and their distance from the rest is only a lower bound."
+                "{place}, some conditions always won or always lost against the rest, so no finite scale fits. A \
+                 normal prior of {PRIOR} JOD was added, and their distance from the rest is only a lower bound."
             ));
         }
         if scene.is_empty() {

@@ -6,7 +6,7 @@ use super::effects::Observation;
 use super::{Analysis, AnalysisOptions, Names, Score, grouped};
 use crate::geometry::median;
 use crate::study::answers::Answer;
-use crate::study::statistics::ratings::{Rating, RatingModel};
+use crate::study::statistics::ratings::{Rating, RatingModel, Weights};
 use crate::study::statistics::{Interval, mean, repeat, resampled, spearman, standard_error};
 
 #[derive(Serialize)]
@@ -31,9 +31,22 @@ impl Analysis {
                 value: row.value,
             }));
         }
-        let model = RatingModel::fit(&ratings, items.len(), &vec![1.0; raters.len()], 1e-8);
+        let fit = |counts: &[f64], weights, tolerance| {
+            RatingModel::fit(&ratings, items.len(), counts, weights, tolerance)
+        };
+        let everyone = vec![1.0; raters.len()];
+        let mut weights = Weights::ByConsistency;
+        let mut model = fit(&everyone, weights, 1e-8);
+        if model.has_collapsed() {
+            weights = Weights::Equal;
+            model = fit(&everyone, weights, 1e-8);
+            let cause = "Each rater gave too few ratings to be weighed by consistency, so all count alike.";
+            self.notes.push(format!("{cause} Their biases are still removed."));
+        }
         let resamplings = repeat(if raters.len() > 1 { options.resamplings } else { 0 }, |random| {
-            RatingModel::fit(&ratings, items.len(), &resampled(raters.len(), random), 1e-3).scores
+            let counts = resampled(raters.len(), random);
+            let model = Some(fit(&counts, weights, 1e-3)).filter(|model| !model.has_collapsed());
+            model.unwrap_or_else(|| fit(&counts, Weights::Equal, 1e-3)).scores
         });
         for (item, rows) in items.iter().enumerate() {
             let values: Vec<f64> = rows.iter().map(|row| row.value).collect();
@@ -106,11 +119,6 @@ impl Analysis {
                 self.flag(&rater.participant, &how);
             }
             self.raters.push(rater);
-        }
-        if raters.len() > 1 && model.inconsistencies.iter().any(|&scatter| scatter < 1e-3) {
-            let cause =
-                "There are too few ratings for P.910's model, which has followed one rater. Go by the MOS.";
-            self.warnings.push(cause.into());
         }
     }
 }

@@ -70,8 +70,11 @@ fn interval_plot(title: &str, axis: &str, scores: &[Score], label: fn(&Score) ->
                 }
                 text x=(LEFT + WIDTH / 2.0) y=(bottom + 34.0) text-anchor="middle" { (axis) }
                 @for (y, score) in (0..).map(|row| 14.0 + ROW * f64::from(row)).zip(scores) {
-                    text x=(LEFT - 6.0) y=(y + 4.0) text-anchor="end" { (label(score).chars().take(30).collect::<String>()) }
-                    @if score.low.is_finite() { path.line.blue d=(format!("M{:.1} {y}H{:.1}", x(score.low), x(score.high))) {} }
+                    @let name: String = label(score).chars().take(30).collect();
+                    text x=(LEFT - 6.0) y=(y + 4.0) text-anchor="end" { (name) }
+                    @if score.low.is_finite() {
+                        path.line.blue d=(format!("M{:.1} {y}H{:.1}", x(score.low), x(score.high))) {}
+                    }
                     @if score.score.is_finite() { path.dots.large.blue d=(format!("M{:.1} {y}h0", x(score.score))) {} }
                 }
             }
@@ -178,7 +181,9 @@ impl Analysis {
         html! {
             h1 { (self.marked(&self.title)) }
             @if self.simulated {
-                p.warning { strong { "These answers are simulated. " } "No person gave them, and they say nothing of people." }
+                p.warning {
+                    strong { "These answers are simulated. " } "No person gave them, and they say nothing of people."
+                }
             }
             p { (self.answers) " answers from " (self.participants) " participants. Every interval is of 95 %." }
             div.verdict.doubtful[self.simulated] { @for finding in &self.findings { p { (finding) } } }

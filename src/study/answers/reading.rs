@@ -183,6 +183,12 @@ impl Header {
         if answer.participant.is_empty() {
             return Err(row.error("it names no participant"));
         }
+        if row.is(self.columns["participant"], &["total", "sum", "mean", "average"]) {
+            return Err(row.error("it is a spreadsheet's summary, and not an answer; remove it"));
+        }
+        if self.design == Design::Rating && answer.condition.is_empty() {
+            return Err(row.error("it names no condition"));
+        }
         if answer.chance.is_some_and(|chance| !(0.0..=0.9).contains(&chance)) {
             return Err(row.error("`chance` must lie between 0 and 0.9"));
         }
@@ -258,6 +264,7 @@ mod tests {
             ("participant,condition,rating\np1,low,1,5\n", "line 2: it has more cells"),
             ("participant,a,b,chosen\np1,x,y,z\n", "line 2: `a` and `b`"),
             ("participant,condition,rating,correct\n", "more than one design"),
+            ("participant,condition,rating\np1,low,1\nTotal,,1\n", "line 3: it is a spreadsheet's summary"),
             ("participant,level,response\np1,3,2\n", "0 or 1"),
         ] {
             assert!(Answers::parse(text).err().unwrap().0.contains(cause), "{text}");

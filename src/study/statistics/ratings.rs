@@ -7,6 +7,15 @@ pub(in crate::study) struct Rating {
     pub value: f64,
 }
 
+/// How raters are weighed.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::study) enum Weights {
+    /// By the inverse of their variance, as the standard says.
+    ByConsistency,
+    /// Only their biases are removed, as in P.913.
+    Equal,
+}
+
 pub(in crate::study) struct RatingModel {
     /// For each item.
     pub scores: Vec<f64>,
@@ -39,9 +48,18 @@ fn deviations(
 }
 
 impl RatingModel {
+    fn spread(&self) -> f64 {
+        self.inconsistencies.iter().copied().fold(0.0, f64::max)
+    }
+
+    /// With few ratings from each, the scores come to follow one rater, who then seems never to err.
+    pub fn has_collapsed(&self) -> bool {
+        self.inconsistencies.iter().any(|&scatter| scatter < 0.02 * self.spread())
+    }
+
     /// `counts` says how often each rater counts, which a bootstrap varies. It ends once the scores move by less than
     /// `tolerance`.
-    pub fn fit(ratings: &[Rating], items: usize, counts: &[f64], tolerance: f64) -> Self {
+    pub fn fit(ratings: &[Rating], items: usize, counts: &[f64], weights: Weights, tolerance: f64) -> Self {
         let raters = counts.len();
         let ratings: &[Rating] =
             &ratings.iter().copied().filter(|it| counts[it.rater] > 0.0).collect::<Vec<_>>();
@@ -53,8 +71,10 @@ impl RatingModel {
         for _ in 0..1000 {
             let residual = |it: &Rating| it.value - scores[it.item] - biases[it.rater];
             inconsistencies = deviations(raters, ratings, |it| it.rater, residual);
-            let weights: Vec<f64> =
-                (0..raters).map(|rater| counts[rater] / (inconsistencies[rater].powi(2) + 1e-8)).collect();
+            let variance = |rater: usize| {
+                if weights == Weights::Equal { 1.0 } else { inconsistencies[rater].powi(2) + 1e-8 }
+            };
+            let weights: Vec<f64> = (0..raters).map(|rater| counts[rater] / variance(rater)).collect();
             let next = means(items, ratings, |it| (it.item, it.value - biases[it.rater], weights[it.rater]));
             let moves = next.iter().zip(&scores).map(|(next, last)| (next - last).powi(2));
             let travel = moves.filter(|square| !square.is_nan()).sum::<f64>().sqrt();

@@ -19,10 +19,12 @@ use crate::study::definition::{Block, Design, Trial};
 const SIZE: UVec2 = UVec2::new(540, 360);
 /// Nine of these fit on a small screen.
 const CELL: UVec2 = UVec2::new(270, 180);
+/// A study has hundreds of pictures, and these figures have no fades that would need more.
+const SAMPLES: u32 = 24;
 const INK: [u8; 4] = [16, 16, 20, 255];
 const PAPER: [u8; 4] = [255; 4];
-const DOTS: &str = "Each picture has a dot on the object, and a dot on the floor. Choose the picture in which the dot on \
-                    the floor looks more like the shadow of the one on the object.";
+const DOTS: &str = "Each picture has a dot on the object, and a dot on the floor. Choose the picture in which the \
+                    dot on the floor looks more like the shadow of the one on the object.";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shadow {
@@ -68,10 +70,10 @@ struct Stage<'a> {
     size: UVec2,
 }
 
-/// A dark shape on a light one, so that it shows on any colour and in any shadow.
-fn outlined(strokes: Vec<[DVec3; 2]>, width: f32) -> [Mark; 2] {
+/// A dark shape on a light one, so that it shows on any colour and in any shadow. With a `ring`, a dot is a circle.
+fn outlined(strokes: Vec<[DVec3; 2]>, width: f32, ring: f32) -> [Mark; 2] {
     [(PAPER, width + 3.0), (INK, width)].map(|(colour, width)| Mark {
-        pen: Pen { hidden_opacity: 1.0, ..Pen::new(colour, width) },
+        pen: Pen { ring, hidden_opacity: 1.0, ..Pen::new(colour, width) },
         strokes: strokes.clone(),
     })
 }
@@ -102,7 +104,7 @@ impl Stage<'_> {
             Marks::None => return Some(vec![]),
             Marks::PointAndShadow => {
                 let marks = pose.shadow_marks()?;
-                return Some(outlined(vec![[marks.on_figure; 2], [marks.on_floor; 2]], 8.0).into());
+                return Some(outlined(vec![[marks.on_figure; 2], [marks.on_floor; 2]], 8.0, 0.0).into());
             }
             Marks::Crossing { is_circle_in_front } => is_circle_in_front,
         };
@@ -110,7 +112,7 @@ impl Stage<'_> {
         let marks = pose.crossing_marks(
             &bend.part,
             bend.axis.ends[0].midpoint(bend.axis.ends[1]),
-            0.9 * bend.axis.reach,
+            (bend.axis.hardness + 0.15) * bend.axis.reach,
         )?;
         let is_circle_on_bent_bar = is_circle_in_front != shot.is_twin;
         let [circle, triangle] = if is_circle_on_bent_bar {
@@ -118,17 +120,13 @@ impl Stage<'_> {
         } else {
             [marks.on_other_bar, marks.on_bent_bar]
         };
-        let polygon = |centre: DVec3, sides: u32, pixels: f64| -> Vec<[DVec3; 2]> {
-            let corner = |index: u32| {
-                let (across, upward) =
-                    (f64::from(index) * std::f64::consts::TAU / f64::from(sides)).sin_cos();
-                centre
-                    + (camera.right() * across - camera.down() * upward) * pixels * camera.depth(centre)
-                        / camera.lens.focal.y
-            };
-            (0..sides).map(|side| [corner(side), corner(side + 1)]).collect()
+        let corner = |index: u32| {
+            let (across, upward) = (f64::from(index) * std::f64::consts::TAU / 3.0).sin_cos();
+            let pixel = camera.depth(triangle) / camera.lens.focal.y;
+            triangle + (camera.right() * across - camera.down() * upward) * 8.0 * pixel
         };
-        Some(outlined([polygon(circle, 24, 6.0), polygon(triangle, 3, 8.0)].concat(), 2.0).into())
+        let sides = (0..3).map(|side| [corner(side), corner(side + 1)]).collect();
+        Some(outlined(sides, 2.0, 0.0).into_iter().chain(outlined(vec![[circle; 2]], 2.0, 6.0)).collect())
     }
 
     fn shoot(&mut self, name: &str, shot: Shot) -> Result<String, Error> {
@@ -154,7 +152,9 @@ impl Stage<'_> {
         let baseline = if stereo.has_both_eyes() { project.default_baseline() } else { 0.0 };
         let viewpoint = Viewpoint::around(&camera, baseline, camera.depth(middle));
         let plain = Frame::new(viewpoint, &proxy, if has_photos { Show::Lumigraph } else { Show::Shaded });
-        let picture = self.offscreen.picture(&Frame { stereo, marks, ..plain }, self.size)?;
+        let picture = self
+            .offscreen
+            .picture(&Frame { stereo, marks, figure_samples: Some(SAMPLES), ..plain }, self.size)?;
         self.workshop.store(&format!("{}/{name}", self.name), &picture)
     }
 
@@ -217,7 +217,8 @@ impl Workshop<'_> {
     pub(super) fn odd_one_out(&mut self) -> Result<Block, Error> {
         let mut random = SmallRng::seed_from_u64(self.seed.into());
         let trials = self.with_each_figure(10, CELL, |stage| {
-            // A figure works from one side only, so the twins' turns are centred elsewhere, where it does not stand out.
+            // A figure works from one side only, so the twins' turns are centred elsewhere, where it does not
+            // stand out.
             let centre = random.random_range(-10.0..10.0);
             let turns: [f64; 8] = std::array::from_fn(|_| centre + random.random_range(-14.0..14.0));
             let mut trials = Vec::new();
@@ -247,9 +248,10 @@ impl Workshop<'_> {
         })?;
         Ok(Block {
             design: Design::ForcedChoice,
-            instructions: "You will see nine objects, which may be turned differently. If one is not the same object as \
-                           the others, click it. Take as long as you like."
-                .into(),
+            instructions:
+                "You will see nine objects, which may be turned differently. If one is not the same object as the \
+                 others, click it. Take as long as you like."
+                    .into(),
             question: "Which object differs from the others?".into(),
             answers: vec!["None differs".into()],
             practice: 1,
@@ -300,8 +302,9 @@ impl Workshop<'_> {
         })?;
         let depth = Block {
             design: Design::ForcedChoice,
-            instructions: "Look at the cross. An object then appears, with a circle and a triangle on it. Say which of \
-                           the two is nearer to you, as quickly and as well as you can. ← is the circle, and → the triangle."
+            instructions: "Look at the cross. An object then appears, with a circle and a triangle on it. Say \
+                           which of the two is nearer to you, as quickly and as well as you can. ← is the circle, \
+                           and → the triangle."
                 .into(),
             question: "Which is nearer?".into(),
             answers: answers.map(String::from).into(),

@@ -112,8 +112,8 @@ impl Workshop<'_> {
         Ok(Block {
             design: Design::ForcedChoice,
             instructions:
-                "A clip plays above, and two more below it. Choose the one that is more like the one above. \
-                           Attend to how things move in depth. You may play them three times."
+                "A clip plays above, and two more below it. Choose the one that is more like the one above. Attend \
+                 to how things move in depth. You may play them three times."
                     .into(),
             question: "Which is more like the one above?".into(),
             practice: 1,
@@ -159,8 +159,8 @@ impl Workshop<'_> {
         Ok(Block {
             design: Design::Staircase,
             instructions:
-                "Two short clips play in turn. Say whether their quality is the same. Often it is. \
-                           You can close the page for a rest, and go on later."
+                "Two short clips play in turn. Say whether their quality is the same. Often it is. You can close \
+                 the page for a rest, and go on later."
                     .into(),
             question: "Was their quality the same?".into(),
             answers: vec!["The same".into(), "Different".into()],

@@ -16,8 +16,10 @@ use crate::formats::{self, Remarks, file, write_picture};
 use crate::progress::Progress;
 use crate::render::Stereo;
 
-const CONSENT: &str = "You will look at pictures and answer a question about each. You may pause or stop at any time.\n\n\
-                       Your answers and their timing are stored under a number, with nothing that says who you are.";
+const CONSENT: &str = "You will look at pictures and answer a question about each. You may pause or stop at any \
+                       time.\n\n\
+                       Your answers and their timing are stored under a number, with nothing that says who you \
+                       are.";
 
 /// A kind of study. The first six repeat published ones, and the rest take any pictures or clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

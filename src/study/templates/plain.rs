@@ -4,7 +4,7 @@
 //! scene together.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::UVec2;
 
@@ -169,11 +169,10 @@ impl Workshop<'_> {
                 "your own pictures are shown as they are; leave out --size, --frames and --stereo".into(),
             ));
         }
-        let (inner, loose): (Vec<PathBuf>, Vec<PathBuf>) =
-            file::listed(folder)?.into_iter().partition(|path| path.is_dir());
-        let mut listings = vec![(file::own_name(&file::resolved(folder)), loose)];
-        for path in inner {
-            listings.push((file::own_name(&path), file::listed(&path)?));
+        let mut listings = vec![(file::own_name(&file::resolved(folder)), file::listed(folder)?)];
+        for scene in file::subfolders(folder) {
+            listings
+                .push((file::own_name(&scene), [file::listed(&scene)?, file::subfolders(&scene)].concat()));
         }
         let mut scenes = Vec::new();
         let mut left = Vec::new();
@@ -222,9 +221,10 @@ impl Workshop<'_> {
         let usual =
             Block { frames_per_second: rates.first().copied().unwrap_or(usual.frames_per_second), ..usual };
         let which_differs = Block {
-            instructions: "One of the two lower pictures is the same as the one above them. Choose the one that differs. If \
-                           you cannot tell, guess."
-                .into(),
+            instructions:
+                "One of the two lower pictures is the same as the one above them. Choose the one that differs. If \
+                 you cannot tell, guess."
+                    .into(),
             question: "Which differs from the one above?".into(),
             ..usual.clone()
         };
@@ -250,7 +250,6 @@ impl Workshop<'_> {
                 design: Design::Staircase,
                 rule: Some(StaircaseRule {
                     task: Task::WhichDiffers,
-                    unit: "in level".into(),
                     down: 3,
                     steps: vec![2, 2, 1],
                     catch_share: 0.0,

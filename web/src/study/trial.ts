@@ -7,13 +7,15 @@ import { decode, Slot } from "./stimulus";
 /** Of stimuli that are shown in turn: how long a still lasts, and the blank after each. */
 const STILL_SECONDS = 1;
 const BLANK_SECONDS = 0.3;
+/** Of a usual display. */
+const FRAME_MS = 1000 / 60;
 
 /** Waits for at least so long, and returns how long it was. */
 async function hold(milliseconds: number): Promise<number> {
   const start = await nextFrame();
   let now = start;
   // Half a frame's slack keeps a wait from running a whole frame over.
-  while (now - start < milliseconds - 8) now = await nextFrame();
+  while (now - start < milliseconds - FRAME_MS / 2) now = await nextFrame();
   return now - start;
 }
 
@@ -138,7 +140,8 @@ class Presentation {
   async run(): Promise<Answer> {
     const masks = this.slots.map((slot) => (this.trial.mask_ms > 0 ? slot.noise() : null));
     this.timing.focus_lost += Number(!document.hasFocus());
-    this.timing.fixation_ms = await hold(this.trial.fixation_ms);
+    // The stimuli come with the frame after this wait.
+    this.timing.fixation_ms = await hold(this.trial.fixation_ms - FRAME_MS);
     const fixated = performance.now();
     const onset = await this.play();
     this.timing.fixation_ms += Math.max(onset - fixated, 0);
