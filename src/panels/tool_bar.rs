@@ -19,7 +19,7 @@ const fn button(name: &'static str, command: Command, purpose: &'static str) -> 
     ToolButton { name, command, purpose }
 }
 
-static GROUPS: [(&str, &[ToolButton]); 6] = [
+static GROUPS: [(&str, &[ToolButton]); 5] = [
     (
         "Scene",
         &[
@@ -91,21 +91,6 @@ static GROUPS: [(&str, &[ToolButton]); 6] = [
                 "Click a wall of a dense proxy, to replace it with one polygon",
             ),
             button("Paint a mask", Ready(Tool::Mask), "Leaves a car or a passer-by out of this photo"),
-        ],
-    ),
-    (
-        "Figure",
-        &[
-            button(
-                "Draw bars",
-                Begin(Tool::Bars),
-                "Draws bars along three axes. End at the start to close them",
-            ),
-            button(
-                "Join two ends",
-                Begin(Tool::Join),
-                "Makes two ends that are apart in space look like one bar",
-            ),
         ],
     ),
 ];

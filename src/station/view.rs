@@ -315,7 +315,7 @@ impl ViewState {
             (!self.is_in_headset)
                 .then(|| format!("{}{}", self.stereo, if self.swap_eyes { ", swapped" } else { "" })),
             (self.convergence != 0).then(|| format!("convergence {:+}", self.convergence)),
-            editor.edits_figures().then(|| "figures".into()),
+            editor.edits_figures().then(|| "figure mode".into()),
             editor.is_snapping().then(|| "snapping".into()),
             Some(format!("{} vertices, {} faces", mesh.vertices.len(), mesh.faces.len())),
             editor.selected_part().map(|name| format!("part {name}")),

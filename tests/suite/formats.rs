@@ -2,7 +2,7 @@
 
 use glam::{DVec3, dvec3};
 use vergence::calibration::{RigCalibration, Screen, read_lens};
-use vergence::project::Project;
+use vergence::project::{DetailState, Project};
 use vergence::station::Setup;
 use vergence::tracking::{Rig, Take};
 
@@ -65,4 +65,27 @@ fn the_other_files_of_format_1_open_whole() {
     let lens = read_lens(&sandbox.path("lens.toml")).unwrap();
     assert_eq!(RigCalibration::read(&sandbox.path("calibration.toml")).unwrap().lens, Some(lens));
     assert!(Screen::read(&sandbox.path("screen.toml")).unwrap().width > 0.0);
+}
+
+/// These files came after the first release. They are optional, so the format's number is the same.
+#[test]
+fn the_files_that_were_added_to_format_1_open_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in(&repository("tests/fixtures/format-1-additions"), "");
+    let project = Project::open(&sandbox.path("project")).unwrap();
+    let figures = &project.figures;
+    assert!(figures.surroundings.is_some() && figures.mirror.is_some());
+    assert!(figures.objects.values().any(|object| object.copycat_plane.is_some()));
+    assert_eq!(project.capture.background, [0x20; 3]);
+    assert_eq!(project.detail_state().unwrap(), DetailState::Current);
+    assert!((project.path_cameras("tour", 10.0, None).unwrap()[0].centre().x + 0.128).abs() < 1e-6);
+    assert_eq!(project.rankings().unwrap().len(), 2);
+    assert!(sandbox.says("views project").contains("3.png"));
+    assert_eq!(sandbox.run("study analyze study --resamplings 2")["answers"], 2);
+
+    // Its history has a step for each kind of change that is new.
+    assert!(sandbox.path("project/frame.toml").exists());
+    while sandbox.command("proxy undo project").output().unwrap().status.success() {}
+    assert!(!sandbox.path("project/frame.toml").exists());
+    assert!(Project::open(&sandbox.path("project")).unwrap().figures.mirror.is_none());
 }

@@ -5,8 +5,9 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 13] = [
+const PAGES: [&str; 14] = [
     "README.md",
+    "docs/tutorial.md",
     "docs/capture.md",
     "docs/detail.md",
     "docs/lumigraph.md",

@@ -41,7 +41,7 @@ struct Served {
 
 impl Served {
     fn start(sandbox: &Sandbox) -> Self {
-        let mut process = sandbox.spawn("study serve s --port 0 --json");
+        let mut process = sandbox.spawn("study serve s --port 0");
         let mut line = String::new();
         BufReader::new(process.child().stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self { _process: process, url: parse(&serde_json::from_str::<Value>(&line).unwrap()["url"]) }

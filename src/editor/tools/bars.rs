@@ -141,7 +141,12 @@ impl ToolState for DrawingBars {
                 Err(cause) => format!(", but did not join them: {cause}"),
             };
         }
-        editor.select_object(&name);
+        // A selection is drawn where the mesh is before it is stretched, which would hide a joint.
+        if self.is_closing {
+            editor.selection = Default::default();
+        } else {
+            editor.select_object(&name);
+        }
         Ok(done + lighting)
     }
 

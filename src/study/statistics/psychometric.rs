@@ -114,11 +114,14 @@ impl Curve {
 
     /// Of μ, from trials that are simulated at the same levels.
     ///
-    /// A staircase makes a curve look steeper than it is, and from a step every simulation would be alike. So the
-    /// simulated observer is no sharper than the mean distance between levels.
+    /// Few trials, and a staircase's above all, make a curve look steeper than it is, so the simulated observer's is
+    /// widened. From a step every simulation would be alike, so it is also no sharper than the levels are spaced.
     pub fn interval(&self, bins: &[Bin], resamplings: usize) -> Interval {
         let spacing = span_of(bins) / (bins.len() - 1) as f64;
-        let observer = Self { sigma: self.sigma.abs().max(0.7 * spacing).copysign(self.sigma), ..*self };
+        let informative =
+            bins.iter().map(|bin| f64::from(bin.trials)).sum::<f64>() * (1.0 - self.guess).powi(2);
+        let widened = self.sigma.abs() * (1.0 + 6.0 / informative);
+        let observer = Self { sigma: widened.max(0.7 * spacing).copysign(self.sigma), ..*self };
         let fits = repeat(resamplings, |random| {
             let simulated = |bin: &Bin| {
                 let share = observer.at(bin.level).clamp(0.0, 1.0);

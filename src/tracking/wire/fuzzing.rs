@@ -1,4 +1,4 @@
-//! The way in for `fuzz/`, since the wire formats are private.
+//! The way in for `.fuzz/`, since the wire formats are private.
 
 use std::sync::Arc;
 

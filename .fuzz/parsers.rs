@@ -1,6 +1,6 @@
 //! Feeds one parser, which is named by the file that it reads, or `wire` for the protocols:
 //!
-//! `FILE=mesh.obj cargo fuzz run --sanitizer none parsers FOLDER-OF-SAMPLES -- -max_total_time=300`
+//! `FILE=mesh.obj cargo fuzz run --fuzz-dir .fuzz --sanitizer none parsers SAMPLES -- -max_total_time=300`
 #![no_main]
 
 use std::path::Path;
@@ -10,6 +10,7 @@ use vergence::calibration::{Poses, RigCalibration, read_lens};
 use vergence::formats::{Reconstruction, read_mesh};
 use vergence::project::Project;
 use vergence::station::Setup;
+use vergence::study::{AnalysisOptions, analyze};
 use vergence::tracking::{Rig, Take, decode_everywhere};
 
 static FILE: LazyLock<String> = LazyLock::new(|| std::env::var("FILE").expect("FILE names the kind of file"));
@@ -38,9 +39,16 @@ fn read(path: &Path) {
         "mesh.obj" | "mesh.ply" | "mesh.gltf" | "mesh.glb" => drop(read_mesh(path)),
         "rig.toml" | "rig.vsk" => drop(Rig::read(path)),
         "station.toml" => drop(Setup::read(path)),
-        "lens.yml" | "lens.toml" => drop(read_lens(path)),
+        "lens.yml" | "lens.xml" | "lens.toml" => drop(read_lens(path)),
         "calibration.toml" => drop(RigCalibration::read(path)),
-        "impossible.toml" => drop(Project::open(FOLDER.path()).map(|project| project.viewpoints())),
+        "impossible.toml" | "frame.toml" | "paths.toml" | "views.toml" => {
+            drop(Project::open(FOLDER.path()).map(|project| project.viewpoints()))
+        }
+        "answers.csv" | "study.toml" => {
+            let mut options = AnalysisOptions::default();
+            options.resamplings = 2;
+            drop(analyze(if *FILE == "study.toml" { FOLDER.path() } else { path }, &options))
+        }
         _ => drop(Reconstruction::read_assuming(path, Some(glam::UVec2::new(64, 48)))),
     }
 }
