@@ -84,8 +84,8 @@ fn the_files_that_were_added_to_format_1_open_whole() {
     assert_eq!(sandbox.run("study analyze study --resamplings 2")["answers"], 2);
 
     // Its history has a step for each kind of change that is new.
-    assert!(sandbox.path("project/frame.toml").exists());
+    assert!(sandbox.read("project/frame.toml").contains("origin"));
     while sandbox.command("proxy undo project").output().unwrap().status.success() {}
-    assert!(!sandbox.path("project/frame.toml").exists());
+    assert!(!sandbox.read("project/frame.toml").contains("origin"));
     assert!(Project::open(&sandbox.path("project")).unwrap().figures.mirror.is_none());
 }
