@@ -23,21 +23,19 @@ pub use server::Server;
 pub use simulation::{Simulation, SimulationOptions, Truth, simulate};
 pub use templates::{Created, StimulusOptions, Template, create};
 
-use crate::{formats, lumigraph, project, render};
-
 /// Why a study could not be made, run or analysed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants")]
 pub enum Error {
     #[error(transparent)]
-    File(#[from] formats::Error),
+    File(#[from] crate::formats::Error),
     #[error(transparent)]
-    Project(#[from] project::Error),
+    Project(#[from] crate::project::Error),
     #[error(transparent)]
-    Lumigraph(#[from] lumigraph::Error),
+    Lumigraph(#[from] crate::lumigraph::Error),
     #[error(transparent)]
-    Render(#[from] render::Error),
+    Render(#[from] crate::render::Error),
     #[error("cannot serve the study: {0}")]
     Serve(io::Error),
     #[error("{0}")]

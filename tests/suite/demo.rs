@@ -40,6 +40,19 @@ fn with_no_display_the_pincers_build_the_proxy_pictures_are_written_and_a_figure
     let error = key.direction.angle_between(DVec3::new(-0.56, -0.62, 0.55)).to_degrees();
     assert!(error < 10.0 && key.softness_deg < 5.0, "{key:?} is {error}° off");
     assert!(key.colour.0[0] > key.colour.0[2], "{key:?}");
+
+    // The first house's corner casts its shadow on the second.
+    let view = &project.capture.views[20];
+    let [thing, shadow] = [DVec3::new(-2.12, 10.3, 4.0), DVec3::new(-1.126, 11.4, 3.024)].map(|point| {
+        let pixel = view.camera.project(point).unwrap().round();
+        format!("{},{}", pixel.x, pixel.y)
+    });
+    let pointing = |thing, shadow| {
+        format!("impossible match-light vergence-demo --view {} --thing {thing} --shadow {shadow}", view.name)
+    };
+    let pointed: DVec3 = parse(&sandbox.run(&pointing(&thing, &shadow))["key"]["direction"]);
+    assert!(pointed.angle_between(DVec3::new(-0.56, -0.62, 0.55)).to_degrees() < 2.0, "{pointed}");
+    sandbox.refuses(&pointing(&shadow, &thing), "must be higher than its shadow");
 }
 
 #[test]

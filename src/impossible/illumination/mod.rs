@@ -25,6 +25,9 @@ const WHITE: f64 = 0.75;
 const OVERCAST_STRENGTH: f64 = 1.7;
 const OVERCAST_ELEVATION_DEG: f64 = 56.0;
 const OVERCAST_SOFTNESS_DEG: f64 = 11.0;
+/// The most light that a face may get. A camera rolls its highlights off, but a figure's would clip, and its faces
+/// could then not be told apart.
+const BRIGHTEST: f64 = 1.25;
 /// What is left of the sun for a figure in the shade, so that its faces can still be told apart.
 const IN_SHADE: f64 = 0.25;
 
@@ -131,22 +134,25 @@ impl Illumination {
         let probe = photos.probe(&scenery, middle, up, open_sky);
         let sunlit = if seen.is_some() { contrasts.share_in_sun(sun.direction, middle, radius) } else { 1.0 };
         let key = open_sky * sun.beside_sky * sunlit.max(IN_SHADE);
+        let dimming = (BRIGHTEST / (key + probe.above).max_element()).min(1.0);
+        let key = key * dimming;
+        let sky = probe.above * dimming;
         let side = -up.cross(view).dot(sun.direction).signum();
         let fill_direction = raised(DQuat::from_axis_angle(up, 0.3 * side) * view, 12.0);
         let on_ground = luminance(key) * sun.direction.dot(up);
         Ok(Self {
             lights: [
                 Light { softness_deg: sun.softness_deg, ..light(sun.direction, key) },
-                Light { shadows: false, ..light(fill_direction, 0.3 * probe.above) },
+                Light { shadows: false, ..light(fill_direction, 0.3 * sky) },
             ],
             surroundings: Surroundings {
-                sky: probe.above,
+                sky,
                 bounce: probe.below,
                 blur_deg: sharpness::blur_deg(capture, capture.nearest_view(eye))?,
             },
             is_sunny: seen.is_some(),
             is_in_shade: sunlit < 0.5,
-            shadow_brightness: luminance(probe.above) / (luminance(probe.above) + on_ground),
+            shadow_brightness: luminance(sky) / (luminance(sky) + on_ground),
             elevation_deg: sun.direction.dot(up).asin().to_degrees(),
         })
     }
