@@ -26,8 +26,6 @@ struct Lighting {
     mask: u32,
     // How far a surface darkens what photos colour, as a share of the figures' radius.
     contact: f32,
-    // The floor's colour in the photos, or 0 if that was not measured.
-    floor: vec3f,
     // The first is for the sky.
     casters: array<Caster, 64>,
 }
@@ -189,10 +187,7 @@ fn shaded(surface: Surface) -> vec4f {
     let facing = saturate(lighting.from_scene * normal);
     let light = ambient * (1.0 - 0.9 * hidden) + lighting.colours * (facing * lit) * (1.0 - 0.5 * hidden);
     if kind == CATCHER {
-        // Blending can only darken all channels alike, so the floor's own colour gives back the sky's tint.
-        let left = light / (ambient + lighting.colours * facing + 1e-6);
-        let least = select(left.g, min(min(left.r, left.g), left.b), lighting.floor.g > 0.0);
-        return vec4f(lighting.floor * (left - least), 1.0 - least);
+        return vec4f(0.0, 0.0, 0.0, 1.0 - light.g / (ambient + lighting.colours * facing + 1e-6).g);
     }
     let layer = u32(surface.texture_kind_and_object.x);
     let texel = textureSampleLevel(paint_textures, bilinear, fract(surface.place), layer, 0.0).rgb;

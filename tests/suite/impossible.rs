@@ -227,7 +227,9 @@ fn among_photos_a_figure_is_hidden_by_the_proxy_and_shades_it() {
     let sandbox = Wall { has_post: true, ..Wall::default() }.project();
     let bare = sandbox.render("p --view 3 --blend pixel");
     sandbox.run("lumigraph rank p");
-    sandbox.run("impossible new cube p --at 0,0.6,3.2 --size 1.7m");
+    assert!(sandbox.says("impossible new cube p --at 0,0.6,3.2 --size 1.7m").contains("overcast"));
+    // A low, hard light puts the shadow on the wall.
+    sandbox.run("impossible light p -40,30 --softness 1");
     let picture = sandbox.render("p --view 3 --blend pixel --masks m");
     let [object, shadow] = ["object", "shadow"].map(|name| format!("m/{name}.png"));
     let object = sandbox.picture(&object);

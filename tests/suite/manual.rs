@@ -30,12 +30,16 @@ fn the_manuals_commands_work() {
     shoot(&sandbox);
     sandbox.ffmpeg("-i 'shots/é %d.png' -vf scale=480:-2 -crf 12 -pix_fmt yuv420p walk.mp4");
     let mut count = 0;
-    for page in PAGES.map(|page| std::fs::read_to_string(repository(page)).unwrap().replace("\\\n", "")) {
+    for name in PAGES {
+        let page = std::fs::read_to_string(repository(name)).unwrap().replace("\\\n", "");
+        // `scripts/pictures` goes through the tutorial, on the demo's own video.
+        let is_run = name != "docs/tutorial.md";
         for line in page.lines().filter_map(|line| line.strip_prefix("    vergence ")) {
             let line = line.split(" # ").next().unwrap().trim();
-            if ["://", "--headset", ".c3d", "board.mp4", "demo", "study "]
-                .iter()
-                .any(|need| line.contains(need))
+            if !is_run
+                || ["://", "--headset", ".c3d", "board.mp4", "demo", "study "]
+                    .iter()
+                    .any(|need| line.contains(need))
             {
                 // Every flag is checked before the help is printed.
                 assert!(sandbox.command(line).arg("--help").output().unwrap().status.success(), "{line}");

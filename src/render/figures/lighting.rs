@@ -55,7 +55,6 @@ pub(super) fn of_model(space: Space, model: &FigureModel, mask: Option<Mask>) ->
         sky: measured.map_or(SKY, |it| it.sky.as_vec3()),
         bounce: measured.map_or(BOUNCE, |it| it.bounce.as_vec3()),
         contact: measured.map_or(OCCLUSION, |_| CONTACT),
-        floor: measured.map_or(Vec3::ZERO, |it| it.bounce.as_vec3()),
         mask: match mask {
             None => 0,
             Some(Mask::Object) => OBJECT_MASK,
