@@ -6,19 +6,19 @@
 pub struct SystemSpec {
     /// The field of view of a tracking camera.
     pub tracker_fov: f64,
-    /// Its pixels across that.
+    /// How many pixels a tracking camera has across its field of view.
     pub tracker_pixels: f64,
     /// How well it finds a marker's centre, in pixels.
     pub centroid_accuracy: f64,
-    /// Its frames a second.
+    /// How many frames the tracker takes in a second.
     pub tracker_rate: f64,
-    /// Its distance from the rig.
+    /// The distance from a tracking camera to the rig, in metres.
     pub tracker_distance: f64,
     /// The field of view of the filming camera.
     pub camera_fov: f64,
-    /// Its pixels across that.
+    /// How many pixels the filming camera has across its field of view.
     pub camera_pixels: f64,
-    /// Its distance from the subject.
+    /// The distance from the filming camera to the subject, in metres.
     pub subject_distance: f64,
 }
 

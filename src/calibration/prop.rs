@@ -86,9 +86,9 @@ pub fn pivot(frames: &[Frame], body: Option<&str>, rig: &mut Rig) -> Result<Pivo
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pinch {
-    /// When closed.
+    /// The distance in metres when the pincers are pinched shut.
     pub closed: f64,
-    /// When open.
+    /// The distance in metres when they are let go.
     pub open: f64,
 }
 

@@ -21,11 +21,11 @@ const SMALLEST_SIDE: f64 = 0.05;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Screen {
-    /// In metres.
+    /// The width of the picture on it, in metres.
     pub width: f64,
-    /// In metres.
+    /// The height of the picture on it, in metres.
     pub height: f64,
-    /// Its pose.
+    /// Where it stands in the tracked volume.
     pub tracker_from_screen: Rigid,
 }
 

@@ -22,7 +22,7 @@ const COMFORTABLE_DISPARITY_RANGE: f64 = BASELINE_FACTOR_LIMIT * IDEAL_DISPARITY
 /// Two photos whose rays meet at the subject at more than this angle show different sides of it, and do not fuse.
 const WIDEST_VERGENCE: f64 = 8f64.to_radians();
 
-/// In pixels.
+/// A pair whose rows disagree by no more pixels than this is never dropped for it.
 const UNNOTICED_ROW_ERROR: f64 = 0.3;
 
 /// Two views that make a stereo pair.
@@ -91,8 +91,8 @@ pub fn choose_pairs(capture: &Capture, baseline: f64) -> Result<Vec<Pair>, NoPai
     in_order(capture, well_aligned(capture, pairs), baseline)
 }
 
-/// The same, but a photo with no partner at that distance takes the nearest one beyond it, since the camera may have
-/// moved farther than `baseline` between frames.
+/// Like [`choose_pairs`], but a photo with no partner at that distance takes the nearest one beyond it, since
+/// the camera may have moved farther than `baseline` between frames.
 ///
 /// Such a pair is left out if it is both [uncomfortable](Pair::is_comfortable) and twice as wide as is usual in the
 /// capture. All are left out if most photos would still have no pair: a few wide pairs are worse to browse than every

@@ -80,7 +80,7 @@ impl Capture {
         Ok(resized(self.source_of(view).decode()?, size))
     }
 
-    /// The same, as luma.
+    /// The luma of a view's photo, resampled to a size.
     pub(crate) fn grey_photo(&self, view: usize, size: UVec2) -> Result<Grid<u8>, Error> {
         Ok(greyed(&self.photo(view, size)?))
     }

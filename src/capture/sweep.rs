@@ -9,7 +9,7 @@ const TAPS: usize = ((2 * RADIUS + 1) * (2 * RADIUS + 1)) as usize;
 const MOST_STEPS: usize = 500;
 /// A patch whose grey levels spread less than this shows only noise.
 const FAINTEST: f32 = 2.5;
-/// The same where the slant and nearly the depth are known, and many points are pooled. Bare plaster then counts.
+/// Less is enough where the slant and nearly the depth are known, and points are pooled. Bare plaster then counts.
 const FAINTEST_ON_A_FACE: f32 = 0.8;
 /// The correlation that the best depth must reach.
 const LEAST_AGREEMENT: f32 = 0.72;

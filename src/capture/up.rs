@@ -45,7 +45,7 @@ pub(super) fn turned_toward(photo: &Camera, right: DVec3) -> Camera {
     turned
 }
 
-/// The same, as nearly upright as quarter turns make it.
+/// A photo's camera, as nearly upright as quarter turns make it.
 pub(super) fn upright(photo: &Camera, up: DVec3) -> Camera {
     turned_toward(photo, level_right(photo, up))
 }

@@ -84,7 +84,7 @@ enum Command {
         after_help = "Example:\n  vergence completions bash > ~/.local/share/bash-completion/completions/vergence"
     )]
     Completions {
-        /// Which
+        /// The shell that is to complete commands
         shell: clap_complete::Shell,
     },
 }

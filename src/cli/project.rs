@@ -95,7 +95,7 @@ pub struct Scale {
     /// Two places, each a view's name, a sparse point's id, or X,Y,Z
     #[arg(long, num_args = 2, value_names = ["A", "B"], requires = "distance", allow_hyphen_values = true)]
     between: Vec<String>,
-    /// Their true distance
+    /// The true distance between those two
     #[arg(long, value_name = "L", requires = "between", conflicts_with = "factor", value_parser = values::length)]
     distance: Option<f64>,
 }

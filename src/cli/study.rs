@@ -28,7 +28,7 @@ pub enum Study {
                             vergence study new drop-sub-views trimming --from street\n  \
                             vergence study new pairwise codecs --from pictures")]
     New {
-        /// Which
+        /// The kind of study
         #[arg(value_parser = one_of(Template::NAMED))]
         template: Template,
         /// The folder to make
@@ -69,7 +69,7 @@ pub enum Study {
     Simulate {
         /// The study's folder
         study: PathBuf,
-        /// How many
+        /// How many observers to simulate
         #[arg(long, value_name = "N", default_value_t = 20)]
         participants: usize,
         /// The true difference from each condition to the next, in the score's unit [default: they span a usual range]

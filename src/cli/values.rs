@@ -30,7 +30,7 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
         .ok_or(format!("expected {N} numbers with commas between them"))
 }
 
-/// `WxH`.
+/// Parses a picture's size, such as `1920x1080`.
 pub fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.parse().ok().filter(|side| (1..=16_384).contains(side));
     let size = text

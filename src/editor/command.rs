@@ -43,7 +43,7 @@ pub enum Command {
     NamePart(String),
     /// Scales the project so that the two selected vertices are so many metres apart.
     SetLength(f64),
-    /// The same, with the length dialled by moving the cursor sideways.
+    /// Scales the project by a length that is dialled by moving the cursor sideways.
     DialLength,
     /// Selects every vertex.
     SelectAll,
@@ -96,7 +96,7 @@ pub enum Command {
     SelectParts(Vec<String>),
     /// Puts the selected faces out of sight and out of reach.
     Hide,
-    /// Likewise all others.
+    /// Hides all faces but the selected ones.
     HideOthers,
     /// Brings back all that is hidden.
     Reveal,
@@ -155,7 +155,7 @@ pub enum Command {
     Path(PathCommand),
     /// Gives the selected parts a colour in place of the photos or, with none selected, the only figure.
     Paint(Colour),
-    /// Likewise one of [`Paint::PATTERNS`](crate::proxy::Paint::PATTERNS), by its index, or none.
+    /// Gives the selected parts one of [`Paint::PATTERNS`](crate::proxy::Paint::PATTERNS), by its index, or none.
     Pattern(Option<u8>),
     /// Moves the selected figure straight down, or up, until it stands on the floor.
     DropToFloor,
@@ -172,12 +172,12 @@ pub enum Command {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SelectMode {
-    /// Single vertices.
+    /// A click selects a vertex.
     #[default]
     Vertices,
     /// The edges of polygons, and the pieces of curves.
     Edges,
-    /// Whole polygons.
+    /// A click selects a whole polygon.
     Faces,
 }
 
@@ -249,15 +249,15 @@ pub enum Control {
     NextPicture,
     /// Shows or hides the proxy's edges.
     Wireframe,
-    /// Likewise the sparse points.
+    /// Shows or hides the sparse points.
     Points,
-    /// Likewise the loupe.
+    /// Shows or hides the loupe, which magnifies the photo at the cursor.
     Loupe,
-    /// Likewise the help.
+    /// Shows or hides the list of keys.
     Help,
-    /// Likewise the stereo test card.
+    /// Shows or hides the stereo test card.
     TestCard,
-    /// Likewise what the trim has dropped of the photos.
+    /// Shows or hides what the trim has dropped of the photos.
     Discarded,
     /// Keeps less of the lumigraph.
     KeepLess,
@@ -281,9 +281,9 @@ pub enum Control {
     Interface,
     /// Looks straight down, with parallel rays.
     Top,
-    /// Likewise along y.
+    /// Looks along y, with parallel rays.
     Front,
-    /// Likewise against x.
+    /// Looks against x, with parallel rays.
     Side,
     /// Fills the picture with the selection, or with the whole proxy.
     FrameSelection,

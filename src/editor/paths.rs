@@ -18,7 +18,7 @@ pub enum PathCommand {
     Choose(String),
     /// Gives it another name.
     Rename(String),
-    /// Removes it.
+    /// Removes the current path, with all its keys.
     Remove,
     /// Adds a key at its end, where the view is. With no path, it begins one.
     AddKey,

@@ -12,7 +12,7 @@ pub(crate) struct Selection {
     pub vertices: Vec<u32>,
     /// Lower end first. There are none unless edges are what is being selected.
     pub edges: Vec<[u32; 2]>,
-    /// Ascending.
+    /// The indices of the selected faces, in ascending order.
     pub faces: Vec<u32>,
 }
 

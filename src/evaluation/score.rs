@@ -38,7 +38,7 @@ impl Default for ScoreOptions {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ViewScore {
-    /// Its index in the capture.
+    /// The index of the scored photo among the capture's views.
     pub view: usize,
     /// How like the photo its rendering is.
     pub quality: ImageQuality,
@@ -61,7 +61,7 @@ pub fn score(project: &Project, options: &ScoreOptions, progress: Progress) -> R
     score_on(&mut Offscreen::new(project, progress)?, project, options, progress)
 }
 
-/// The same, and measures the flicker too.
+/// Gives the scores of [`score`], and measures the flicker too.
 pub fn evaluate(project: &Project, options: &ScoreOptions, progress: Progress) -> Result<Evaluation, Error> {
     project.scene(&project.photographed()).checked(2)?;
     let offscreen = &mut Offscreen::new(project, progress)?;

@@ -26,11 +26,11 @@ const ROUNDS: usize = 5;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum PassKind {
-    /// It draws triangles.
+    /// A pass that draws triangles.
     Raster,
-    /// It runs a compute shader.
+    /// A pass that runs a compute shader.
     Compute,
-    /// It uploads or copies.
+    /// An upload or a copy.
     Transfer,
 }
 

@@ -9,7 +9,7 @@ use crate::proxy::Proxy;
 use crate::render::{self, Blend, Frame, Show};
 
 const TRIAL_VIEWS: usize = 10;
-/// In decibels.
+/// The defaults are kept unless other settings gain so many decibels.
 const LEAST_GAIN: f64 = 0.05;
 /// By how many standard errors the mean gain must clear that. Less could be the luck of a few photos.
 const CAUTION: f64 = 2.0;

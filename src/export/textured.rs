@@ -26,7 +26,7 @@ const UNNAMED: &str = "proxy";
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextureReport {
-    /// In texels.
+    /// The texture's width and height, in texels.
     pub size: UVec2,
     /// How many separate pieces the faces are in.
     pub islands: usize,

@@ -15,7 +15,7 @@ const SOURCE_ANGLE: f64 = 2.5f64.to_radians();
 
 /// One size of a photo.
 pub(super) struct Level {
-    /// A pinhole.
+    /// The camera of the undistorted photo, which is a pinhole.
     pub camera: Camera,
     pub grey: Grid<u8>,
     /// Where matching means something, if not everywhere.

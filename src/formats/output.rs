@@ -16,7 +16,7 @@ const FORMATS: &str = "3ds 3mf abc avi bin blend bmp bvh c3d chan csv dae dng dx
 pub enum Output<'a> {
     /// A file with one of these extensions.
     File(&'a [&'a str]),
-    /// The same, or with a name that suggests no other format.
+    /// A file with one of these extensions, or with a name that suggests no other format.
     FileOfAnyName(&'a [&'a str]),
     /// A folder. The extensions are those of the files that could have been asked for instead.
     Folder(&'a [&'a str]),

@@ -25,7 +25,7 @@ pub(crate) fn pictures_in(folder: &Path) -> Vec<String> {
     names
 }
 
-/// The same without the masks that lie beside their photos.
+/// The pictures in a folder, without the masks that lie beside their photos.
 pub(crate) fn photos_in(folder: &Path) -> Vec<String> {
     pictures_in(folder).into_iter().filter(|name| !masks::is_named_as_mask(name)).collect()
 }

@@ -17,7 +17,7 @@ pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<(), Error> {
     write_pixels(path, picture, None)
 }
 
-/// The same with alpha, which a JPEG cannot have.
+/// Writes a picture with alpha atomically. A JPEG cannot have that.
 pub fn write_clear_picture(path: &Path, picture: &RgbaImage) -> Result<(), Error> {
     write_pixels(path, picture, None)
 }

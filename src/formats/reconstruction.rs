@@ -49,7 +49,7 @@ pub struct Point {
     pub id: u64,
     /// In the scene's frame.
     pub position: DVec3,
-    /// In sRGB.
+    /// The colour that the photos show there, in sRGB.
     pub colour: [u8; 3],
 }
 

@@ -49,7 +49,7 @@ impl Bounds {
         to_low.min(to_high).max_element().max(0.0) <= to_low.max(to_high).min_element().min(steps)
     }
 
-    /// Its twelve edges.
+    /// The box's twelve edges, each as its two ends.
     pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
         let Self { low, high } = *self;
         let corner = move |bits: u8| DVec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), high, low);

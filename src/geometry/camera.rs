@@ -5,9 +5,9 @@ use super::{Lens, Ray, Rigid};
 /// A lens at a place in the scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// Its optics and picture size.
+    /// How it turns rays into pixels, and how many of those it has.
     pub lens: Lens,
-    /// Its pose.
+    /// Where it stands and looks, as the transform from its own frame to the scene's.
     pub scene_from_camera: Rigid,
 }
 

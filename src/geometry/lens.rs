@@ -156,7 +156,7 @@ impl Lens {
         Self { size, focal: self.focal * factor, principal: self.principal * factor, ..*self }
     }
 
-    /// The same, unless pictures of that size have another shape than rounding explains.
+    /// The lens for photos of another size, unless those have another shape than rounding explains.
     pub(crate) fn matched_to(&self, size: UVec2) -> Result<Self, String> {
         let factor = size.as_dvec2() / self.size.as_dvec2();
         if (factor.x - factor.y).abs() > self.size.as_dvec2().recip().element_sum() {
@@ -199,7 +199,7 @@ impl Lens {
         self.pinhole_within(WIDEST, longest)
     }
 
-    /// The same, but only out to about 60° off the axis, so that a fisheye's does not spend its pixels on the rim.
+    /// A pinhole that sees out to about 60° off the axis, so that a fisheye's does not spend its pixels on the rim.
     pub(crate) fn central_pinhole(&self, longest: u32) -> Self {
         const WIDEST: f64 = 1.7;
         self.pinhole_within(WIDEST, longest)

@@ -8,7 +8,7 @@ use super::Ray;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// Positions.
+    /// The position of each vertex. Faces refer to them by index.
     pub vertices: Vec<DVec3>,
     /// Indices into `vertices`, anticlockwise seen from the front.
     pub faces: Vec<[u32; 3]>,
@@ -52,7 +52,7 @@ impl Mesh {
         face.map(|vertex| self.vertices[vertex as usize])
     }
 
-    /// The same, for the face with this index.
+    /// The positions of the corners of the face with this index.
     pub(crate) fn triangle(&self, face: u32) -> [DVec3; 3] {
         self.corners(self.faces[face as usize])
     }
@@ -97,7 +97,7 @@ impl Mesh {
         Self { lines: self.sound_lines().filter_map(line).collect(), ..Self::new(vertices, faces) }
     }
 
-    /// The same, but the faces stay in their parts.
+    /// A mesh of the chosen faces alone, which stay in their parts.
     pub(crate) fn with_faces_in_parts(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
         let labels = self.labels();
         let mut share = self.with_faces(&is_chosen);

@@ -140,7 +140,7 @@ pub(crate) fn outline_of(faces: &[[u32; 3]]) -> Vec<[u32; 2]> {
 }
 
 impl Mesh {
-    /// See [`outline_of`].
+    /// The edges that bound some of the faces, as [`outline_of`] gives them.
     pub(crate) fn outline(&self, faces: &[u32]) -> Vec<[u32; 2]> {
         outline_of(&faces.iter().map(|&face| self.faces[face as usize]).collect::<Vec<_>>())
     }

@@ -1,6 +1,6 @@
 use glam::DVec3;
 
-/// A half-line.
+/// A half-line, such as the line of sight through a pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     /// Where it starts.

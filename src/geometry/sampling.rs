@@ -21,13 +21,13 @@ pub(crate) fn sample_bilinear<T: Primitive + Into<f32>>(
     row(low.y) * (1.0 - inside.y) + row(high.y) * inside.y
 }
 
-/// The same for a colour picture.
+/// Interpolates a colour picture bilinearly.
 #[inline]
 pub(crate) fn sample_colour(image: &RgbaImage, pixel: DVec2) -> Vec4 {
     filtered(image, pixel, |t| [1.0 - t, t])
 }
 
-/// The same with a Catmull-Rom filter, which blurs less.
+/// Interpolates a colour picture with a Catmull-Rom filter, which blurs less.
 #[inline]
 pub(crate) fn sample_colour_sharply(image: &RgbaImage, pixel: DVec2) -> Vec4 {
     filtered(image, pixel, |t| {

@@ -34,7 +34,7 @@ impl Access {
         layout: Layout::SHADER_READ_ONLY_OPTIMAL,
         writes: false,
     };
-    /// The same for a buffer, which may also hold indices.
+    /// Any shader's read of a buffer, which may also hold indices.
     pub const BUFFER_READ: Self = Self {
         stages: stages(Self::SHADER_READ.stages, Stage::VERTEX_INPUT),
         flags: flags(Flags::SHADER_READ, Flags::INDEX_READ),

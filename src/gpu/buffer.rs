@@ -13,7 +13,7 @@ use super::{Error, Gpu};
 #[derive(Clone)]
 pub(super) struct Buffer(pub Rc<OwnedBuffer>);
 
-/// The same, for an array of one type.
+/// A buffer that holds an array of one type.
 #[derive(Clone)]
 pub struct Storage<T> {
     pub(super) buffer: Buffer,
@@ -22,7 +22,7 @@ pub struct Storage<T> {
 }
 
 impl<T> Storage<T> {
-    /// Uninitialized.
+    /// Makes room for so many elements, and leaves them uninitialized.
     pub fn new(gpu: &Gpu, name: &'static str, length: usize) -> Result<Self, Error> {
         let bytes = length * size_of::<T>();
         if bytes > gpu.limits.max_storage_buffer_range as usize {

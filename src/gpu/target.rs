@@ -8,12 +8,12 @@ use super::{Error, Format, Gpu, Image};
 
 /// One of the types in [`super::shaders::textures`].
 pub trait Texture: Clone + Deref<Target = Image> {
-    /// For messages.
+    /// What errors and GPU debuggers call it.
     const NAME: &str;
 
     fn wrap(image: Image) -> Self;
 
-    /// As [`Image::new`].
+    /// Makes an image under this texture's name.
     fn new(gpu: &Gpu, format: Format, size: UVec2, layers: Option<u32>) -> Result<Self, Error> {
         Image::new(gpu, Self::NAME, format, size, layers).map(Self::wrap)
     }

@@ -20,7 +20,7 @@ const TARGET: vk::ImageLayout = Access::COPY_TARGET.layout;
 #[derive(Clone, Copy)]
 pub struct Rows {
     pub layer: u32,
-    /// The mipmap.
+    /// The mipmap level, from 0 for the largest.
     pub level: u32,
     pub top: u32,
     pub size: UVec2,

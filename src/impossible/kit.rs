@@ -64,7 +64,7 @@ impl Kit {
         self.paint_as(&self.name.clone(), paint);
     }
 
-    /// The same, as an object whose shadow is true.
+    /// Paints all that is not painted yet, as an object whose shadow is true.
     pub fn paint_scenery(&mut self, paint: Paint) {
         self.paint_as(&self.named("scenery"), paint);
     }

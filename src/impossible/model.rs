@@ -30,7 +30,7 @@ pub(crate) struct Piece {
     /// With none, photos colour it.
     pub paint: Option<Paint>,
     pub mesh: Mesh,
-    /// The same with shorter edges, for its shadow.
+    /// The mesh with shorter edges, for its shadow.
     pub fine: Mesh,
     /// At each corner of each face.
     pub normals: Vec<[DVec3; 3]>,

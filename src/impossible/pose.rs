@@ -59,7 +59,7 @@ impl<'a> Pose<'a> {
         piece.object.map_or(point, |object| self.alignments[object].place(&piece.name, point))
     }
 
-    /// The same, bent.
+    /// Where a point of a piece is once it is bent.
     pub fn bend(&self, piece: &Piece, point: DVec3) -> DVec3 {
         let bends =
             self.model.figures.bends.iter().filter(|bend| bend.part == piece.name && self.is_aligned(piece));

@@ -96,7 +96,7 @@ impl<'a> Offscreen<'a> {
         self.read(&target)
     }
 
-    /// The same, clear where every photo is masked. Over the capture's background it gives [`Self::picture`] again.
+    /// A picture that is clear where all photos are masked. Over the capture's background it is [`Self::picture`].
     pub fn clear_picture(&mut self, frame: &Frame, eye_size: UVec2) -> Result<RgbaImage, Error> {
         let picture = self.picture(frame, eye_size)?;
         if !matches!(frame.show, Show::Photos | Show::Lumigraph) || !self.capture.has_masks() {

@@ -31,7 +31,7 @@ pub enum DetailState {
     Missing,
     /// The proxy, a camera or a mask has changed since it was fitted. What they have not touched is still used.
     Stale,
-    /// It is up to date.
+    /// It was fitted to the proxy, the cameras and the masks as they are now.
     Current,
 }
 
@@ -135,12 +135,12 @@ impl Project {
 }
 
 impl ProjectWriter {
-    /// As [`Project::fit_detail`].
+    /// Fits and stores each photo's own depth, as [`Project::fit_detail`] does.
     pub fn fit_detail(&mut self, progress: Progress) -> Result<DetailReport, Error> {
         self.project.fit_detail(progress)
     }
 
-    /// As [`Project::remove_detail`].
+    /// Deletes the stored detail, as [`Project::remove_detail`] does.
     pub fn remove_detail(&mut self) -> Result<bool, Error> {
         self.project.remove_detail()
     }

@@ -257,7 +257,7 @@ impl ProjectWriter {
         self.swap_in_view(parts, None)
     }
 
-    /// The same from a view, if one is given.
+    /// Like [`Self::swap`], but judges from a photo's viewpoint, if one is given.
     ///
     /// # Panics
     /// If the project has no such view.

@@ -19,7 +19,7 @@ const MOST_FRAMES: usize = 2000;
 pub struct TrackedFootage {
     /// It must have the rig as a body.
     pub take: Take,
-    /// It must have a lens.
+    /// Where the camera sits on the rig. It must have a lens.
     pub calibration: RigCalibration,
     /// The rig's name, if it is not the calibration's.
     pub body: Option<String>,

@@ -54,7 +54,7 @@ pub struct ImportReport {
 pub struct Skipped {
     /// As the source has it.
     pub name: String,
-    /// Why.
+    /// Why it was left out, in words for the user.
     pub reason: String,
 }
 
@@ -77,7 +77,7 @@ pub fn import(
     )
 }
 
-/// The same, with masks from a folder of one's own.
+/// Like [`import`], but takes the masks from a folder of one's own.
 pub fn import_with(
     source: &Path,
     destination: &Path,

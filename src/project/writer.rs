@@ -40,7 +40,7 @@ impl ProjectWriter {
         self.edit(|proxy| proxy.replace(&mesh))
     }
 
-    /// The same, but keeps the painted parts.
+    /// Replaces what the photos colour of the proxy, and keeps the painted parts.
     pub fn set_photographed(&mut self, mesh: Mesh) -> Result<(), Error> {
         let mut whole = self.to_proxy();
         whole.replace_photographed(mesh);

@@ -12,7 +12,7 @@ use crate::geometry::Mesh;
 pub enum Primitive {
     /// An upright square.
     Plane,
-    /// A cube.
+    /// A cube, to be stretched into any box.
     Box,
     /// An upright prism of twelve sides.
     Cylinder,

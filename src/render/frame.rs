@@ -52,7 +52,7 @@ pub enum Blend {
 pub struct Frame<'a> {
     /// The eyes. Their pictures are fitted into the target, centred and unstretched.
     pub viewpoint: Viewpoint,
-    /// The mesh.
+    /// The mesh that the photos are blended on, with its figures.
     pub proxy: &'a Proxy,
     /// What fills the picture.
     pub show: Show,
@@ -231,6 +231,6 @@ pub(crate) enum PanelAnchor {
     BottomLeft,
     /// On a point of the scene, and at its depth.
     At(DVec3),
-    /// Likewise, but clear of it.
+    /// At the depth of a point of the scene, and below it so as not to hide it.
     Under(DVec3),
 }

@@ -59,9 +59,9 @@ pub enum Error {
 pub(crate) enum Pace {
     /// It never waits for a photo, and spreads heavy work over several frames.
     Live,
-    /// The same, in smaller portions, since a late frame in a headset is felt.
+    /// It is live, and does that work in smaller portions, since a late frame in a headset is felt.
     Headset,
-    /// It is complete.
+    /// It waits for every photo, and does all its work.
     Still,
 }
 

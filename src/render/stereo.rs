@@ -13,7 +13,7 @@ use crate::gpu::{self, Commands, Draw, Image, Pass};
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Stereo {
-    /// One picture.
+    /// One picture for both eyes, with no stereo.
     #[default]
     Mono,
     /// The left eye alone.
@@ -30,7 +30,7 @@ pub enum Stereo {
     Anaglyph,
     /// Alternate rows, for passive monitors.
     Rows,
-    /// Alternate columns.
+    /// Alternate columns, for lenticular and parallax-barrier screens.
     Columns,
     /// Alternate pixels, for DLP projectors.
     Checkerboard,

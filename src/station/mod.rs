@@ -142,7 +142,7 @@ pub fn open(
     outcome.map(|()| pacing.summary(proxy))
 }
 
-/// The same in a window that begins at the start page, from which projects are imported and opened. The summary has the
+/// Runs a window that begins at the start page, from which projects are imported and opened. The summary has the
 /// last one's proxy.
 pub fn start(options: Options, should_stop: &mut dyn FnMut() -> bool) -> Result<Summary, Error> {
     let mut pacing = Pacing::new(options.frames, should_stop);

@@ -26,7 +26,7 @@ const REST: Duration = Duration::from_millis(250);
 enum Next {
     StartPage,
     Project(PathBuf),
-    /// The same, once it has been given these poses.
+    /// A project, once it has been given these poses.
     Reposed(PathBuf, PoseRefinement),
     Quit,
 }

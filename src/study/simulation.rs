@@ -35,7 +35,7 @@ pub struct SimulationOptions {
     pub participants: usize,
     /// The true difference from each condition to the next, in the score's unit. With none, they span a usual range.
     pub effect: Option<f64>,
-    /// It decides the observers' answers.
+    /// Seeds the observers' answers, so that a simulation can be repeated.
     pub seed: u64,
 }
 
@@ -51,7 +51,7 @@ impl Default for SimulationOptions {
 pub struct Truth {
     /// Counted from 1.
     pub block: usize,
-    /// Its name.
+    /// The condition's name in the study's file.
     pub condition: String,
     /// The mean over all possible observers.
     pub truth: f64,

@@ -61,7 +61,7 @@ impl Address {
             .ok_or_else(|| Error::network(self)(std::io::ErrorKind::NotFound.into()))
     }
 
-    /// The same, for sending to. Linux takes `0.0.0.0` to mean this machine, and Windows would refuse it.
+    /// The socket address to send to. Linux takes `0.0.0.0` to mean this machine, and Windows would refuse it.
     pub(super) fn destination(&self) -> Result<SocketAddr, Error> {
         let mut target = self.resolve()?;
         if target.ip().is_unspecified() {
@@ -122,7 +122,7 @@ impl fmt::Display for Address {
 pub enum Source {
     /// A stream on the network.
     Live(Address),
-    /// A recording.
+    /// The file of a recorded take.
     Take(PathBuf),
 }
 

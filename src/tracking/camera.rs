@@ -142,7 +142,7 @@ impl CameraFollower {
 pub(crate) struct PanTiltRoll {
     /// To the right.
     pub pan: f64,
-    /// Upward.
+    /// How far it looks upward.
     pub tilt: f64,
     /// Clockwise, seen from behind.
     pub roll: f64,

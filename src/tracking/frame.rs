@@ -51,7 +51,7 @@ pub struct Body {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Marker {
-    /// Usually `Subject:Marker`.
+    /// The marker's label, which is usually `Subject:Marker`.
     pub name: Arc<str>,
     /// Nothing while it is occluded.
     pub position: Option<DVec3>,
@@ -61,9 +61,9 @@ pub struct Marker {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Up {
-    /// OptiTrack's default.
+    /// The y axis is up, as OptiTrack has it by default.
     Y,
-    /// Vicon's default.
+    /// The z axis is up, as Vicon has it by default.
     #[default]
     Z,
 }

@@ -48,7 +48,7 @@ pub struct TrackQuality {
     pub longest_gap_at: Option<i64>,
     /// The root mean square of the noise in its position, from third differences, which smooth motion hardly has.
     pub jitter_m: Option<f64>,
-    /// The same for a body's rotation.
+    /// The root mean square of the noise in a body's rotation.
     pub jitter_deg: Option<f64>,
     /// For a body, the median of its residuals. For a marker, the RMS distance from its mean place on its body.
     pub residual_m: Option<f64>,

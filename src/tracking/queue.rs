@@ -32,7 +32,7 @@ pub enum Backlog {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// Frames received.
+    /// How many frames have been received.
     pub frames: u64,
     /// Frames that never came, by the gaps in their numbers.
     pub dropped: u64,

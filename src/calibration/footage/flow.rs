@@ -27,7 +27,7 @@ pub(super) struct Flow {
 /// Collects the motion of a video's frames.
 #[derive(Default)]
 pub(crate) struct ImageMotion {
-    /// Finest first.
+    /// The last frame's pyramid, finest level first.
     previous: Vec<Grey>,
     /// For each frame but the last, toward the next.
     pub(super) flows: Vec<Vec<Flow>>,

@@ -8,7 +8,7 @@ use crate::calibration::rates::{LARGEST_DRIFT, explain_drift};
 
 /// Boards are printed, and focal lengths found, about this well.
 const HARMLESS_SCALE: f64 = 0.005;
-/// In seconds.
+/// A clock offset of fewer seconds than this is not worth a warning.
 const HARMLESS_OFFSET: f64 = 0.005;
 
 /// A value that fits, and its standard deviation.

@@ -26,7 +26,7 @@ use crate::geometry::{Camera, Lens, Rigid};
 /// Smaller slips than these, in radians and metres, are within what calibrations differ by.
 const HARMLESS_TURN: f64 = 0.15f64.to_radians();
 const HARMLESS_SHIFT: f64 = 0.002;
-/// The same for the focal length, as a share of it.
+/// So is a smaller change of the focal length, as a share of it.
 const HARMLESS_ZOOM: f64 = 0.01;
 /// Errors are far worse if they are so many times the calibration's own, and so many times small ones.
 const FAR_WORSE: f64 = 3.0;
@@ -41,7 +41,7 @@ const SAME_CLOCKS: f64 = 0.5;
 pub enum FaultKind {
     /// The camera has moved on its rig.
     Slip,
-    /// Its focal length is another.
+    /// The focal length has changed, as by a zoom or a change of focus.
     Lens,
     /// The offset or the rate is not what it was.
     Clock,
@@ -55,9 +55,9 @@ pub enum FaultKind {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fault {
-    /// For programs.
+    /// Which part of the calibration no longer holds, for a program to act on.
     pub kind: FaultKind,
-    /// For people.
+    /// The fault in words, to show to the user.
     pub message: String,
 }
 

@@ -7,7 +7,7 @@ use super::model::{Free, Pair, Problem, RigModel, typical_errors};
 
 /// First come the turn and the move of the camera on its rig, and then those of the scene.
 pub(super) const UNKNOWNS: usize = 15;
-/// It is a logarithm.
+/// The index of the scale's logarithm.
 pub(super) const SCALE: usize = 12;
 pub(super) const OFFSET: usize = 13;
 pub(super) const DRIFT: usize = 14;

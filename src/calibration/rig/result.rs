@@ -62,7 +62,7 @@ pub(super) struct Inputs {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RigSolution {
-    /// The answer.
+    /// What was solved for, and what a calibration file stores.
     #[serde(flatten)]
     pub calibration: RigCalibration,
     /// How much faster the tracker's clock ran than the camera's, in parts per million, where that was significant.

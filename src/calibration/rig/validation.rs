@@ -34,9 +34,9 @@ impl ErrorStats {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HeldOut {
-    /// In degrees.
+    /// The angles between predicted and measured orientations, in degrees.
     pub rotation_deg: ErrorStats,
-    /// In millimetres.
+    /// The distances between predicted and measured positions, in millimetres.
     pub position_mm: ErrorStats,
     /// In pixels: of the image observations or, with only a lens, of a subject 3 m away.
     pub reprojection_px: Option<ErrorStats>,

@@ -258,25 +258,25 @@ pub struct Plan {
     /// A tracking camera's field of view
     #[arg(long, value_name = "DEG", default_value_t = 40.0, value_parser = values::positive)]
     tracker_fov: f64,
-    /// Its pixels across that
+    /// How many pixels a tracking camera has across its field of view
     #[arg(long, value_name = "N", default_value_t = 1024.0, value_parser = values::positive)]
     tracker_pixels: f64,
     /// How well it finds a marker's centre
     #[arg(long, value_name = "PX", default_value_t = 0.02, value_parser = values::positive)]
     centroid_accuracy: f64,
-    /// Its frames a second
+    /// The tracker's frames in a second
     #[arg(long, value_name = "HZ", default_value_t = 100.0, value_parser = values::positive)]
     rate: f64,
-    /// Its distance from the rig
+    /// The distance from a tracking camera to the rig
     #[arg(long, value_name = "L", default_value = "1m", value_parser = values::length)]
     tracker_distance: f64,
     /// The filming camera's field of view
     #[arg(long, value_name = "DEG", default_value_t = 47.0, value_parser = values::positive)]
     camera_fov: f64,
-    /// Its pixels across that
+    /// How many pixels the filming camera has across its field of view
     #[arg(long, value_name = "N", default_value_t = 720.0, value_parser = values::positive)]
     camera_pixels: f64,
-    /// Its distance from the subject
+    /// The distance from the filming camera to the subject
     #[arg(long, value_name = "L", default_value = "3m", value_parser = values::length)]
     subject_distance: f64,
 }

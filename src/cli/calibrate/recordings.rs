@@ -52,23 +52,24 @@ pub struct RecordingFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Where a list of poses is ambiguous")]
 struct Lists {
-    /// Its columns, as in "qw qx qy qz x y z" or "t x y z yaw pitch roll deg intrinsic-zyx". The words are: t ms us ns
-    /// nsec name body x y z qx qy qz qw rx ry rz roll pitch yaw a1 a2 a3 r11…r33 matrix _, deg or rad, and an order
+    /// The columns of the rig's list, as in "qw qx qy qz x y z" or "t x y z yaw pitch roll deg intrinsic-zyx". The
+    /// words are: t ms us ns nsec name body x y z qx qy qz qw rx ry rz roll pitch yaw a1 a2 a3 r11…r33 matrix _,
+    /// deg or rad, and an order
     #[arg(long, value_name = "WORDS")]
     rig_columns: Option<Columns>,
-    /// Likewise
+    /// The columns of the camera's list, in the words of --rig-columns
     #[arg(long, value_name = "WORDS")]
     camera_columns: Option<Columns>,
-    /// Its unit of length: mm, cm, m or in
+    /// The unit of length of the rig's list: mm, cm, m or in
     #[arg(long, value_name = "UNIT", value_parser = values::unit)]
     rig_unit: Option<f64>,
-    /// Likewise
+    /// The unit of length of the camera's list
     #[arg(long, value_name = "UNIT", value_parser = values::unit)]
     camera_unit: Option<f64>,
-    /// It holds rig_from_tracker
+    /// The rig's list holds rig_from_tracker, and not the rig's pose
     #[arg(long)]
     invert_rig: bool,
-    /// It holds camera_from_scene
+    /// The camera's list holds camera_from_scene, and not the camera's pose
     #[arg(long)]
     invert_camera: bool,
 }

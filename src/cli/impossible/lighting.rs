@@ -21,7 +21,7 @@ pub enum Lighting {
     Shadow {
         /// The project's folder
         project: PathBuf,
-        /// The object
+        /// The object whose shadow is to change
         object: String,
         /// From 0 for the true shadow to 1
         #[arg(value_parser = values::finite)]
@@ -41,7 +41,7 @@ pub enum Lighting {
         /// Which, from 1; one more than there are adds one
         #[arg(long, value_name = "N", default_value = "1")]
         number: NonZeroUsize,
-        /// In sRGB
+        /// The light's colour, in sRGB
         #[arg(long, value_name = "RRGGBB")]
         colour: Option<Colour>,
         /// At 1, white that faces it is fully bright

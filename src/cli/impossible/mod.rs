@@ -123,7 +123,7 @@ pub enum Impossible {
     Paint {
         #[command(flatten)]
         on: Part,
-        /// In sRGB
+        /// The paint's colour, in sRGB
         #[arg(long, value_name = "RRGGBB")]
         colour: Option<Colour>,
         /// bricks, tiles, water, wood, none, or a picture's file

@@ -30,7 +30,7 @@ impl Editor {
         Ok(())
     }
 
-    /// The same for figures that may be the project's first, and so have no light yet. Returns what is done about that.
+    /// Changes figures that may be the project's first, and so have no light yet. Returns what is done about that.
     pub(super) fn set_lit_figures(&mut self, mut figures: Figures) -> Result<&'static str, Refusal> {
         let has_photos = self.capture().has_photos();
         let is_unlit = figures.lights.is_empty();

@@ -29,7 +29,7 @@ pub(crate) enum Quantity {
     Length,
     /// A length in metres, whatever the project's unit is.
     TrueLength,
-    /// Two lengths.
+    /// A width and a height.
     Size,
     Angle,
     Factor,

@@ -18,7 +18,7 @@ pub(super) struct Probe {
 }
 
 pub(super) struct Cells {
-    /// In texels.
+    /// The side of a cell, in texels.
     side: u32,
     /// Up to nine for each cell, all in one chart.
     pub probes: Grid<Vec<Probe>>,

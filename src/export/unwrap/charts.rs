@@ -24,7 +24,7 @@ const FACES_PER_CHART: usize = 21;
 struct Node {
     centre: DVec3,
     density: f64,
-    /// In texels.
+    /// How many texels it will cover.
     area: f64,
     /// The polygons that it meets with no crease.
     neighbours: Vec<u32>,

@@ -40,7 +40,7 @@ pub(crate) struct Request<'a> {
     pub folder: &'a Path,
     /// Changes with the proxy, the cameras and the masks.
     pub fingerprint: u32,
-    /// In bytes.
+    /// How many bytes the fit may hold at once.
     pub memory: u64,
 }
 

@@ -26,7 +26,7 @@ pub(super) enum Content {
 
 /// One size of a photo.
 pub(super) struct Level {
-    /// A pinhole.
+    /// The camera of the undistorted photo, which is a pinhole.
     pub camera: Camera,
     pub texels: Grid<Texel>,
     pub contents: Grid<Content>,
@@ -146,7 +146,7 @@ fn undistorted(
     Ok(std::array::from_fn(|channel| colours.map(|colour| colour[channel])))
 }
 
-/// Bilinear.
+/// Interpolates bilinearly between the texels around a place.
 #[inline]
 pub(super) fn sample(texels: &Grid<Texel>, place: Vec2) -> Vec4 {
     let (corners, between) = texels.around(place);

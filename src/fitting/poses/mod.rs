@@ -39,7 +39,7 @@ const LENSES_MUST_LEAVE: f64 = 0.9;
 pub struct PoseRefinement {
     /// The median reprojection error of the tracks that were left out, in pixels, with the cameras as they were.
     pub error_before: f64,
-    /// The same with the refined ones. It equals the first if those are not worth having.
+    /// That error with the refined cameras. It equals `error_before` if those are not worth having.
     pub error_after: f64,
     /// Whether the lenses change too.
     pub changes_lenses: bool,

@@ -25,7 +25,7 @@ pub(crate) struct Problem<'a> {
     pub folder: &'a Path,
     /// In its subfolder `images`.
     pub names: &'a [String],
-    /// Those that are matched.
+    /// The pairs of photos that are to be matched.
     pub pairs: &'a [[usize; 2]],
     pub share_a_lens: bool,
     /// Whether each has a mask in the subfolder `masks`.

@@ -87,7 +87,7 @@ impl EulerOrder {
 pub(super) enum Rotation {
     /// x, y, z, w.
     Quaternion([usize; 4]),
-    /// By rows.
+    /// A matrix, row by row.
     Matrix([usize; 9]),
     Vector([usize; 3]),
     /// With the columns in the order of the turns.

@@ -23,7 +23,7 @@ pub(crate) use plausibility::doubts_about;
 
 use super::{Error, Output, Point, Reconstruction, Remarks, View, colmap, file, json, some_of};
 
-/// For messages.
+/// The formats that can be read, as an error lists them.
 pub(crate) const FORMATS: &str =
     "a COLMAP model, transforms.json, or a Bundler, NVM, LLFF, Metashape, Meshroom or RealityCapture file";
 
@@ -134,12 +134,12 @@ impl Reconstruction {
         Self::read_assuming(source, None)
     }
 
-    /// The same, with the size of the photos that are not there to tell theirs.
+    /// Like [`Self::read`], but is told the size of the photos that are not there to tell theirs.
     pub fn read_assuming(source: &Path, size: Option<UVec2>) -> Result<Self, Error> {
         Self::read_remarking(source, size, &mut Remarks::default())
     }
 
-    /// The same, and tells what was chosen, left out or doubtful.
+    /// Like [`Self::read_assuming`], and tells what was chosen, left out or doubtful.
     pub fn read_remarking(source: &Path, size: Option<UVec2>, remarks: &mut Remarks) -> Result<Self, Error> {
         let unknown = || Error::content(source, format!("no poses here; give {FORMATS}"));
         let posed = read(&locate(source, remarks)?.ok_or_else(unknown)?, None, size)?;

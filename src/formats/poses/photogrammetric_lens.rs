@@ -9,7 +9,7 @@ pub(super) struct PhotogrammetricLens {
     pub radial: [f64; 4],
     /// The first is OpenCV's second. The last two scale them.
     pub tangential: [f64; 4],
-    /// In pixels.
+    /// How far a row's pixels are shifted for each unit of y.
     pub skew: f64,
 }
 

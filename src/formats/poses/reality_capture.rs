@@ -18,7 +18,7 @@ const NAMESPACE: &str = "capturingreality.com";
 
 #[derive(Clone, Copy)]
 struct Calibration {
-    /// In millimetres.
+    /// The focal length, in millimetres.
     focal: f64,
     aspect: f64,
     skew: f64,

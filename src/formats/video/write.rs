@@ -70,7 +70,7 @@ pub fn write_video<E: From<Error>>(
     write_video_with(path, VideoOptions::default(), pictures)
 }
 
-/// The same at any rate, and lossless if asked.
+/// Like [`write_video`], but at any rate, and lossless if asked.
 pub fn write_video_with<E: From<Error>>(
     path: &Path,
     options: VideoOptions,

@@ -28,7 +28,7 @@ fn sensitivity(luminance: f32) -> impl Fn(f32) -> f32 {
     }
 }
 
-/// Daly's masking.
+/// How many times a pattern of this contrast raises the threshold of seeing, after Daly (1993).
 fn masking(contrast: f32) -> f32 {
     (1.0 + (0.0153 * (392.498 * contrast).powf(0.7)).powi(4)).sqrt().sqrt()
 }

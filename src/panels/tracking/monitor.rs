@@ -27,7 +27,7 @@ pub(super) struct Monitor {
     stream: Stream,
     counts: VecDeque<Count>,
     has_ended: bool,
-    /// The newest.
+    /// The newest frame that has come.
     pub frame: Option<Frame>,
     pub notices: VecDeque<String>,
     /// Whether each frame's last body is a calibrated camera.

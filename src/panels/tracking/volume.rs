@@ -15,13 +15,13 @@ const LABELLED: Color32 = Color32::from_rgb(236, 238, 242);
 const UNLABELLED: Color32 = Color32::from_rgb(128, 134, 146);
 const AXES: [Color32; 3] =
     [Color32::from_rgb(240, 96, 96), Color32::from_rgb(110, 205, 110), Color32::from_rgb(104, 156, 255)];
-/// In metres.
+/// The side of a square of the floor's grid, in metres.
 const FLOOR_CELL: f64 = 0.5;
 const FRUSTUM_DEPTH: f64 = 0.3;
 
 /// Where the volume is looked at from. All is drawn with z up.
 pub(super) struct VolumeView {
-    /// In radians.
+    /// The angle around z, in radians.
     azimuth: f64,
     elevation: f64,
     zoom: f64,

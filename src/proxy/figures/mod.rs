@@ -34,7 +34,7 @@ pub struct Figures {
     /// The first is the key light.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lights: Vec<Light>,
-    /// By name.
+    /// The objects that are posed and shadowed as a whole, by their names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub objects: BTreeMap<String, Object>,
     /// On painted parts, and on those that photos colour.
@@ -45,7 +45,7 @@ pub struct Figures {
     pub bends: Vec<Bend>,
 }
 
-/// A viewpoint.
+/// The viewpoint from which a project's figures are first shown.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -61,7 +61,7 @@ pub struct DefaultCamera {
     pub orthographic: bool,
 }
 
-/// A floor.
+/// A level floor that catches the figures' shadows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -77,9 +77,9 @@ pub struct Ground {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Light {
-    /// Toward it.
+    /// The direction from the scene toward the light.
     pub direction: DVec3,
-    /// Its tint.
+    /// The colour that it gives to white.
     pub colour: Colour,
     /// At 1, white that faces it is fully bright.
     pub strength: f64,
@@ -170,7 +170,7 @@ pub struct Stretch {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Axis {
-    /// Its two ends.
+    /// The two ends of the line, in the scene.
     pub ends: [DVec3; 2],
     /// How far it acts, as a length at its own depth.
     pub reach: f64,

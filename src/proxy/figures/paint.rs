@@ -38,7 +38,7 @@ impl From<Colour> for String {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Paint {
-    /// It multiplies the texture.
+    /// The colour of the surface, which multiplies the texture if there is one.
     pub colour: Colour,
     /// One of [`Self::PATTERNS`], or a picture in the project's folder `textures`. It is laid flat on each face.
     pub texture: Option<String>,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Surroundings {
     /// The mean light from above, as linear red, green and blue.
     pub sky: DVec3,
-    /// The same from below, which is the colour of the floor.
+    /// The mean light from below, which is the colour of the floor.
     pub bounce: DVec3,
     /// The standard deviation of the photos' blur, as an angle.
     pub blur_deg: f64,

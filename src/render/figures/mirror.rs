@@ -26,7 +26,7 @@ pub(super) struct Reflections {
     space: Space,
     /// What all batches share.
     common: Mirroring,
-    /// In radians.
+    /// How far reflected rays scatter, in radians.
     roughness: f64,
     /// One for each piece, and then the ground's.
     roles: Vec<Role>,

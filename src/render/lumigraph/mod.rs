@@ -42,7 +42,7 @@ pub(super) struct LumigraphRenderer<'a> {
     backdrop: SurfaceBuffers,
     /// Nothing if the frame blends no photos, or while those around the eye have not arrived.
     frame: Option<FrameResources>,
-    /// The same without the parts that are cut or painted, if cuts uncover any of that.
+    /// The frame without the parts that are cut or painted, if cuts uncover any of that.
     behind_cuts: Option<FrameResources>,
     /// Nothing if the frame is drawn on the proxy alone.
     detail: Option<FrameDetail>,

@@ -12,7 +12,7 @@ const DECODING: f64 = 0.15;
 const UNPADDED: f64 = 15.0 / 16.0;
 const LEAST_FOR_PHOTOS: f64 = (64 << 20) as f64;
 
-/// In bytes.
+/// How many bytes each kind of resource may take.
 #[derive(Clone, Copy)]
 pub(in crate::render) struct MemoryBudget {
     /// With their mipmaps.

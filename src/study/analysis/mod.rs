@@ -60,7 +60,7 @@ pub struct Score {
     pub score: f64,
     /// The interval's lower end.
     pub low: f64,
-    /// Its upper end.
+    /// The interval's upper end.
     pub high: f64,
     /// What else the design gives, by name, such as `mos` or `sigma`.
     #[serde(flatten)]
@@ -99,7 +99,7 @@ pub struct Analysis {
     pub participants: usize,
     /// How many answers count.
     pub answers: usize,
-    /// The estimates.
+    /// What is estimated for each condition, with its interval.
     pub scores: Vec<Score>,
     /// For levels, each condition's threshold over all participants.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -85,9 +85,9 @@ pub struct StimulusOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Created {
-    /// Its `study.toml`.
+    /// The path of `study.toml`, which the researcher may edit.
     pub file: PathBuf,
-    /// Its pictures and clips.
+    /// How many pictures and clips were made or copied.
     pub stimuli: usize,
     /// What was taken, and what was left.
     pub remarks: Remarks,
@@ -111,7 +111,7 @@ impl Workshop<'_> {
         Ok(name)
     }
 
-    /// Likewise a clip, as a folder of frames.
+    /// Stores a clip as a folder of frames, and returns its name as a stimulus.
     fn store_clip(
         &self,
         name: &str,

@@ -148,7 +148,7 @@ impl Server {
         Self::start_with(take, address, replay, &Sending::default())
     }
 
-    /// The same, with bodies or a camera added, or at another rate.
+    /// Like [`Self::start`], but with bodies or a camera added, or at another rate.
     pub fn start_with(
         mut take: Take,
         address: &Address,
@@ -204,7 +204,7 @@ impl Server {
         &self.address
     }
 
-    /// The same for what is being relayed.
+    /// The address of the live source, if one is being relayed.
     pub fn source(&self) -> Option<&Address> {
         self.source.as_ref().map(|(address, _)| address)
     }

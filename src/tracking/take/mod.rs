@@ -52,7 +52,7 @@ impl Take {
         Ok(Self { frames, warnings, ..Self::default() })
     }
 
-    /// The same with a rig's bodies found, and without the markers, which are most of a long take's memory.
+    /// Reads a take and finds a rig's bodies in it. It keeps no markers, which are most of a long take's memory.
     pub fn read_bodies(path: &Path, assumed: Assumptions, rig: &Rig) -> Result<Self, Error> {
         let mut frames = Vec::new();
         let mut solver = Solver::new(rig);

@@ -59,7 +59,7 @@ pub(super) enum Rotation {
     Vector(Triple),
     /// With the columns in the order of the turns.
     Euler(EulerRot, Triple),
-    /// By columns.
+    /// A matrix, column by column.
     Matrix([usize; 9]),
 }
 

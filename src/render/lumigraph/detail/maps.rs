@@ -38,7 +38,7 @@ enum Part {
         layer: usize,
         map: InverseDepths,
     },
-    /// It comes last.
+    /// The proxy that the maps were fitted to, which comes last.
     Proxy(Mesh),
 }
 

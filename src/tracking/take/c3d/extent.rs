@@ -7,7 +7,7 @@ use crate::formats::Malformed;
 /// One account of the data section.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Extent {
-    /// In bytes.
+    /// The offset of the first frame, in bytes.
     pub start: usize,
     pub points: usize,
     /// In each frame, after its points.

@@ -40,7 +40,7 @@ struct Parameter<'a> {
     data: &'a [u8],
 }
 
-/// By `GROUP:NAME`.
+/// A file's parameters, each under its `GROUP:NAME`.
 pub(super) struct Parameters<'a> {
     processor: Processor,
     by_name: HashMap<String, Parameter<'a>>,

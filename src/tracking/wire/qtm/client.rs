@@ -80,7 +80,7 @@ fn position(bytes: &mut Bytes) -> Result<Option<DVec3>, Malformed> {
     Ok(Some(bytes.single_vector()? / MILLIMETRES).filter(|position| position.is_finite()))
 }
 
-/// It has no name yet.
+/// Reads a body's pose. The packet does not name it.
 fn body(bytes: &mut Bytes) -> Result<Body, Malformed> {
     let position = position(bytes)?;
     let matrix = DMat3::from_cols(bytes.single_vector()?, bytes.single_vector()?, bytes.single_vector()?);
