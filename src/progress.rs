@@ -87,6 +87,12 @@ impl<T: Send + 'static> Job<T> {
         self.shared.is_cancelled.store(true, Ordering::Relaxed);
     }
 
+    /// Cancels it, and waits until it has cleaned up.
+    pub fn stop(self) {
+        self.cancel();
+        self.finish();
+    }
+
     /// Waits for its result. There is none if it stopped because it was cancelled.
     pub fn finish(mut self) -> Option<T> {
         match self.thread.take()?.join() {

@@ -16,7 +16,7 @@ use vergence::tracking::{Address, Recorder, Replay, Server, Source, Stream, Stre
 
 use super::Console;
 use super::console::catch_interrupt;
-use super::render::Eyes;
+use super::eyes::Eyes;
 use super::station::{BACKLOG, report};
 
 /// With nobody watching, the take plays this many times faster.

@@ -6,6 +6,7 @@ mod demo;
 mod detail;
 mod doctor;
 mod export;
+mod eyes;
 mod import;
 mod impossible;
 mod lumigraph;

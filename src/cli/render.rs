@@ -18,8 +18,8 @@ use vergence::geometry::Camera;
 use vergence::project::Project;
 use vergence::proxy::Colour;
 use vergence::render::{Frame, Show, Stereo};
-use vergence::station;
 
+use super::eyes::{Eyes, SecondEye};
 use super::lumigraph::{Blending, Keep, Loaded, view_named};
 use super::staging::Staging;
 use super::{Console, values};
@@ -88,33 +88,6 @@ pub struct Render {
     background: Option<Colour>,
     #[command(flatten)]
     staging: Staging,
-}
-
-#[derive(Args)]
-pub struct Eyes {
-    /// How the two eyes share the picture [default: mono]
-    #[arg(long, value_name = "MODE", value_parser = values::stereo())]
-    stereo: Option<Stereo>,
-    /// Put each eye's picture where the other's would be
-    #[arg(long)]
-    swap_eyes: bool,
-    /// What the right eye sees at a stereo pair; the lumigraph is drawn at a comfortable distance
-    #[arg(long, value_name = "SOURCE", default_value = "photo")]
-    second_eye: SecondEye,
-}
-
-impl Eyes {
-    pub fn apply(&self, options: &mut station::Options) {
-        options.stereo = self.stereo;
-        options.swap_eyes = self.swap_eyes;
-        options.lumigraph_eye = self.second_eye == SecondEye::Lumigraph;
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum SecondEye {
-    Photo,
-    Lumigraph,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

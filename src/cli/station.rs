@@ -12,7 +12,7 @@ use super::Console;
 use super::console::catch_interrupt;
 use super::lumigraph::{Keep, Memory};
 use super::proxy::counts;
-use super::render::Eyes;
+use super::eyes::Eyes;
 use super::source::Assumptions;
 
 /// Enough for the editor to miss no pinch while the window starts, or during a slow frame.

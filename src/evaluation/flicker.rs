@@ -12,7 +12,6 @@ use crate::offscreen::Offscreen;
 use crate::progress::{Progress, steps};
 use crate::project::Project;
 use crate::proxy::Proxy;
-use crate::render::{Frame, Show};
 
 /// So many short moves are drawn, in so many frames each.
 const MOVES: usize = 5;
@@ -37,10 +36,7 @@ pub(super) fn flicker(
     for view in views {
         let draw = |camera: Camera| {
             let viewpoint = Viewpoint::around(&camera, 0.0, capture.depths(view).subject);
-            let mut frame = Frame::new(viewpoint, &proxy, Show::Lumigraph);
-            frame.trim = options.trim.clone();
-            frame.blend = Some(options.blend);
-            offscreen.picture(&frame, camera.lens.size)
+            offscreen.picture(&options.frame(viewpoint, &proxy), camera.lens.size)
         };
         let pictures = move_near(capture, view).map(draw).collect::<Result<Vec<_>, _>>()?;
         squares.extend(pictures.windows(3).map(mean_square_departure));

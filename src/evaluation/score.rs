@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Error;
 use super::flicker::flicker;
+use crate::capture::Viewpoint;
 use crate::formats::write_picture;
 use crate::lumigraph::{self, ImageQuality, Trim};
 use crate::offscreen::Offscreen;
@@ -31,6 +32,14 @@ pub struct ScoreOptions {
 impl Default for ScoreOptions {
     fn default() -> Self {
         Self { every: NonZeroUsize::MIN, blend: Blend::Focused, trim: None, pictures: None }
+    }
+}
+
+impl ScoreOptions {
+    /// The frame that is scored from a viewpoint.
+    pub(super) fn frame<'a>(&self, viewpoint: Viewpoint, proxy: &'a Proxy) -> Frame<'a> {
+        let plain = Frame::new(viewpoint, proxy, Show::Lumigraph);
+        Frame { trim: self.trim.clone(), blend: Some(self.blend), ..plain }
     }
 }
 
@@ -79,9 +88,7 @@ fn score_on(
 ) -> Result<Vec<ViewScore>, Error> {
     let proxy = Proxy::new(project.photographed());
     let views = &project.capture.views;
-    let mut frame = Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph);
-    frame.trim = options.trim.clone();
-    frame.blend = Some(options.blend);
+    let frame = options.frame(project.viewpoints()[0], &proxy);
     let score = |view: usize| {
         let prediction = offscreen.predict(&frame, view)?;
         if let Some(folder) = &options.pictures {

@@ -18,7 +18,7 @@ mod poses;
 mod posing;
 mod viewpoints;
 mod views;
-mod workshop;
+mod workspace;
 mod writer;
 
 use std::collections::BTreeMap;

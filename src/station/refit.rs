@@ -103,8 +103,7 @@ impl Refit {
 /// It is waited for, so that nothing writes to a project that is closed. The next fit goes on from there.
 impl Drop for Refit {
     fn drop(&mut self) {
-        self.job.iter().for_each(Job::cancel);
-        self.job.take().map(Job::finish);
+        self.job.take().into_iter().for_each(Job::stop);
     }
 }
 

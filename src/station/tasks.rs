@@ -76,8 +76,7 @@ impl Tasks {
 /// It is waited for, so that it leaves no process running and no file half written.
 impl Drop for Tasks {
     fn drop(&mut self) {
-        self.stop();
-        self.job.take().map(Job::finish);
+        self.job.take().into_iter().for_each(Job::stop);
     }
 }
 

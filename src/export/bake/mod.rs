@@ -135,14 +135,14 @@ impl<'a> Baker<'a> {
             let levelling = survey.levelling(index);
             let contribution = |texel: UVec2, weight_so_far: f32| {
                 let point = texels.point_at(texel)?;
-                let weight_of = |merit: f32| {
-                    Some(merit.max(1e-4).powi(SELECTIVITY)).filter(|&weight| weight > 0.02 * weight_so_far)
+                let weight_of = |quality: f32| {
+                    Some(quality.max(1e-4).powi(SELECTIVITY)).filter(|&weight| weight > 0.02 * weight_so_far)
                 };
-                let merit = preferences[point.chart as usize][index] * source.resolution_at(&point).sqrt();
-                weight_of(merit)?;
+                let quality = preferences[point.chart as usize][index] * source.resolution_at(&point).sqrt();
+                weight_of(quality)?;
                 let (pixel, clarity) = source.visibility.project_visible(point.position)?;
                 let levelled = cells.sample(&levelling, texel, point.chart).unwrap_or(Vec4::W);
-                let weight = weight_of(merit * clarity * levelled.w.sqrt())?;
+                let weight = weight_of(quality * clarity * levelled.w.sqrt())?;
                 let colour = source.colour(sample_colour_sharply(&photo, pixel))? + levelled.truncate();
                 Some(colour.extend(1.0) * weight)
             };

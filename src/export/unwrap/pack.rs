@@ -49,8 +49,8 @@ pub(super) fn pack(charts: &[Chart], cutter: &Cutter, side: u32) -> Option<Layou
     } else {
         packer.fit(1.0, EDGE_WEIGHT).into_iter().collect()
     };
-    let merit = |layout: &Layout| layout.filled() * layout.scale.powf(0.25);
-    layouts.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))
+    let score = |layout: &Layout| layout.filled() * layout.scale.powf(0.25);
+    layouts.into_iter().max_by(|a, b| score(a).total_cmp(&score(b)))
 }
 
 impl Packer<'_> {

@@ -15,7 +15,7 @@ pub(super) const ITERATIONS: usize = 6;
 /// The weight of a correction's square, where that of a reprojection error is 1.
 const PRIOR: f64 = 0.1;
 /// The change of a correction by which slopes are measured.
-const NUDGE: f64 = 1e-3;
+const PERTURBATION: f64 = 1e-3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Freedom {
@@ -124,10 +124,10 @@ pub(super) fn median_error(cameras: &[Camera], tracks: &[Track]) -> f64 {
     median_of(&tracks.par_iter().map(|track| triangulate(cameras, track)).collect::<Vec<_>>())
 }
 
-/// A block of corrections that moves a camera, and that camera with each of them nudged.
+/// A block of corrections that moves a camera, and that camera with each of them perturbed.
 struct Influence {
     block: usize,
-    nudged: [Camera; 6],
+    perturbed: [Camera; 6],
 }
 
 /// The slopes of something with a block of corrections.
@@ -176,12 +176,12 @@ impl Problem<'_> {
     }
 
     fn influences(&self, photo: usize) -> Vec<Influence> {
-        let nudges: [Block; 6] = std::array::from_fn(|index| Block::ith(index, NUDGE));
+        let perturbations: [Block; 6] = std::array::from_fn(|index| Block::ith(index, PERTURBATION));
         let pose =
-            Influence { block: photo, nudged: nudges.map(|nudge| self.camera(photo, nudge, Block::zeros())) };
+            Influence { block: photo, perturbed: perturbations.map(|perturbation| self.camera(photo, perturbation, Block::zeros())) };
         let lens = (self.freedom == Freedom::PosesAndLenses).then(|| Influence {
             block: self.lens_blocks[photo],
-            nudged: nudges.map(|nudge| self.camera(photo, Block::zeros(), nudge)),
+            perturbed: perturbations.map(|perturbation| self.camera(photo, Block::zeros(), perturbation)),
         });
         [pose].into_iter().chain(lens).collect()
     }
@@ -210,9 +210,9 @@ fn add_track(
     scale: f64,
 ) {
     let of_origin = &influences[track.origin.photo];
-    let nudged_rays: Vec<[Ray; 6]> = of_origin
+    let perturbed_rays: Vec<[Ray; 6]> = of_origin
         .iter()
-        .map(|influence| influence.nudged.map(|camera| camera.ray(track.origin.pixel)))
+        .map(|influence| influence.perturbed.map(|camera| camera.ray(track.origin.pixel)))
         .collect();
     // How each block is tied to the inverse depth, which is then eliminated by its Schur complement.
     let mut couplings: Vec<Slopes<Block>> = Vec::new();
@@ -222,15 +222,15 @@ fn add_track(
         let pixel = sighting.pixel + residual.error;
         let slopes = |influence: &Influence, pixels: [DVec2; 6]| Slopes {
             block: influence.block,
-            values: Matrix2x6::from_fn(|axis, index| (pixels[index][axis] - pixel[axis]) / NUDGE),
+            values: Matrix2x6::from_fn(|axis, index| (pixels[index][axis] - pixel[axis]) / PERTURBATION),
         };
-        let by_origin = of_origin.iter().zip(&nudged_rays).map(|(influence, rays)| {
+        let by_origin = of_origin.iter().zip(&perturbed_rays).map(|(influence, rays)| {
             slopes(influence, rays.map(|ray| pixel_of(&cameras[sighting.photo], &ray, point.inverse_depth)))
         });
         let by_own = influences[sighting.photo].iter().map(|influence| {
             slopes(
                 influence,
-                influence.nudged.map(|camera| pixel_of(&camera, &point.ray, point.inverse_depth)),
+                influence.perturbed.map(|camera| pixel_of(&camera, &point.ray, point.inverse_depth)),
             )
         });
         let jacobian: Vec<_> = by_origin.chain(by_own).collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, dvec2};
 
-use super::Workshop;
+use super::StudyBuilder;
 use crate::capture::Viewpoint;
 use crate::geometry::Camera;
 use crate::lumigraph::{Level, Metric, Order, Trim};
@@ -28,7 +28,7 @@ struct Sweep {
 }
 
 struct Studio<'a> {
-    workshop: &'a Workshop<'a>,
+    builder: &'a StudyBuilder<'a>,
     project: &'a Project,
     proxy: Proxy,
     offscreen: Offscreen<'a>,
@@ -37,13 +37,13 @@ struct Studio<'a> {
 }
 
 impl<'a> Studio<'a> {
-    fn new(workshop: &'a Workshop, project: &'a Project, total: usize) -> Result<Self, Error> {
-        let offscreen = Offscreen::new(project, workshop.progress)?;
-        Ok(Self { workshop, project, proxy: project.to_proxy(), offscreen, done: 0, total })
+    fn new(builder: &'a StudyBuilder, project: &'a Project, total: usize) -> Result<Self, Error> {
+        let offscreen = Offscreen::new(project, builder.progress)?;
+        Ok(Self { builder, project, proxy: project.to_proxy(), offscreen, done: 0, total })
     }
 
     fn film(&mut self, sweep: &Sweep, name: &str, trim: Option<Trim>) -> Result<String, Error> {
-        let stereo = self.workshop.options.stereo;
+        let stereo = self.builder.options.stereo;
         let baseline = if stereo == Stereo::Mono { 0.0 } else { self.project.default_baseline() };
         let distance = self.project.distance();
         let trim = trim.map(Arc::new);
@@ -53,14 +53,14 @@ impl<'a> Studio<'a> {
             let frame = Frame { stereo, trim: trim.clone(), blend: Some(Blend::Pixel), ..plain };
             Ok(self.offscreen.picture(&frame, camera.lens.size)?)
         });
-        let name = self.workshop.store_clip(&format!("{}/{name}", sweep.name), frames)?;
+        let name = self.builder.store_clip(&format!("{}/{name}", sweep.name), frames)?;
         self.done += 1;
-        (self.workshop.progress)("Rendering clips", self.done, self.total);
+        (self.builder.progress)("Rendering clips", self.done, self.total);
         Ok(name)
     }
 }
 
-impl Workshop<'_> {
+impl StudyBuilder<'_> {
     fn capture(&self) -> Result<Project, Error> {
         let missing = || Error::Refused("this template trims a capture; name its project with --from".into());
         let project = Project::open(self.options.from.as_ref().ok_or_else(missing)?)?;

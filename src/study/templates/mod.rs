@@ -1,5 +1,6 @@
 //! Making a study from a template: its file, and its stimuli.
 
+mod figure_stimuli;
 mod figures;
 mod lumigraph;
 mod plain;
@@ -93,8 +94,8 @@ pub struct Created {
     pub remarks: Remarks,
 }
 
-/// What a template works with.
-struct Workshop<'a> {
+/// Renders and stores the stimuli of a template, and lays out its blocks.
+struct StudyBuilder<'a> {
     options: &'a StimulusOptions,
     /// The study in the making.
     folder: &'a Path,
@@ -103,7 +104,7 @@ struct Workshop<'a> {
     progress: Progress<'a>,
 }
 
-impl Workshop<'_> {
+impl StudyBuilder<'_> {
     /// Stores a picture without loss, and returns its name as a stimulus.
     fn store(&self, name: &str, picture: &RgbImage) -> Result<String, Error> {
         let name = format!("{name}.png");
@@ -169,14 +170,14 @@ pub fn create(
     let draft = draft.map_err(formats::Error::writing(destination))?;
     let seed =
         options.seed.map_or_else(getrandom::u32, Ok).map_err(|cause| Error::Refused(cause.to_string()))?;
-    let mut workshop =
-        Workshop { options, folder: draft.path(), seed, remarks: Remarks::default(), progress };
+    let mut builder =
+        StudyBuilder { options, folder: draft.path(), seed, remarks: Remarks::default(), progress };
     // The title says nothing of the purpose, which participants should not know.
     let study = Study {
         title: "A study of pictures".into(),
         seed,
         consent: CONSENT.into(),
-        blocks: workshop.blocks(template)?,
+        blocks: builder.blocks(template)?,
     };
     study.check().map_err(Error::Refused)?;
     study.write(draft.path())?;
@@ -188,5 +189,5 @@ pub fn create(
     move_out().map_err(formats::Error::writing(destination))?;
     let stimuli =
         study.blocks.iter().flat_map(Block::stimuli).collect::<std::collections::BTreeSet<_>>().len();
-    Ok(Created { file: Study::path_in(destination), stimuli, remarks: workshop.remarks })
+    Ok(Created { file: Study::path_in(destination), stimuli, remarks: builder.remarks })
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use glam::UVec2;
 
-use super::{Template, Workshop};
+use super::{Template, StudyBuilder};
 use crate::capture::decode_photo;
 use crate::formats::video::Video;
 use crate::formats::{self, file, is_video, some_of};
@@ -113,7 +113,7 @@ impl Scene {
     }
 }
 
-impl Workshop<'_> {
+impl StudyBuilder<'_> {
     /// Two figures, blurred more and more, so that a template can be tried at once.
     fn samples(&mut self, blurs: &[f32]) -> Result<Vec<Scene>, Error> {
         self.remarks

@@ -144,8 +144,8 @@ fn nearest_photos(
 ) -> Vec<WarpedPhoto> {
     let with_maps = views.layers.iter().filter_map(|&layer| {
         let pinhole = resident.pinholes[layer]?;
-        let nearness = (pinhole.unlikeness(eye, space.unit) + 1e-9).recip();
-        Some(WarpedPhoto { layer: layer as u32, pinhole, weight: nearness as f32 })
+        let weight = (pinhole.unlikeness(eye, space.unit) + 1e-9).recip();
+        Some(WarpedPhoto { layer: layer as u32, pinhole, weight: weight as f32 })
     });
     let mut photos: Vec<WarpedPhoto> = with_maps.take(WARPED as usize + 1).collect();
     let next = photos.get(WARPED as usize).map_or(0.0, |photo| 0.999 * photo.weight);
