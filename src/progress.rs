@@ -109,21 +109,26 @@ impl<T> Drop for Job<T> {
     }
 }
 
-#[test]
-fn a_cancelled_job_stops_in_the_middle_of_parallel_work_and_cleans_up() {
-    use rayon::prelude::*;
-    let (name, named) = std::sync::mpsc::channel();
-    let job = Job::start("Counting", move |progress| {
-        let folder = tempfile::tempdir().unwrap();
-        name.send(folder.path().to_owned()).unwrap();
-        let step = steps(progress, "Counting", 100);
-        (0..100).into_par_iter().for_each(|_| {
-            loop {
-                step();
-            }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cancelled_job_stops_in_the_middle_of_parallel_work_and_cleans_up() {
+        use rayon::prelude::*;
+        let (name, named) = std::sync::mpsc::channel();
+        let job = Job::start("Counting", move |progress| {
+            let folder = tempfile::tempdir().unwrap();
+            name.send(folder.path().to_owned()).unwrap();
+            let step = steps(progress, "Counting", 100);
+            (0..100).into_par_iter().for_each(|_| {
+                loop {
+                    step();
+                }
+            });
         });
-    });
-    let folder = named.recv().unwrap();
-    job.cancel();
-    assert!(job.finish().is_none() && !folder.exists());
+        let folder = named.recv().unwrap();
+        job.cancel();
+        assert!(job.finish().is_none() && !folder.exists());
+    }
 }

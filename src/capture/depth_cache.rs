@@ -45,15 +45,24 @@ impl DepthMapCache {
     }
 }
 
-#[test]
-fn the_surface_is_the_one_in_the_photos_and_not_the_proxy() {
-    let wall = crate::testing::FilmedWall::new(6);
-    let capture = Arc::new(wall.with_detail().capture);
-    let mut cache = DepthMapCache::default();
-    cache.attend(&capture, [3].into_iter());
-    let on_wall = DVec3::new(0.5, 0.3, 4.0);
-    assert!(cache.surface(&capture, 3, on_wall).unwrap().distance(on_wall) < 0.05);
-    assert_eq!(cache.hides(&capture, 3, on_wall.with_z(3.95)), Some(false));
-    assert_eq!(cache.hides(&capture, 3, on_wall.with_z(4.15)), Some(true), "the proxy is still farther off");
-    assert_eq!(cache.hides(&capture, 2, on_wall), None);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_surface_is_the_one_in_the_photos_and_not_the_proxy() {
+        let wall = crate::testing::FilmedWall::new(6);
+        let capture = Arc::new(wall.with_detail().capture);
+        let mut cache = DepthMapCache::default();
+        cache.attend(&capture, [3].into_iter());
+        let on_wall = DVec3::new(0.5, 0.3, 4.0);
+        assert!(cache.surface(&capture, 3, on_wall).unwrap().distance(on_wall) < 0.05);
+        assert_eq!(cache.hides(&capture, 3, on_wall.with_z(3.95)), Some(false));
+        assert_eq!(
+            cache.hides(&capture, 3, on_wall.with_z(4.15)),
+            Some(true),
+            "the proxy is still farther off"
+        );
+        assert_eq!(cache.hides(&capture, 2, on_wall), None);
+    }
 }

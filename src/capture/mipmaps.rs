@@ -68,14 +68,19 @@ fn halved(source: &RgbaImage) -> RgbaImage {
     RgbaImage::from_raw(size.x, size.y, texels.into_flattened()).expect("every texel was made")
 }
 
-#[test]
-fn halving_keeps_every_flat_level_and_averages_light() {
-    use image::Rgba;
-    for level in 0..=255 {
-        let flat = RgbaImage::from_pixel(7, 5, Rgba([level, level, level, 255]));
-        assert!(mipmaps(flat, 4).iter().all(|mipmap| mipmap.pixels().all(|texel| texel[1] == level)));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halving_keeps_every_flat_level_and_averages_light() {
+        use image::Rgba;
+        for level in 0..=255 {
+            let flat = RgbaImage::from_pixel(7, 5, Rgba([level, level, level, 255]));
+            assert!(mipmaps(flat, 4).iter().all(|mipmap| mipmap.pixels().all(|texel| texel[1] == level)));
+        }
+        let stripes = RgbaImage::from_fn(8, 2, |x, _| Rgba([255 * (x % 2) as u8; 4]));
+        // Half of the light is 188 in sRGB, not 128.
+        assert_eq!(mipmaps(stripes, 2)[1].as_raw()[..], [188, 188, 188, 128].repeat(4));
     }
-    let stripes = RgbaImage::from_fn(8, 2, |x, _| Rgba([255 * (x % 2) as u8; 4]));
-    // Half of the light is 188 in sRGB, not 128.
-    assert_eq!(mipmaps(stripes, 2)[1].as_raw()[..], [188, 188, 188, 128].repeat(4));
 }

@@ -32,4 +32,3 @@ pub enum SecondEye {
     Photo,
     Lumigraph,
 }
-

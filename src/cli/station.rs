@@ -10,9 +10,9 @@ use vergence::tracking::{Backlog, Rig, Source, Stream};
 
 use super::Console;
 use super::console::catch_interrupt;
+use super::eyes::Eyes;
 use super::lumigraph::{Keep, Memory};
 use super::proxy::counts;
-use super::eyes::Eyes;
 use super::source::Assumptions;
 
 /// Enough for the editor to miss no pinch while the window starts, or during a slow frame.

@@ -53,11 +53,16 @@ impl DynamicResolution {
     }
 }
 
-#[test]
-fn it_settles_on_the_finest_scale_that_fits_and_recovers() {
-    let mut resolution = DynamicResolution::default();
-    for (full_load, expected) in [(2.0, 0.56), (0.3, 1.0)] {
-        (0..400).for_each(|_| resolution.note(full_load * resolution.scale().powi(2)));
-        assert_eq!(resolution.scale(), expected);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_settles_on_the_finest_scale_that_fits_and_recovers() {
+        let mut resolution = DynamicResolution::default();
+        for (full_load, expected) in [(2.0, 0.56), (0.3, 1.0)] {
+            (0..400).for_each(|_| resolution.note(full_load * resolution.scale().powi(2)));
+            assert_eq!(resolution.scale(), expected);
+        }
     }
 }

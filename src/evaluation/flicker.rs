@@ -70,9 +70,14 @@ fn mean_square_departure(three: &[RgbImage]) -> f64 {
     departures.map(|departure| departure * departure).sum::<f64>() / three[0].len() as f64
 }
 
-#[test]
-fn a_steady_change_is_no_flicker_and_a_pop_is() {
-    let frames = |levels: [u8; 3]| levels.map(|level| RgbImage::from_pixel(2, 2, image::Rgb([level; 3])));
-    assert_eq!(mean_square_departure(&frames([10, 60, 110])), 0.0);
-    assert_eq!(mean_square_departure(&frames([10, 10, 30])), 100.0);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_steady_change_is_no_flicker_and_a_pop_is() {
+        let frames = |levels: [u8; 3]| levels.map(|level| RgbImage::from_pixel(2, 2, image::Rgb([level; 3])));
+        assert_eq!(mean_square_departure(&frames([10, 60, 110])), 0.0);
+        assert_eq!(mean_square_departure(&frames([10, 10, 30])), 100.0);
+    }
 }

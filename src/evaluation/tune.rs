@@ -66,37 +66,44 @@ fn surely_beats(new: &[ImageQuality], old: &[ImageQuality]) -> bool {
     gain - CAUTION * standard_error >= LEAST_GAIN && of_new.ssim >= of_old.ssim
 }
 
-#[test]
-fn a_steady_gain_counts_and_one_lucky_photo_does_not() {
-    let scores =
-        |psnrs: &[f64]| psnrs.iter().map(|&psnr| ImageQuality { psnr, ssim: 0.9 }).collect::<Vec<_>>();
-    let old = scores(&[20.0, 25.0, 30.0, 22.0]);
-    assert!(surely_beats(&scores(&[20.2, 25.1, 30.2, 22.15]), &old));
-    assert!(!surely_beats(&scores(&[22.0, 24.9, 30.0, 21.9]), &old));
-    assert!(!surely_beats(&scores(&[22.0]), &old[..1]));
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[test]
-fn the_pictures_that_are_scored_are_the_renderers() {
-    let wall = crate::testing::FilmedWall::new(9);
-    let project = Project::of(wall.capture.clone(), wall.proxy.clone());
-    let proxy = Proxy::new(wall.proxy.clone());
-    let frame =
-        Frame { blend: Some(Blend::Pixel), ..Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph) };
-    let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();
-    let scored = lumigraph::scored_pixels(project.scene(&project.photographed()), 4);
-    let miss = |picture: &image::RgbImage| {
-        let misses = scored
-            .iter()
-            .map(|&(pixel, level)| f64::from(crate::capture::luma(picture[pixel.into()].0) - level).abs());
-        crate::geometry::quantile(misses, 0.75).unwrap()
-    };
-    assert!(
-        scored.len() > 20_000
-            && miss(&drawn.picture) < 2.0
-            && miss(&drawn.photo) > 3.0 * miss(&drawn.picture),
-        "{} and {}",
-        miss(&drawn.picture),
-        miss(&drawn.photo)
-    );
+    #[test]
+    fn a_steady_gain_counts_and_one_lucky_photo_does_not() {
+        let scores =
+            |psnrs: &[f64]| psnrs.iter().map(|&psnr| ImageQuality { psnr, ssim: 0.9 }).collect::<Vec<_>>();
+        let old = scores(&[20.0, 25.0, 30.0, 22.0]);
+        assert!(surely_beats(&scores(&[20.2, 25.1, 30.2, 22.15]), &old));
+        assert!(!surely_beats(&scores(&[22.0, 24.9, 30.0, 21.9]), &old));
+        assert!(!surely_beats(&scores(&[22.0]), &old[..1]));
+    }
+
+    #[test]
+    fn the_pictures_that_are_scored_are_the_renderers() {
+        let wall = crate::testing::FilmedWall::new(9);
+        let project = Project::of(wall.capture.clone(), wall.proxy.clone());
+        let proxy = Proxy::new(wall.proxy.clone());
+        let frame = Frame {
+            blend: Some(Blend::Pixel),
+            ..Frame::new(project.viewpoints()[0], &proxy, Show::Lumigraph)
+        };
+        let drawn = Offscreen::new(&project, &|_, _, _| {}).unwrap().predict(&frame, 4).unwrap();
+        let scored = lumigraph::scored_pixels(project.scene(&project.photographed()), 4);
+        let miss = |picture: &image::RgbImage| {
+            let misses = scored.iter().map(|&(pixel, level)| {
+                f64::from(crate::capture::luma(picture[pixel.into()].0) - level).abs()
+            });
+            crate::geometry::quantile(misses, 0.75).unwrap()
+        };
+        assert!(
+            scored.len() > 20_000
+                && miss(&drawn.picture) < 2.0
+                && miss(&drawn.photo) > 3.0 * miss(&drawn.picture),
+            "{} and {}",
+            miss(&drawn.picture),
+            miss(&drawn.photo)
+        );
+    }
 }

@@ -161,21 +161,26 @@ fn insertion_order(points: &[DVec3]) -> Vec<u32> {
     order
 }
 
-#[test]
-fn no_sphere_holds_a_point_even_on_a_lattice_with_repeats() {
-    use rand::SeedableRng;
-    let mut random = rand::rngs::SmallRng::seed_from_u64(1);
-    let lattice = (0..70).map(|i: i32| glam::IVec3::new(i % 4, i / 4 % 4, i / 16 % 4).as_dvec3());
-    let tetrahedra = Tetrahedra::new(
-        lattice.chain((0..80).map(|_| crate::testing::gaussian_vector(&mut random))).collect(),
-        10.0,
-    );
-    let mut volume = 0.0;
-    for cell in &tetrahedra.cells {
-        let [a, b, c, d] = tetrahedra.positions(cell.corners).map(exact);
-        assert!(robust::orient3d(a, b, c, d) > 0.0);
-        assert!(tetrahedra.points.iter().all(|&point| robust::insphere(a, b, c, d, exact(point)) <= 0.0));
-        volume += robust::orient3d(a, b, c, d) / 6.0;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_sphere_holds_a_point_even_on_a_lattice_with_repeats() {
+        use rand::SeedableRng;
+        let mut random = rand::rngs::SmallRng::seed_from_u64(1);
+        let lattice = (0..70).map(|i: i32| glam::IVec3::new(i % 4, i / 4 % 4, i / 16 % 4).as_dvec3());
+        let tetrahedra = Tetrahedra::new(
+            lattice.chain((0..80).map(|_| crate::testing::gaussian_vector(&mut random))).collect(),
+            10.0,
+        );
+        let mut volume = 0.0;
+        for cell in &tetrahedra.cells {
+            let [a, b, c, d] = tetrahedra.positions(cell.corners).map(exact);
+            assert!(robust::orient3d(a, b, c, d) > 0.0);
+            assert!(tetrahedra.points.iter().all(|&point| robust::insphere(a, b, c, d, exact(point)) <= 0.0));
+            volume += robust::orient3d(a, b, c, d) / 6.0;
+        }
+        assert!((volume / (80f64.powi(3) / 3.0) - 1.0).abs() < 1e-9, "the cells fill the outer one");
     }
-    assert!((volume / (80f64.powi(3) / 3.0) - 1.0).abs() < 1e-9, "the cells fill the outer one");
 }

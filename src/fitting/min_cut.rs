@@ -67,36 +67,41 @@ fn steps_to_empty(cells: &[Cell], costs: &[[u32; 4]], empty: &[u32]) -> Vec<u32>
     steps
 }
 
-#[test]
-fn no_labelling_is_cheaper() {
-    use rand::{Rng, SeedableRng};
-    for seed in 0..20 {
-        let mut random = rand::rngs::SmallRng::seed_from_u64(seed);
-        let cells = super::delaunay::Tetrahedra::new(
-            (0..3).map(|_| crate::testing::gaussian_vector(&mut random)).collect(),
-            9.0,
-        )
-        .cells;
-        let costs: Vec<[u32; 4]> =
-            cells.iter().map(|_| [(); 4].map(|()| random.random_range(0..9))).collect();
-        let solidity: Vec<u32> = cells.iter().map(|_| random.random_range(0..5)).collect();
-        let price = |is_solid: &dyn Fn(usize) -> bool| -> u32 {
-            let faces_empty = |cell: usize, side: usize| {
-                Some(cells[cell].neighbours[side])
-                    .is_some_and(|other| other != NONE && !is_solid(other as usize))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_labelling_is_cheaper() {
+        use rand::{Rng, SeedableRng};
+        for seed in 0..20 {
+            let mut random = rand::rngs::SmallRng::seed_from_u64(seed);
+            let cells = super::delaunay::Tetrahedra::new(
+                (0..3).map(|_| crate::testing::gaussian_vector(&mut random)).collect(),
+                9.0,
+            )
+            .cells;
+            let costs: Vec<[u32; 4]> =
+                cells.iter().map(|_| [(); 4].map(|()| random.random_range(0..9))).collect();
+            let solidity: Vec<u32> = cells.iter().map(|_| random.random_range(0..5)).collect();
+            let price = |is_solid: &dyn Fn(usize) -> bool| -> u32 {
+                let faces_empty = |cell: usize, side: usize| {
+                    Some(cells[cell].neighbours[side])
+                        .is_some_and(|other| other != NONE && !is_solid(other as usize))
+                };
+                let own = |cell: usize| {
+                    if is_solid(cell) {
+                        (0..4).filter(|&side| faces_empty(cell, side)).map(|side| costs[cell][side]).sum()
+                    } else {
+                        solidity[cell]
+                    }
+                };
+                (0..cells.len()).map(own).sum()
             };
-            let own = |cell: usize| {
-                if is_solid(cell) {
-                    (0..4).filter(|&side| faces_empty(cell, side)).map(|side| costs[cell][side]).sum()
-                } else {
-                    solidity[cell]
-                }
-            };
-            (0..cells.len()).map(own).sum()
-        };
-        let found = solid_cells(&cells, costs.clone(), solidity.clone(), &[0]);
-        let cheapest =
-            (0..1u32 << cells.len()).step_by(2).map(|bits| price(&|cell| bits >> cell & 1 == 1)).min();
-        assert_eq!(Some(price(&|cell| found[cell])), cheapest);
+            let found = solid_cells(&cells, costs.clone(), solidity.clone(), &[0]);
+            let cheapest =
+                (0..1u32 << cells.len()).step_by(2).map(|bits| price(&|cell| bits >> cell & 1 == 1)).min();
+            assert_eq!(Some(price(&|cell| found[cell])), cheapest);
+        }
     }
 }

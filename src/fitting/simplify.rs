@@ -172,16 +172,21 @@ pub(crate) fn simplify_faces(mesh: &Mesh, faces: &[u32]) -> Simplified {
     Simplified { places: mesh.vertices_of(faces).into_iter().map(place).collect(), patch }
 }
 
-#[test]
-fn a_finely_cut_box_comes_back_to_its_corners() {
-    let whole = crate::proxy::Primitive::Box.mesh(glam::DAffine3::IDENTITY);
-    let fine = whole.subdivided().subdivided().subdivided();
-    let coarse = simplify(fine.clone(), &vec![1.0; fine.faces.len()], 12);
-    assert_eq!((coarse.vertices.len(), coarse.faces.len()), (8, 12));
-    assert!(
-        whole
-            .vertices
-            .iter()
-            .all(|corner| coarse.vertices.iter().any(|vertex| vertex.distance(*corner) < 0.03))
-    );
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finely_cut_box_comes_back_to_its_corners() {
+        let whole = crate::proxy::Primitive::Box.mesh(glam::DAffine3::IDENTITY);
+        let fine = whole.subdivided().subdivided().subdivided();
+        let coarse = simplify(fine.clone(), &vec![1.0; fine.faces.len()], 12);
+        assert_eq!((coarse.vertices.len(), coarse.faces.len()), (8, 12));
+        assert!(
+            whole
+                .vertices
+                .iter()
+                .all(|corner| coarse.vertices.iter().any(|vertex| vertex.distance(*corner) < 0.03))
+        );
+    }
 }

@@ -44,9 +44,13 @@ fn string_length(text: &str) -> usize {
     text.bytes().position(is_end).map_or(text.len(), |last| last + 1)
 }
 
-#[test]
-fn comments_and_nan_are_stepped_over_but_not_inside_strings() {
-    let text =
-        "// made by \"ngp\n{\"a\": [NaN, -Infinity, /* NaN */ 1], \"b\": \"c:\\\\\", \"c\": \"//NaN\\\"é\"}";
-    assert_eq!(parse(text), Ok(serde_json::json!({"a": [null, null, 1], "b": "c:\\", "c": "//NaN\"é"})));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_and_nan_are_stepped_over_but_not_inside_strings() {
+        let text = "// made by \"ngp\n{\"a\": [NaN, -Infinity, /* NaN */ 1], \"b\": \"c:\\\\\", \"c\": \"//NaN\\\"é\"}";
+        assert_eq!(parse(text), Ok(serde_json::json!({"a": [null, null, 1], "b": "c:\\", "c": "//NaN\"é"})));
+    }
 }

@@ -139,21 +139,26 @@ impl Bvh {
     }
 }
 
-#[test]
-fn it_finds_what_trying_every_face_does() {
-    use rand::SeedableRng;
-    let mut random = rand::rngs::SmallRng::seed_from_u64(1);
-    let mut point = || crate::testing::gaussian_vector(&mut random);
-    let corners = (0..700).flat_map(|_| {
-        let middle = point();
-        [(); 3].map(|()| middle + 0.2 * point())
-    });
-    let faces = (0..700).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
-    let mesh = super::Mesh::new(corners.collect(), faces.collect());
-    let tree = Bvh::new((0..700).collect(), |face| Bounds::around(mesh.triangle(face)));
-    for _ in 0..300 {
-        let ray = Ray { origin: point(), direction: point() };
-        let found = tree.cast(&ray, |face| ray.hit_triangle(mesh.triangle(face)));
-        assert_eq!(found.map(|(_, steps)| steps), mesh.hit(&ray));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_what_trying_every_face_does() {
+        use rand::SeedableRng;
+        let mut random = rand::rngs::SmallRng::seed_from_u64(1);
+        let mut point = || crate::testing::gaussian_vector(&mut random);
+        let corners = (0..700).flat_map(|_| {
+            let middle = point();
+            [(); 3].map(|()| middle + 0.2 * point())
+        });
+        let faces = (0..700).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
+        let mesh = super::Mesh::new(corners.collect(), faces.collect());
+        let tree = Bvh::new((0..700).collect(), |face| Bounds::around(mesh.triangle(face)));
+        for _ in 0..300 {
+            let ray = Ray { origin: point(), direction: point() };
+            let found = tree.cast(&ray, |face| ray.hit_triangle(mesh.triangle(face)));
+            assert_eq!(found.map(|(_, steps)| steps), mesh.hit(&ray));
+        }
     }
 }

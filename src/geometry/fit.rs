@@ -76,11 +76,19 @@ pub(crate) fn fit_affine(pairs: &[[DVec3; 2]]) -> Option<DAffine3> {
     Some(DAffine3::from_mat3_translation(linear, to - linear * from))
 }
 
-#[test]
-fn what_stands_off_a_flat_part_turns_and_grows_with_it() {
-    let motion =
-        DAffine3::from_scale_rotation_translation(DVec3::splat(2.0), DQuat::from_rotation_x(1.5), DVec3::Y);
-    let pairs =
-        [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::ONE.with_z(0.0)].map(|at| [at, motion.transform_point3(at)]);
-    assert!(fit_affine(&pairs).unwrap().abs_diff_eq(motion, 1e-6));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_stands_off_a_flat_part_turns_and_grows_with_it() {
+        let motion = DAffine3::from_scale_rotation_translation(
+            DVec3::splat(2.0),
+            DQuat::from_rotation_x(1.5),
+            DVec3::Y,
+        );
+        let pairs = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::ONE.with_z(0.0)]
+            .map(|at| [at, motion.transform_point3(at)]);
+        assert!(fit_affine(&pairs).unwrap().abs_diff_eq(motion, 1e-6));
+    }
 }

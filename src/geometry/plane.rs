@@ -118,12 +118,17 @@ impl Plane {
     }
 }
 
-#[test]
-fn the_dominant_plane_ignores_what_stands_just_off_it() {
-    let place = |i: i32| DVec3::new(f64::from(i % 20), f64::from(i / 20), 0.0);
-    let relief = |i: i32| if i % 20 < 7 { 0.02 + 0.01 * f64::from(i % 5) } else { 0.0 };
-    let points: Vec<DVec3> = (0..400).map(|i| place(i).with_z(relief(i))).collect();
-    let plane = Plane::dominant(&points, 0.015, |_| true).unwrap();
-    assert!(plane.normal.z.abs() > 1.0 - 1e-12 && plane.origin.z.abs() < 1e-9, "{plane:?}");
-    assert_eq!(Plane::fitted((0..20).map(place)), None);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_dominant_plane_ignores_what_stands_just_off_it() {
+        let place = |i: i32| DVec3::new(f64::from(i % 20), f64::from(i / 20), 0.0);
+        let relief = |i: i32| if i % 20 < 7 { 0.02 + 0.01 * f64::from(i % 5) } else { 0.0 };
+        let points: Vec<DVec3> = (0..400).map(|i| place(i).with_z(relief(i))).collect();
+        let plane = Plane::dominant(&points, 0.015, |_| true).unwrap();
+        assert!(plane.normal.z.abs() > 1.0 - 1e-12 && plane.origin.z.abs() < 1e-9, "{plane:?}");
+        assert_eq!(Plane::fitted((0..20).map(place)), None);
+    }
 }

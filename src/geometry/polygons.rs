@@ -238,18 +238,24 @@ impl Chain {
     }
 }
 
-#[test]
-fn a_finely_cut_box_is_six_polygons_and_each_has_one_outline() {
-    let corner = |bits: u32| glam::UVec3::new(bits & 1, bits >> 1 & 1, bits >> 2).as_dvec3().rotate_x(0.3);
-    let mut mesh = Mesh::new((0..8).map(corner).collect(), vec![]);
-    for side in [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]] {
-        mesh.add_polygon(&side);
-    }
-    let mesh = mesh.subdivided();
-    let polygons = Polygons::of(&mesh, &Adjacency::of(&mesh));
-    assert_eq!(polygons.numbers(0..48), [0, 1, 2, 3, 4, 5]);
-    for number in 0..6 {
-        let chains = Chain::all_of(&mesh.outline(polygons.faces(number)));
-        assert!(matches!(&chains[..], [Chain { vertices, is_closed: true }] if vertices.len() == 8));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finely_cut_box_is_six_polygons_and_each_has_one_outline() {
+        let corner =
+            |bits: u32| glam::UVec3::new(bits & 1, bits >> 1 & 1, bits >> 2).as_dvec3().rotate_x(0.3);
+        let mut mesh = Mesh::new((0..8).map(corner).collect(), vec![]);
+        for side in [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]] {
+            mesh.add_polygon(&side);
+        }
+        let mesh = mesh.subdivided();
+        let polygons = Polygons::of(&mesh, &Adjacency::of(&mesh));
+        assert_eq!(polygons.numbers(0..48), [0, 1, 2, 3, 4, 5]);
+        for number in 0..6 {
+            let chains = Chain::all_of(&mesh.outline(polygons.faces(number)));
+            assert!(matches!(&chains[..], [Chain { vertices, is_closed: true }] if vertices.len() == 8));
+        }
     }
 }

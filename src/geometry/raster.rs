@@ -122,17 +122,23 @@ fn round_up(value: f64) -> u32 {
     whole.saturating_add((f64::from(whole) < value).into())
 }
 
-#[test]
-fn it_agrees_with_rays_even_for_faces_that_pass_the_eye() {
-    use rand::SeedableRng;
-    let mut random = rand::rngs::SmallRng::seed_from_u64(1);
-    let vertices = (0..30).map(|_| crate::testing::gaussian_vector(&mut random) + DVec3::Z).collect();
-    let mesh = Mesh::new(vertices, (0..10).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect());
-    let camera = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
-    let fragments = mesh.rasterize(&camera);
-    assert!(fragments.cells.iter().any(|fragment| fragment.face().is_some()));
-    for cell in super::cells_of(camera.lens.size).step_by(97) {
-        let inverse_depth = mesh.hit(&camera.ray(cell.as_dvec2() + 0.5)).map_or(0.0, f64::recip);
-        assert!((f64::from(fragments[cell].inverse_depth) - inverse_depth).abs() <= 1e-5 * inverse_depth);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_rays_even_for_faces_that_pass_the_eye() {
+        use rand::SeedableRng;
+        let mut random = rand::rngs::SmallRng::seed_from_u64(1);
+        let vertices = (0..30).map(|_| crate::testing::gaussian_vector(&mut random) + DVec3::Z).collect();
+        let mesh =
+            Mesh::new(vertices, (0..10).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect());
+        let camera = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
+        let fragments = mesh.rasterize(&camera);
+        assert!(fragments.cells.iter().any(|fragment| fragment.face().is_some()));
+        for cell in super::cells_of(camera.lens.size).step_by(97) {
+            let inverse_depth = mesh.hit(&camera.ray(cell.as_dvec2() + 0.5)).map_or(0.0, f64::recip);
+            assert!((f64::from(fragments[cell].inverse_depth) - inverse_depth).abs() <= 1e-5 * inverse_depth);
+        }
     }
 }

@@ -66,13 +66,19 @@ pub(crate) fn triangulate(
     Some(triangles)
 }
 
-#[test]
-fn a_hole_stays_open_and_a_bow_tie_is_refused() {
-    let corners = [(0, 0), (3, 0), (3, 3), (0, 3), (1, 1), (1, 2), (2, 2), (2, 1)];
-    let place = |vertex: u32| glam::IVec2::from(corners[vertex as usize]).as_dvec2();
-    let frame = [[0, 1], [1, 2], [2, 3], [3, 0], [4, 5], [5, 6], [6, 7], [7, 4]];
-    let faces = triangulate(&frame, &[], place).unwrap();
-    let areas: Vec<f64> = faces.iter().map(|&face| signed_area(&super::sides(face), place) / 2.0).collect();
-    assert!(areas.iter().all(|&area| area > 0.0) && areas.iter().sum::<f64>() == 8.0);
-    assert_eq!(triangulate(&[[0, 1], [1, 3], [3, 2], [2, 0]], &[], place), None);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hole_stays_open_and_a_bow_tie_is_refused() {
+        let corners = [(0, 0), (3, 0), (3, 3), (0, 3), (1, 1), (1, 2), (2, 2), (2, 1)];
+        let place = |vertex: u32| glam::IVec2::from(corners[vertex as usize]).as_dvec2();
+        let frame = [[0, 1], [1, 2], [2, 3], [3, 0], [4, 5], [5, 6], [6, 7], [7, 4]];
+        let faces = triangulate(&frame, &[], place).unwrap();
+        let areas: Vec<f64> =
+            faces.iter().map(|&face| signed_area(&super::sides(face), place) / 2.0).collect();
+        assert!(areas.iter().all(|&area| area > 0.0) && areas.iter().sum::<f64>() == 8.0);
+        assert_eq!(triangulate(&[[0, 1], [1, 3], [3, 2], [2, 0]], &[], place), None);
+    }
 }

@@ -95,9 +95,14 @@ impl Gamepad {
     }
 }
 
-#[test]
-fn a_pulled_plug_holds_the_drag() {
-    let mut state = PadState { sticks: [DVec2::X; 2], pinch: true, ..PadState::default() };
-    assert_eq!(state.note(EventType::Disconnected), None);
-    assert_eq!((state.sticks(), state.pinch), ([DVec2::ZERO; 2], true));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pulled_plug_holds_the_drag() {
+        let mut state = PadState { sticks: [DVec2::X; 2], pinch: true, ..PadState::default() };
+        assert_eq!(state.note(EventType::Disconnected), None);
+        assert_eq!((state.sticks(), state.pinch), ([DVec2::ZERO; 2], true));
+    }
 }

@@ -153,8 +153,13 @@ pub(crate) fn command_for(chord: &str, location: KeyLocation, has_tool: bool) ->
     }
 }
 
-#[test]
-fn no_chord_is_given_twice() {
-    let chords: std::collections::HashSet<_> = KEYS.iter().map(|(chord, _)| chord).collect();
-    assert_eq!(chords.len(), KEYS.len());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_chord_is_given_twice() {
+        let chords: std::collections::HashSet<_> = KEYS.iter().map(|(chord, _)| chord).collect();
+        assert_eq!(chords.len(), KEYS.len());
+    }
 }

@@ -258,26 +258,32 @@ impl Navigator {
     }
 }
 
-#[test]
-fn what_is_under_the_pointer_stays_there_while_zooming_and_follows_a_pan() {
-    let pair = Viewpoint::of_photo(&crate::testing::capture_from([DVec3::ZERO]), 0, 0.0);
-    let point = DVec3::new(0.7, -0.4, 3.0);
-    let starts: [fn(&mut Navigator); 3] = [
-        |_| {},
-        |view| view.orbit(DVec2::new(40.0, 9.0), None),
-        |view| view.look_along(DVec3::Z, DVec3::NEG_Y),
-    ];
-    for start in starts {
-        let mut view = Navigator::new(&pair, DVec3::NEG_Y);
-        view.follow(&pair, UVec2::new(900, 500), DVec3::NEG_Y);
-        start(&mut view);
-        let pixel = view.eye().project(point).unwrap();
-        let step = |view: &Navigator| view.eye().project(point + DVec3::Y * 0.01).unwrap().distance(pixel);
-        let before = step(&view);
-        (0..3).for_each(|_| view.zoom(2.0, pixel, Some(point)));
-        assert!(view.eye().project(point).unwrap().distance(pixel) < 1.0);
-        assert!((step(&view) / before / ZOOM_PER_NOTCH.powi(6) - 1.0).abs() < 0.2);
-        view.pan(DVec2::new(30.0, -20.0));
-        assert!(view.eye().project(point).unwrap().distance(pixel + DVec2::new(30.0, -20.0)) < 1.5);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_under_the_pointer_stays_there_while_zooming_and_follows_a_pan() {
+        let pair = Viewpoint::of_photo(&crate::testing::capture_from([DVec3::ZERO]), 0, 0.0);
+        let point = DVec3::new(0.7, -0.4, 3.0);
+        let starts: [fn(&mut Navigator); 3] = [
+            |_| {},
+            |view| view.orbit(DVec2::new(40.0, 9.0), None),
+            |view| view.look_along(DVec3::Z, DVec3::NEG_Y),
+        ];
+        for start in starts {
+            let mut view = Navigator::new(&pair, DVec3::NEG_Y);
+            view.follow(&pair, UVec2::new(900, 500), DVec3::NEG_Y);
+            start(&mut view);
+            let pixel = view.eye().project(point).unwrap();
+            let step =
+                |view: &Navigator| view.eye().project(point + DVec3::Y * 0.01).unwrap().distance(pixel);
+            let before = step(&view);
+            (0..3).for_each(|_| view.zoom(2.0, pixel, Some(point)));
+            assert!(view.eye().project(point).unwrap().distance(pixel) < 1.0);
+            assert!((step(&view) / before / ZOOM_PER_NOTCH.powi(6) - 1.0).abs() < 0.2);
+            view.pan(DVec2::new(30.0, -20.0));
+            assert!(view.eye().project(point).unwrap().distance(pixel + DVec2::new(30.0, -20.0)) < 1.5);
+        }
     }
 }

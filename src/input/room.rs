@@ -156,16 +156,21 @@ impl Room {
     }
 }
 
-#[test]
-fn what_two_hands_grab_stays_in_them_and_the_scene_stays_upright() {
-    let head = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
-    let mut room = Room::new(&Setup::default(), DVec3::Y);
-    let from = [dvec3(-0.2, 1.0, -0.3), dvec3(0.2, 1.0, -0.3)];
-    let to = [dvec3(0.0, 1.3, 0.1), dvec3(0.5, 1.3, -0.6)];
-    let held = from.map(|tip| room.in_scene(tip));
-    for tips in [from, to] {
-        room.read(tips.map(|tip| Hand { tip: Some(tip), grab: true, ..Hand::default() }), &head, None);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_two_hands_grab_stays_in_them_and_the_scene_stays_upright() {
+        let head = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
+        let mut room = Room::new(&Setup::default(), DVec3::Y);
+        let from = [dvec3(-0.2, 1.0, -0.3), dvec3(0.2, 1.0, -0.3)];
+        let to = [dvec3(0.0, 1.3, 0.1), dvec3(0.5, 1.3, -0.6)];
+        let held = from.map(|tip| room.in_scene(tip));
+        for tips in [from, to] {
+            room.read(tips.map(|tip| Hand { tip: Some(tip), grab: true, ..Hand::default() }), &head, None);
+        }
+        assert!((0..2).all(|side| room.in_scene(to[side]).distance(held[side]) < 1e-9));
+        assert!((room.scene_from_room.rotation * DVec3::Y).distance(DVec3::Y) < 1e-9);
     }
-    assert!((0..2).all(|side| room.in_scene(to[side]).distance(held[side]) < 1e-9));
-    assert!((room.scene_from_room.rotation * DVec3::Y).distance(DVec3::Y) < 1e-9);
 }

@@ -132,17 +132,22 @@ impl Workspace {
     }
 }
 
-#[test]
-fn a_calibrated_screen_sets_the_width_and_the_way_ahead() {
-    let folder = tempfile::tempdir().unwrap();
-    let tracker_from_screen = crate::geometry::Rigid::looking_at(DVec3::ZERO, DVec3::X, DVec3::Z);
-    let screen = calibration::Screen { width: 2.0, height: 1.0, tracker_from_screen };
-    screen.write(&folder.path().join("screen.toml")).unwrap();
-    let path = folder.path().join("station.toml");
-    std::fs::write(&path, "workspace.span = 0.5\nscreen.calibration = 'screen.toml'").unwrap();
-    let setup = Setup::read(&path).unwrap();
-    let viewpoint = Viewpoint::of_photo(&crate::testing::capture_from([DVec3::ZERO]), 0, 0.064);
-    let pushed = setup.workspace.scene_from_offset(&viewpoint, Up::Z).transform_vector3(DVec3::X);
-    assert_eq!(setup.screen.width, Some(2.0));
-    assert!(pushed.normalize().distance(viewpoint.eyes[0].forward()) < 1e-9);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_calibrated_screen_sets_the_width_and_the_way_ahead() {
+        let folder = tempfile::tempdir().unwrap();
+        let tracker_from_screen = crate::geometry::Rigid::looking_at(DVec3::ZERO, DVec3::X, DVec3::Z);
+        let screen = calibration::Screen { width: 2.0, height: 1.0, tracker_from_screen };
+        screen.write(&folder.path().join("screen.toml")).unwrap();
+        let path = folder.path().join("station.toml");
+        std::fs::write(&path, "workspace.span = 0.5\nscreen.calibration = 'screen.toml'").unwrap();
+        let setup = Setup::read(&path).unwrap();
+        let viewpoint = Viewpoint::of_photo(&crate::testing::capture_from([DVec3::ZERO]), 0, 0.064);
+        let pushed = setup.workspace.scene_from_offset(&viewpoint, Up::Z).transform_vector3(DVec3::X);
+        assert_eq!(setup.screen.width, Some(2.0));
+        assert!(pushed.normalize().distance(viewpoint.eyes[0].forward()) < 1e-9);
+    }
 }

@@ -75,11 +75,15 @@ fn distances_to(set: &Grid<bool>) -> Grid<u32> {
 }
 
 #[cfg(test)]
-#[test]
-fn distances_are_those_of_a_search_through_every_cell() {
-    let set = Grid::from_fn(UVec2::new(23, 17), |cell| (cell.x * 7 + cell.y * cell.y * 13) % 61 == 5);
-    let search = |cell: UVec2| {
-        cells_of(set.size).filter(|&other| set[other]).map(|other| other.chebyshev_distance(cell)).min()
-    };
-    assert_eq!(distances_to(&set).map(|&distance| Some(distance)), Grid::from_fn(set.size, search));
+mod tests {
+    use super::*;
+
+    #[test]
+    fn distances_are_those_of_a_search_through_every_cell() {
+        let set = Grid::from_fn(UVec2::new(23, 17), |cell| (cell.x * 7 + cell.y * cell.y * 13) % 61 == 5);
+        let search = |cell: UVec2| {
+            cells_of(set.size).filter(|&other| set[other]).map(|other| other.chebyshev_distance(cell)).min()
+        };
+        assert_eq!(distances_to(&set).map(|&distance| Some(distance)), Grid::from_fn(set.size, search));
+    }
 }

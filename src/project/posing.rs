@@ -241,7 +241,11 @@ fn pose(
     // Newer versions drop a photo that lacks a mask.
     let are_masked = photos.iter().any(|photo| photo.has_mask);
     for Prepared { alias, size, .. } in photos.iter().filter(|photo| are_masked && !photo.has_mask) {
-        write_pixels(&mask_path(workspace, alias), &GrayImage::from_pixel(size.x, size.y, Luma([255])), None)?;
+        write_pixels(
+            &mask_path(workspace, alias),
+            &GrayImage::from_pixel(size.x, size.y, Luma([255])),
+            None,
+        )?;
     }
 
     let is_dense = is_video && photos.len() >= FEWEST_DENSE;

@@ -98,13 +98,18 @@ fn changed_runs<T: PartialEq>(old: &[T], new: &[T]) -> Vec<Range<usize>> {
     runs
 }
 
-#[test]
-fn a_drag_uploads_only_the_blocks_that_moved() {
-    let old = vec![0; 100_010];
-    let mut new = old.clone();
-    assert_eq!(changed_runs(&old, &new), []);
-    for moved in [3, 70, 5000, 100_009] {
-        new[moved] = 1;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drag_uploads_only_the_blocks_that_moved() {
+        let old = vec![0; 100_010];
+        let mut new = old.clone();
+        assert_eq!(changed_runs(&old, &new), []);
+        for moved in [3, 70, 5000, 100_009] {
+            new[moved] = 1;
+        }
+        assert_eq!(changed_runs(&old, &new), [0..128, 4992..5056, 99_968..100_010]);
     }
-    assert_eq!(changed_runs(&old, &new), [0..128, 4992..5056, 99_968..100_010]);
 }

@@ -81,11 +81,17 @@ pub(super) fn near(found: &Grid<f32>, size: UVec2, step: f32) -> Grid<BlockSet> 
     })
 }
 
-#[test]
-fn a_tile_tries_the_depths_of_the_proxy_around_it_and_no_others() {
-    let proxy = Grid::from_fn(UVec2::new(400, 8), |cell| if cell.x < 200 { 1.0 } else { 4.0 });
-    let sets = bounded_by(&proxy, 0.01, false);
-    let tries = |x: u32, label: usize| labels_in(sets[UVec2::new(x / TILE, 0)]).any(|other| other == label);
-    assert!(tries(0, 86) && tries(0, 114) && !tries(0, 60) && !tries(0, 400));
-    assert!(tries(185, 100) && tries(185, 400) && !tries(185, 250));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tile_tries_the_depths_of_the_proxy_around_it_and_no_others() {
+        let proxy = Grid::from_fn(UVec2::new(400, 8), |cell| if cell.x < 200 { 1.0 } else { 4.0 });
+        let sets = bounded_by(&proxy, 0.01, false);
+        let tries =
+            |x: u32, label: usize| labels_in(sets[UVec2::new(x / TILE, 0)]).any(|other| other == label);
+        assert!(tries(0, 86) && tries(0, 114) && !tries(0, 60) && !tries(0, 400));
+        assert!(tries(185, 100) && tries(185, 400) && !tries(185, 250));
+    }
 }

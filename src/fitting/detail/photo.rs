@@ -178,13 +178,21 @@ pub(super) fn doubled(texels: &Grid<Texel>) -> Grid<u32> {
     Grid { size: 2 * texels.size, cells }
 }
 
-#[test]
-fn a_doubled_picture_has_the_means_between_its_texels() {
-    let texels =
-        Grid { size: UVec2::splat(2), cells: vec![[0, 255, 10, 1], [100, 255, 20, 1], [40; 4], [60; 4]] };
-    let doubled = doubled(&texels);
-    for cell in cells_of(doubled.size) {
-        let expected = sample(&texels, cell.as_vec2() / 2.0 + 0.5);
-        assert!(Vec4::from(doubled[cell].to_ne_bytes().map(f32::from)).abs_diff_eq(expected, 1.0), "{cell}");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doubled_picture_has_the_means_between_its_texels() {
+        let texels =
+            Grid { size: UVec2::splat(2), cells: vec![[0, 255, 10, 1], [100, 255, 20, 1], [40; 4], [60; 4]] };
+        let doubled = doubled(&texels);
+        for cell in cells_of(doubled.size) {
+            let expected = sample(&texels, cell.as_vec2() / 2.0 + 0.5);
+            assert!(
+                Vec4::from(doubled[cell].to_ne_bytes().map(f32::from)).abs_diff_eq(expected, 1.0),
+                "{cell}"
+            );
+        }
     }
 }

@@ -177,8 +177,10 @@ impl Problem<'_> {
 
     fn influences(&self, photo: usize) -> Vec<Influence> {
         let perturbations: [Block; 6] = std::array::from_fn(|index| Block::ith(index, PERTURBATION));
-        let pose =
-            Influence { block: photo, perturbed: perturbations.map(|perturbation| self.camera(photo, perturbation, Block::zeros())) };
+        let pose = Influence {
+            block: photo,
+            perturbed: perturbations.map(|perturbation| self.camera(photo, perturbation, Block::zeros())),
+        };
         let lens = (self.freedom == Freedom::PosesAndLenses).then(|| Influence {
             block: self.lens_blocks[photo],
             perturbed: perturbations.map(|perturbation| self.camera(photo, Block::zeros(), perturbation)),

@@ -161,7 +161,12 @@ fn next_picture(pictures: &mut impl BufRead, hdr: Option<Transfer>) -> io::Resul
     Ok(RgbImage::from_raw(width, height, levels).expect("every pixel was read"))
 }
 
-#[test]
-fn an_unstamped_frame_does_not_end_the_video() {
-    assert_eq!(stamps_in(["1.0", "1.5", "N/A", "2.25"].into_iter()), [1.0, 1.5, 2.0, 2.25]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unstamped_frame_does_not_end_the_video() {
+        assert_eq!(stamps_in(["1.0", "1.5", "N/A", "2.25"].into_iter()), [1.0, 1.5, 2.0, 2.25]);
+    }
 }

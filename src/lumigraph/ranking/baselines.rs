@@ -41,10 +41,15 @@ pub(super) fn by_clustering(centres: &[DVec3]) -> Vec<usize> {
     order
 }
 
-#[test]
-fn the_last_views_stand_one_for_each_cluster() {
-    let order = by_clustering(&[0.0, 0.1, 0.25, 5.0, 5.2, 20.0, 20.1, 20.3].map(|x| DVec3::X * x));
-    let mut last: Vec<usize> = order[5..].iter().map(|&view| [0, 0, 0, 1, 1, 2, 2, 2][view]).collect();
-    last.sort_unstable();
-    assert_eq!((order.len(), last), (8, vec![0, 1, 2]));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_views_stand_one_for_each_cluster() {
+        let order = by_clustering(&[0.0, 0.1, 0.25, 5.0, 5.2, 20.0, 20.1, 20.3].map(|x| DVec3::X * x));
+        let mut last: Vec<usize> = order[5..].iter().map(|&view| [0, 0, 0, 1, 1, 2, 2, 2][view]).collect();
+        last.sort_unstable();
+        assert_eq!((order.len(), last), (8, vec![0, 1, 2]));
+    }
 }

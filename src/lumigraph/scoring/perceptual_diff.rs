@@ -62,25 +62,30 @@ pub(super) fn tolerances(grey: &Grid<u8>) -> Grid<u8> {
     })
 }
 
-#[test]
-fn the_curves_have_their_published_values_and_texture_hides_a_change() {
-    let found = [
-        threshold(1.0),
-        threshold(10.0),
-        threshold(100.0),
-        sensitivity(100.0)(3.248),
-        sensitivity(10.0)(10.0),
-        masking(1.0),
-        masking(10.0),
-    ];
-    let expected = [0.391302, 1.071902, 5.559043, 525.1536, 137.2591, 1.189725, 5.018212];
-    assert!(
-        found.iter().zip(expected).all(|(found, expected)| (found / expected - 1.0).abs() < 1e-4),
-        "{found:?}"
-    );
-    let half_striped = Grid::from_fn(glam::UVec2::new(400, 40), |cell| {
-        if cell.x < 200 { 120 } else { 80 + 80 * (cell.x / 2 % 2) as u8 }
-    });
-    let tolerances = tolerances(&half_striped);
-    assert!(tolerances[glam::UVec2::new(300, 20)] > 3 * tolerances[glam::UVec2::new(100, 20)]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_curves_have_their_published_values_and_texture_hides_a_change() {
+        let found = [
+            threshold(1.0),
+            threshold(10.0),
+            threshold(100.0),
+            sensitivity(100.0)(3.248),
+            sensitivity(10.0)(10.0),
+            masking(1.0),
+            masking(10.0),
+        ];
+        let expected = [0.391302, 1.071902, 5.559043, 525.1536, 137.2591, 1.189725, 5.018212];
+        assert!(
+            found.iter().zip(expected).all(|(found, expected)| (found / expected - 1.0).abs() < 1e-4),
+            "{found:?}"
+        );
+        let half_striped = Grid::from_fn(glam::UVec2::new(400, 40), |cell| {
+            if cell.x < 200 { 120 } else { 80 + 80 * (cell.x / 2 % 2) as u8 }
+        });
+        let tolerances = tolerances(&half_striped);
+        assert!(tolerances[glam::UVec2::new(300, 20)] > 3 * tolerances[glam::UVec2::new(100, 20)]);
+    }
 }

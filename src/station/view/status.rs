@@ -95,4 +95,3 @@ pub(super) fn status_text(status: &Status) -> String {
     let lines = status.alerts.iter().chain(&work).chain([&status.message, &status.summary]);
     lines.filter(|line| !line.is_empty()).cloned().collect::<Vec<_>>().join("\n")
 }
-

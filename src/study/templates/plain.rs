@@ -8,7 +8,7 @@ use std::path::Path;
 
 use glam::UVec2;
 
-use super::{Template, StudyBuilder};
+use super::{StudyBuilder, Template};
 use crate::capture::decode_photo;
 use crate::formats::video::Video;
 use crate::formats::{self, file, is_video, some_of};

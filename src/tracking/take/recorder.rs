@@ -62,18 +62,23 @@ pub(super) fn move_aside(path: &Path) -> io::Result<Option<PathBuf>> {
         .transpose()
 }
 
-#[test]
-fn recording_again_keeps_the_earlier_takes() {
-    let folder = tempfile::tempdir().unwrap();
-    for number in 0..3 {
-        Recorder::new(&folder.path().join("a.take"))
-            .unwrap()
-            .write(&Frame::new(number, Some(100.0)))
-            .unwrap();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recording_again_keeps_the_earlier_takes() {
+        let folder = tempfile::tempdir().unwrap();
+        for number in 0..3 {
+            Recorder::new(&folder.path().join("a.take"))
+                .unwrap()
+                .write(&Frame::new(number, Some(100.0)))
+                .unwrap();
+        }
+        let first = |name| {
+            let slower = crate::tracking::Assumptions { rate: Some(50.0), ..Default::default() };
+            super::Take::read(&folder.path().join(name), slower).unwrap().frames[0].time
+        };
+        assert_eq!(["a.1.take", "a.2.take", "a.take"].map(first), [0.0, 0.02, 0.04].map(Some));
     }
-    let first = |name| {
-        let slower = crate::tracking::Assumptions { rate: Some(50.0), ..Default::default() };
-        super::Take::read(&folder.path().join(name), slower).unwrap().frames[0].time
-    };
-    assert_eq!(["a.1.take", "a.2.take", "a.take"].map(first), [0.0, 0.02, 0.04].map(Some));
 }
