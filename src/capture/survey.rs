@@ -13,6 +13,14 @@ use crate::geometry::{Camera, Grid, median};
 
 const SOURCE_VIEWS: usize = 8;
 
+struct Candidate {
+    index: usize,
+    /// Between its ray to the subject and the camera's own.
+    angle: f64,
+    is_to_the_right: bool,
+    off_axis_cost: f64,
+}
+
 /// Cameras that show what one does, from either side of it and at angles from `slightest` to six times that. The
 /// slight ones see the same things, and the wide ones are precise.
 pub(crate) fn source_views<'a>(
@@ -29,17 +37,23 @@ pub(crate) fn source_views<'a>(
         let off_axis = other.forward().angle_between(subject - other.centre());
         let half_view = (f64::from(other.lens.size.max_element()) / other.lens.focal.x / 2.0).atan();
         let overlaps = angle > 1e-4 && angle < WIDEST && off_axis < 1.5 * half_view;
-        overlaps.then(|| (index, angle, camera.local(other.centre()).x > 0.0, (off_axis / half_view).powi(2)))
+        overlaps.then(|| Candidate {
+            index,
+            angle,
+            is_to_the_right: camera.local(other.centre()).x > 0.0,
+            off_axis_cost: (off_axis / half_view).powi(2),
+        })
     };
     let mut candidates: Vec<_> = cameras.enumerate().filter_map(candidate).collect();
     let pick = |rank: usize| {
         let wanted = slightest * 6f64.powf((rank / 2 * 2) as f64 / most.max(6).saturating_sub(2) as f64);
-        let cost = |&(_, angle, is_right, aside): &(usize, f64, bool, f64)| {
-            (angle / wanted).ln().abs() + f64::from(is_right == rank.is_multiple_of(2)) + aside
+        let cost = |other: &Candidate| {
+            let is_on_wrong_side = other.is_to_the_right == rank.is_multiple_of(2);
+            (other.angle / wanted).ln().abs() + f64::from(is_on_wrong_side) + other.off_axis_cost
         };
         let best =
             (0..candidates.len()).min_by(|&a, &b| cost(&candidates[a]).total_cmp(&cost(&candidates[b])))?;
-        Some(candidates.swap_remove(best).0)
+        Some(candidates.swap_remove(best).index)
     };
     (0..most).filter_map(pick).collect()
 }

@@ -13,7 +13,7 @@ use crate::proxy::Event;
 pub(crate) struct Autosave {
     edits: mpsc::Sender<Unsaved>,
     trouble: Arc<Mutex<Option<String>>>,
-    /// It counts events.
+    /// Tells when all the events that were sent so far have been written.
     receipt: Receipt,
     thread: JoinHandle<Result<(), Error>>,
 }

@@ -50,7 +50,7 @@ pub fn import_footage(
     let source = Video::open(video)?;
     let draft = Draft::begin(destination)?;
     let stride = source.times.len().div_ceil(MOST_FRAMES);
-    let name = super::workspace::frame_name;
+    let name = super::posing_folder::frame_name;
     let step = steps(progress, "Reading the video", source.times.len());
     let mut motion = ImageMotion::default();
     for (index, frame) in source.frames()?.enumerate().inspect(|_| step()) {

@@ -16,9 +16,9 @@ mod orientation;
 mod paths;
 mod poses;
 mod posing;
+mod posing_folder;
 mod viewpoints;
 mod views;
-mod workspace;
 mod writer;
 
 use std::collections::BTreeMap;

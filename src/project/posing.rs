@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::import::{Arrivals, assemble};
 use super::intake::{Intake, find_masks, stored_name};
-use super::workspace::Workspace;
+use super::posing_folder::PosingFolder;
 use super::{Draft, Error, ImportOptions, ImportReport, PHOTOS, Skipped};
 use crate::capture::keyframes::{Glance, likely_overlaps};
 use crate::formats::colmap::{Colmap, Problem};
@@ -58,26 +58,26 @@ pub(super) fn import(
     } else {
         sources.extend(masks.map(file::listed).transpose()?.into_iter().flatten());
     }
-    let workspace = Workspace::open(draft.work_folder("posing"), &sources)?;
+    let work = PosingFolder::open(draft.work_folder("posing"), &sources)?;
     let mut video_frames = None;
     if !is_folder {
         let mut take_frames = || {
-            video_frames = Some(workspace.take_frames(source, &mut arrivals.remarks, progress)?);
-            arrivals.folder = workspace.path.join(PHOTOS);
+            video_frames = Some(work.take_frames(source, &mut arrivals.remarks, progress)?);
+            arrivals.folder = work.path.join(PHOTOS);
             names = photos_in(&arrivals.folder);
             arrivals.masks =
                 find_masks(&names, &arrivals.folder, masks, HashMap::new(), &mut arrivals.remarks)?;
             Ok(())
         };
         if let Err(error) = take_frames() {
-            workspace.close();
+            work.close();
             return Err(with_hint(error, source).into());
         }
     }
-    let outcome = pose(&colmap, &workspace, &names, &mut arrivals, progress)
+    let outcome = pose(&colmap, &work, &names, &mut arrivals, progress)
         .and_then(|model| assemble(draft, model, arrivals, progress));
     if matches!(outcome, Ok(_) | Err(Error::Posing(_))) {
-        workspace.close();
+        work.close();
     }
     let video = (!is_folder).then(|| file::resolved(source));
     outcome.map(|report| ImportReport {
@@ -175,26 +175,26 @@ struct Prepared {
     has_mask: bool,
 }
 
-fn mask_path(workspace: &Workspace, alias: &str) -> PathBuf {
-    workspace.path.join("masks").join(format!("{alias}.png"))
+fn mask_path(work: &PosingFolder, alias: &str) -> PathBuf {
+    work.path.join("masks").join(format!("{alias}.png"))
 }
 
 /// COLMAP reads fewer kinds of file than we do, and dies on the rest. So it gets a plain copy of each.
 fn prepare(
-    workspace: &Workspace,
+    work: &PosingFolder,
     name: &str,
     alias: String,
     photo: Intake,
     mask: Option<&PathBuf>,
 ) -> Result<Prepared, formats::Error> {
-    let copy = workspace.path.join(PHOTOS).join(&alias);
+    let copy = work.path.join(PHOTOS).join(&alias);
     if !copy.exists() {
         photo.encode(&copy)?;
     }
     let mut mask = mask.and_then(|path| photo.mask_from(path).ok()).or_else(|| photo.alpha());
     if let Some(mask) = &mut mask {
         mask.iter_mut().for_each(|level| *level = if *level > 127 { 255 } else { 0 });
-        write_pixels(&mask_path(workspace, &alias), mask, None)?;
+        write_pixels(&mask_path(work, &alias), mask, None)?;
     }
     let size = UVec2::new(photo.pixels.width(), photo.pixels.height());
     Ok(Prepared {
@@ -208,19 +208,19 @@ fn prepare(
 
 fn pose(
     colmap: &Colmap,
-    workspace: &Workspace,
+    work: &PosingFolder,
     names: &[String],
     arrivals: &mut Arrivals,
     progress: Progress,
 ) -> Result<Reconstruction, Error> {
-    let is_video = arrivals.folder.starts_with(&workspace.path);
+    let is_video = arrivals.folder.starts_with(&work.path);
     let step = steps(progress, "Reading photos", names.len());
     let read = |(index, name): (usize, &String)| {
         let alias = |photo: &Intake| {
             if is_video { name.clone() } else { format!("{index:05}.{}", photo.plain_extension()) }
         };
         match Intake::read(&arrivals.folder.join(name), true).inspect(|_| step()) {
-            Ok(photo) => prepare(workspace, name, alias(&photo), photo, arrivals.masks.get(name)).map(Ok),
+            Ok(photo) => prepare(work, name, alias(&photo), photo, arrivals.masks.get(name)).map(Ok),
             Err(reason) => Ok(Err(Skipped { name: name.clone(), reason })),
         }
     };
@@ -241,17 +241,13 @@ fn pose(
     // Newer versions drop a photo that lacks a mask.
     let are_masked = photos.iter().any(|photo| photo.has_mask);
     for Prepared { alias, size, .. } in photos.iter().filter(|photo| are_masked && !photo.has_mask) {
-        write_pixels(
-            &mask_path(workspace, alias),
-            &GrayImage::from_pixel(size.x, size.y, Luma([255])),
-            None,
-        )?;
+        write_pixels(&mask_path(work, alias), &GrayImage::from_pixel(size.x, size.y, Luma([255])), None)?;
     }
 
     let is_dense = is_video && photos.len() >= FEWEST_DENSE;
     let glances: Vec<&Glance> = photos.iter().map(|photo| &photo.glance).collect();
     let problem = Problem {
-        folder: &workspace.path,
+        folder: &work.path,
         names: &photos.iter().map(|photo| photo.alias.clone()).collect::<Vec<_>>(),
         pairs: &Vec::from_iter(likely_overlaps(&glances, is_dense)),
         share_a_lens: photos.iter().all(|photo| photo.size == photos[0].size),

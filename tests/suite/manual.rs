@@ -5,7 +5,7 @@ use crate::posing::shoot;
 use crate::screen::Screen;
 
 /// In an order in which each finds what the earlier ones made.
-const PAGES: [&str; 14] = [
+const PAGES: [&str; 15] = [
     "README.md",
     "docs/tutorial.md",
     "docs/capture.md",
@@ -16,6 +16,7 @@ const PAGES: [&str; 14] = [
     "docs/impossible.md",
     "docs/studies.md",
     "docs/station.md",
+    "docs/stereo.md",
     "docs/modeling.md",
     "docs/headset.md",
     "docs/tracking.md",

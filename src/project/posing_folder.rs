@@ -15,12 +15,12 @@ use crate::progress::{Progress, steps};
 /// The most frames that are kept of a video.
 const MOST_FRAMES: usize = 300;
 
-pub(super) struct Workspace {
+pub(super) struct PosingFolder {
     pub path: PathBuf,
     lock: File,
 }
 
-impl Workspace {
+impl PosingFolder {
     /// What is in it is kept if it was made from these files as they are now.
     pub fn open(path: PathBuf, sources: &[PathBuf]) -> Result<Self, Error> {
         let describe = |source: &PathBuf| {
