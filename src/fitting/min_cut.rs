@@ -76,7 +76,7 @@ mod tests {
         use rand::{Rng, SeedableRng};
         for seed in 0..20 {
             let mut random = rand::rngs::SmallRng::seed_from_u64(seed);
-            let cells = super::delaunay::Tetrahedra::new(
+            let cells = crate::fitting::delaunay::Tetrahedra::new(
                 (0..3).map(|_| crate::testing::gaussian_vector(&mut random)).collect(),
                 9.0,
             )

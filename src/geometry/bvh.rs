@@ -153,7 +153,7 @@ mod tests {
             [(); 3].map(|()| middle + 0.2 * point())
         });
         let faces = (0..700).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
-        let mesh = super::Mesh::new(corners.collect(), faces.collect());
+        let mesh = crate::geometry::Mesh::new(corners.collect(), faces.collect());
         let tree = Bvh::new((0..700).collect(), |face| Bounds::around(mesh.triangle(face)));
         for _ in 0..300 {
             let ray = Ray { origin: point(), direction: point() };

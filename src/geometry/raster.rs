@@ -136,7 +136,7 @@ mod tests {
         let camera = crate::testing::capture_from([DVec3::ZERO]).views[0].camera;
         let fragments = mesh.rasterize(&camera);
         assert!(fragments.cells.iter().any(|fragment| fragment.face().is_some()));
-        for cell in super::cells_of(camera.lens.size).step_by(97) {
+        for cell in crate::geometry::cells_of(camera.lens.size).step_by(97) {
             let inverse_depth = mesh.hit(&camera.ray(cell.as_dvec2() + 0.5)).map_or(0.0, f64::recip);
             assert!((f64::from(fragments[cell].inverse_depth) - inverse_depth).abs() <= 1e-5 * inverse_depth);
         }

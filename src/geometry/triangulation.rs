@@ -77,7 +77,7 @@ mod tests {
         let frame = [[0, 1], [1, 2], [2, 3], [3, 0], [4, 5], [5, 6], [6, 7], [7, 4]];
         let faces = triangulate(&frame, &[], place).unwrap();
         let areas: Vec<f64> =
-            faces.iter().map(|&face| signed_area(&super::sides(face), place) / 2.0).collect();
+            faces.iter().map(|&face| signed_area(&crate::geometry::sides(face), place) / 2.0).collect();
         assert!(areas.iter().all(|&area| area > 0.0) && areas.iter().sum::<f64>() == 8.0);
         assert_eq!(triangulate(&[[0, 1], [1, 3], [3, 2], [2, 0]], &[], place), None);
     }

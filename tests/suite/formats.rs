@@ -1,6 +1,7 @@
 //! What users have stored must open in every later version. `tests/fixtures/format-1` is generated, and never changes.
 
 use glam::{DVec3, dvec3};
+use serde_json::json;
 use vergence::calibration::{RigCalibration, Screen, read_lens};
 use vergence::project::{DetailState, Project};
 use vergence::station::Setup;
@@ -82,10 +83,26 @@ fn the_files_that_were_added_to_format_1_open_whole() {
     assert_eq!(project.rankings().unwrap().len(), 2);
     assert!(sandbox.says("views project").contains("3.png"));
     assert_eq!(sandbox.run("study analyze study --resamplings 2")["answers"], 2);
+    let calibration = RigCalibration::read(&sandbox.path("calibration.toml")).unwrap();
+    assert_eq!(calibration.layout.unwrap().markers().len(), 5);
+}
 
-    // Its history has a step for each kind of change that is new.
-    assert!(sandbox.read("project/frame.toml").contains("origin"));
-    while sandbox.command("proxy undo project").output().unwrap().status.success() {}
-    assert!(!sandbox.read("project/frame.toml").contains("origin"));
-    assert!(Project::open(&sandbox.path("project")).unwrap().figures.mirror.is_none());
+#[test]
+fn the_added_masks_refined_poses_and_kinds_of_history_open_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in(&repository("tests/fixtures/format-1-additions/edited"), "p");
+    let masked = || sandbox.run("views p")["masked"].clone();
+    let first_centre = || Project::open(&sandbox.path("p")).unwrap().capture.views[0].camera.centre();
+    assert_eq!(masked(), json!(["1.png", "2.png"]));
+    assert_eq!(sandbox.run("poses restore p")["restored"], true);
+    assert!(first_centre().distance(dvec3(-0.256, -0.04, 0.0)) < 1e-9);
+
+    // The history has a scaling, a stroke of the mask brush, a camera path and a working frame.
+    for _ in 0..4 {
+        sandbox.run("proxy undo p");
+    }
+    assert!(first_centre().distance(dvec3(-0.128, -0.02, 0.0)) < 1e-9);
+    assert_eq!(masked(), json!(["1.png"]));
+    assert!(!sandbox.read("p/paths.toml").contains("tour"));
+    assert!(!sandbox.read("p/frame.toml").contains("origin"));
 }

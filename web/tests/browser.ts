@@ -27,13 +27,13 @@ export class Session {
 
   private constructor(private readonly browser: Browser) {}
 
-  static async start(): Promise<Session> {
+  static async start(flags: string[] = []): Promise<Session> {
     const executablePath =
       process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
     return new Session(
       await chromium.launch({
         executablePath,
-        args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+        args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags],
       }),
     );
   }

@@ -24,10 +24,7 @@ async function leave(tab: Page, act: () => Promise<void>): Promise<void> {
 }
 
 async function participate(session: Session, address: string): Promise<object> {
-  const tab = await session.open(address, {
-    viewport: { width: 900, height: 640 },
-    deviceScaleFactor: SCALE,
-  });
+  const tab = await session.open(address, { viewport: null });
   const received: Promise<string>[] = [];
   tab.on("response", (reply) => {
     const body = reply.url().includes("stimulus") ? Promise.resolve("") : reply.text().catch(() => "");
@@ -65,7 +62,8 @@ async function participate(session: Session, address: string): Promise<object> {
   return { texts, trials, isSameAfterReload, received: (await Promise.all(received)).join("\n") };
 }
 
-const session = await Session.start();
+// An emulated scale would round the layout to CSS pixels, which no real screen does.
+const session = await Session.start([`--force-device-scale-factor=${SCALE}`, "--window-size=900,780"]);
 try {
   console.log(
     JSON.stringify({

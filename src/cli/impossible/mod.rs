@@ -5,12 +5,13 @@ mod lighting;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Subcommand};
 use glam::DVec3;
 use serde_json::json;
 use vergence::formats::Output;
 use vergence::formats::write_picture;
-use vergence::impossible::{Design, RangeMap};
+use vergence::impossible::{Design, Preset, RangeMap};
 use vergence::project::{self, Project, ProjectWriter};
 use vergence::proxy::{Anchor, Axis, Bend, Colour, Cut, Figures, Light, Paint, Stretch};
 
@@ -28,7 +29,8 @@ pub enum Impossible {
     #[command(after_help = "Examples:\n  vergence impossible new triangle penrose\n  \
                             vergence impossible new cube street --at 0,5,0 --size 2m")]
     New {
-        /// cube, triangle, staircase, shelves, trident, waterfall, fence, or one of bent-1 to bent-20
+        /// The figure to make: one of those listed, or one of bent-1 to bent-20
+        #[arg(ignore_case = true, value_parser = designs())]
         figure: Design,
         /// The project's folder
         project: PathBuf,
@@ -184,6 +186,13 @@ pub struct Mapping {
     /// The picture to write
     #[arg(short, long, value_name = "MAP.png")]
     output: PathBuf,
+}
+
+/// The bent figures are too many to list in the help.
+fn designs() -> impl TypedValueParser<Value = Design> {
+    let presets = Preset::NAMED.iter().map(|&(name, _)| PossibleValue::new(name));
+    let bent = Design::bent().map(|design| PossibleValue::new(design.to_string()).hide(true));
+    PossibleValuesParser::new(presets.chain(bent)).try_map(|name| name.parse::<Design>())
 }
 
 impl Impossible {

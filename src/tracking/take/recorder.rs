@@ -77,7 +77,7 @@ mod tests {
         }
         let first = |name| {
             let slower = crate::tracking::Assumptions { rate: Some(50.0), ..Default::default() };
-            super::Take::read(&folder.path().join(name), slower).unwrap().frames[0].time
+            crate::tracking::Take::read(&folder.path().join(name), slower).unwrap().frames[0].time
         };
         assert_eq!(["a.1.take", "a.2.take", "a.take"].map(first), [0.0, 0.02, 0.04].map(Some));
     }
