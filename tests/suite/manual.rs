@@ -46,9 +46,11 @@ fn the_manuals_commands_work() {
                 assert!(sandbox.command(line).arg("--help").output().unwrap().status.success(), "{line}");
                 continue;
             }
+            let line = line.replace("--size 2048x2048", "--size 64x64");
             let brief = match line.split(' ').next() {
                 Some("open") => "--frames 2",
                 Some("render") if !line.contains("--size") => "--size 32x24",
+                Some("export") if line.contains(".glb") && !line.contains("--texture") => "--texture 256",
                 _ => "",
             };
             let output = screen.command(&sandbox, &format!("{line} {brief}")).output().unwrap();
