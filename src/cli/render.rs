@@ -135,6 +135,7 @@ impl Render {
         frame.wireframe = self.wireframe;
         frame.points = self.points;
         frame.blend = Some(self.blending.blend);
+        frame.figure_samples = self.staging.samples;
         frame.trim = trim.map(Into::into);
         let mut draw = |done: usize, viewpoint: &Viewpoint, is_clear: bool| -> Result<DynamicImage> {
             frame.viewpoint = *viewpoint;

@@ -67,6 +67,9 @@ pub struct Staging {
     /// What the mirror shows; with no mirror stored, the floor is glossy [default: as stored]
     #[arg(long)]
     reflection: Option<Reflection>,
+    /// How many samples a picture is the mean of; fewer make a quick, grainy draft [default: 64]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub samples: Option<u32>,
     /// The key light's azimuth and elevation, in degrees
     #[arg(long, value_name = "AZ,EL", allow_hyphen_values = true, value_parser = values::numbers::<2>)]
     light: Option<[f64; 2]>,

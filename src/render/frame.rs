@@ -84,8 +84,8 @@ pub struct Frame<'a> {
     pub(crate) loupe: Option<DVec3>,
     /// What is drawn in white on black, in place of the figures.
     pub(crate) mask: Option<Mask>,
-    /// How many samples a still of figures is the mean of, if not as many as make it clean.
-    pub(crate) figure_samples: Option<u32>,
+    /// How many samples a still of figures is the mean of, from 1 to the usual 64. Fewer make a quick, grainy draft.
+    pub figure_samples: Option<u32>,
     /// Whether a fitted proxy's background is left out, as it must be for an eye outside it.
     pub(crate) hides_background: bool,
     /// Whether the wireframe has its vertices.

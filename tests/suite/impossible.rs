@@ -5,7 +5,7 @@ use image::{Rgb, RgbImage};
 use vergence::geometry::Camera;
 use vergence::project::Project;
 
-use crate::harness::{Sandbox, keep, parse};
+use crate::harness::{Sandbox, keep, parse, psnr};
 use crate::wall::Wall;
 
 pub fn figure(name: &str) -> Sandbox {
@@ -81,6 +81,14 @@ fn opacity_follows_the_published_formula() {
 }
 
 #[test]
+fn a_draft_of_few_samples_is_grainy_and_more_samples_bring_it_nearer() {
+    let sandbox = figure("triangle");
+    let [rough, finer, finished] =
+        ["--samples 2", "--samples 16", ""].map(|flags| sandbox.render(&format!("p --size 90x60 {flags}")));
+    assert!(psnr(&rough, &finished) > 20.0 && psnr(&finer, &finished) > psnr(&rough, &finished) + 3.0);
+}
+
+#[test]
 fn two_fades_lie_one_over_the_other_in_their_order() {
     let layers = [("z-near", 0.0, "#ff0000"), ("middle", -2.0, "#00ff00"), ("far", -4.0, "#0000ff")];
     let picture =
@@ -117,7 +125,7 @@ fn the_far_bar_wins_at_the_cubes_crossing_in_both_eyes_until_they_are_swapped() 
     let project = open(&sandbox);
     let size = UVec2::new(240, 160);
     let far_wins = || {
-        let picture = sandbox.render("p --size 240x160 --stereo side-by-side");
+        let picture = sandbox.render("p --size 240x160 --samples 8 --stereo side-by-side");
         let eyes = project.own_viewpoint(Some(size)).eyes;
         [0, 1]
             .map(|eye| (crossing(&project, &eyes[eye]).as_uvec2() + UVec2::X * size.x * eye as u32).into())
@@ -129,7 +137,7 @@ fn the_far_bar_wins_at_the_cubes_crossing_in_both_eyes_until_they_are_swapped() 
 }
 
 fn masks(sandbox: &Sandbox, flags: &str) -> [RgbImage; 2] {
-    sandbox.render(&format!("p --size 300x200 --masks masks {flags}"));
+    sandbox.render(&format!("p --size 300x200 --samples 2 --masks masks {flags}"));
     ["object", "shadow"].map(|name| sandbox.picture(&format!("masks/{name}.png")))
 }
 

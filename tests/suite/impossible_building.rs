@@ -51,7 +51,7 @@ fn black_regions(mask: &RgbImage) -> usize {
 }
 
 fn is_closed(sandbox: &Sandbox, flags: &str) -> bool {
-    sandbox.render(&format!("p --size 150x100 --shadow none --masks masks {flags}"));
+    sandbox.render(&format!("p --size 150x100 --shadow none --samples 1 --masks masks {flags}"));
     black_regions(&sandbox.picture("masks/object.png")) == 2
 }
 

@@ -27,7 +27,7 @@ fn likeness(a: &RgbImage, b: &RgbImage) -> f64 {
 }
 
 fn mask(sandbox: &Sandbox, flags: &str, name: &str) -> RgbImage {
-    sandbox.render(&format!("p --masks masks {flags}"));
+    sandbox.render(&format!("p --samples 1 --masks masks {flags}"));
     sandbox.picture(&format!("masks/{name}.png"))
 }
 
@@ -66,7 +66,7 @@ fn a_mirror_on_a_wall_shows_the_figure_upright_and_flipped() {
     sandbox.run("impossible paint p wall --colour 8090a0 --object room");
     sandbox.run("impossible mirror p wall");
     let flags = "--size 360x240 --projection orthographic";
-    keep("wall-mirror", &sandbox.render(&format!("p {flags} --masks masks")));
+    keep("wall-mirror", &sandbox.render(&format!("p {flags} --samples 16 --masks masks")));
     let [object, reflection] =
         ["object", "reflection"].map(|name| sandbox.picture(&format!("masks/{name}.png")));
     assert!(likeness(&flip_horizontal(&object), &reflection) >= 0.9);

@@ -49,7 +49,7 @@ fn the_manuals_commands_work() {
             let line = line.replace("--size 2048x2048", "--size 64x64");
             let brief = match line.split(' ').next() {
                 Some("open") => "--frames 2",
-                Some("render") if !line.contains("--size") => "--size 32x24",
+                Some("render") if !line.contains("--size") => "--size 32x24 --samples 1",
                 Some("export") if line.contains(".glb") && !line.contains("--texture") => "--texture 256",
                 _ => "",
             };

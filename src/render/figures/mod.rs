@@ -163,7 +163,7 @@ impl<'a> FigureRenderer<'a> {
 fn samples_per_frame(frame: &Frame, pace: Pace, is_hardware: bool) -> u32 {
     match pace {
         Pace::Still if frame.mask.is_some() => SAMPLES / 4,
-        Pace::Still => frame.figure_samples.unwrap_or(SAMPLES),
+        Pace::Still => frame.figure_samples.unwrap_or(SAMPLES).clamp(1, SAMPLES),
         _ if !is_hardware => 1,
         // A head never rests, so more samples would not add up, and each has its shadow maps to draw.
         Pace::Headset => 1 + u32::from(frame.resolution == 1.0),
