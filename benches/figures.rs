@@ -46,5 +46,8 @@ fn main() -> Result<()> {
         );
         println!("  it holds from {:.0} % of views, and under {:.0} % of lights", shares[0], shares[1]);
     }
+    if let Some(bytes) = timing::peak_bytes() {
+        println!("All those stills took at most {} MiB", bytes >> 20);
+    }
     Ok(())
 }

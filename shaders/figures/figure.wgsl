@@ -12,6 +12,8 @@ struct Caster {
 }
 
 struct Lighting {
+    // Never read, for the same reason as a `Camera`'s. Without it, lavapipe also loses a gigabyte to each still.
+    unread: vec4f,
     // The ways to the four lights, one in each row.
     from_scene: mat3x4f,
     colours: mat4x3f,

@@ -42,6 +42,7 @@ pub(super) fn of_model(space: Space, model: &FigureModel, mask: Option<Mask>) ->
     let up = model.up.as_vec3();
     let measured = model.figures.surroundings;
     Lighting {
+        unread: Vec4::ZERO,
         from_scene: [0, 1, 2].map(|axis| directions.map(|direction| direction[axis]).into()),
         colours,
         up,
