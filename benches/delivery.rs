@@ -41,11 +41,7 @@ fn pages(sandbox: &Sandbox, left_out: &[String]) {
     }
 
     sandbox.run("publish p -o site");
-    let manifest: Value = serde_json::from_str(&sandbox.read("site/manifest.json")).unwrap();
-    let views = manifest["scenes"][0]["lumigraphs"][0]["views"].as_array().unwrap();
-    let preview = views.iter().find_map(|view| view["photo"]["preview"].as_str()).unwrap();
-    let length = |name: &str| sandbox.path("site").join(name).metadata().unwrap().len();
-    let least: u64 = ["index.html", "manifest.json", preview].map(length).iter().sum();
+    let least = sandbox.bytes_of_first_picture("site");
     // The visit ends only if a picture shows although the server sends no more than that.
     sandbox.visit(&format!("first site {least}"));
     println!("  a folder shows its first picture after {} kB", least / 1000);

@@ -79,7 +79,7 @@ fn the_files_that_were_added_to_format_1_open_whole() {
     assert!(figures.objects.values().any(|object| object.copycat_plane.is_some()));
     assert_eq!(project.capture.background, [0x20; 3]);
     assert_eq!(project.detail_state().unwrap(), DetailState::Current);
-    assert!((project.path_cameras("tour", 10.0, None).unwrap()[0].centre().x + 0.128).abs() < 1e-3);
+    assert!((project.path_cameras("tour", 10.0, None).unwrap()[0].centre().x + 0.1278).abs() < 1e-6);
     assert_eq!(project.rankings().unwrap().len(), 2);
     assert!(sandbox.says("views project").contains("3.png"));
     assert_eq!(sandbox.run("study analyze study --resamplings 2")["answers"], 2);

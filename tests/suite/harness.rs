@@ -159,6 +159,15 @@ impl Sandbox {
         seen
     }
 
+    /// The bytes that a published folder's first picture needs: the page, its manifest and one preview.
+    pub fn bytes_of_first_picture(&self, folder: &str) -> u64 {
+        let manifest: Value = serde_json::from_str(&self.read(&format!("{folder}/manifest.json"))).unwrap();
+        let views = manifest["scenes"][0]["lumigraphs"][0]["views"].as_array().unwrap();
+        let preview = views.iter().find_map(|view| view["photo"]["preview"].as_str()).unwrap();
+        let length = |name: &str| self.path(folder).join(name).metadata().unwrap().len();
+        ["index.html", "manifest.json", preview].map(length).iter().sum()
+    }
+
     pub fn visit_with_complaints(&self, line: &str) -> Value {
         self.drive_browser("visit.ts", line)
     }

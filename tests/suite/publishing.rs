@@ -71,11 +71,7 @@ fn a_left_out_view_is_as_good_as_the_stations_on_the_proxy_with_detail_and_trimm
     let in_browser = psnr(&shot(&sandbox, "shot-0"), &truth);
     assert!(in_browser > in_station("p --keep 40%") - 1.0, "{in_browser} and {}", in_station("p --keep 40%"));
 
-    let length = |name: &str| sandbox.path("site").join(name).metadata().unwrap().len();
-    let manifest = manifest_of(&sandbox, "site");
-    let views = manifest["scenes"][0]["lumigraphs"][0]["views"].as_array().unwrap();
-    let preview = views.iter().find_map(|view| view["photo"]["preview"].as_str()).unwrap();
-    let least: u64 = ["index.html", "manifest.json", preview].map(length).iter().sum();
+    let least = sandbox.bytes_of_first_picture("site");
     let arriving = sandbox.visit(&format!("first site {least}"));
     assert!(arriving["isReady"] == false && post_in(&shot(&sandbox, "first")).width > 40, "{arriving}");
 }
